@@ -1,0 +1,45 @@
+import type { Entry } from "./entry.ts";
+import type { Event } from "./event.ts";
+import type { Interaction } from "./interaction.ts";
+import type { Launch } from "./launch.ts";
+import type { ComposerRequests } from "./requests/composer.ts";
+import type { SafetyRequests } from "./requests/safety.ts";
+import type { SessionRequests } from "./requests/session.ts";
+import type { TerminalRequests } from "./requests/terminal.ts";
+import type { Status } from "./status.ts";
+import type { Submission } from "./turn.ts";
+
+/** Each request, written as a function from its parameters to its reply. */
+export type Requests = SessionRequests & ComposerRequests & TerminalRequests & SafetyRequests;
+export type RequestName = keyof Requests;
+export type Params<Name extends RequestName> = Parameters<Requests[Name]>;
+export type Response<Name extends RequestName> = ReturnType<Requests[Name]>;
+
+export interface Snapshot {
+  /** The last event that this snapshot reflects. */
+  seq: number;
+  status: Status;
+  interactions: Interaction[];
+  queued: Submission[];
+  /** The end of the current branch, oldest first. Empty unless asked for. */
+  entries: Entry[];
+  /** How many earlier entries were left out for size. */
+  omitted: number;
+}
+
+/** All that a frontend knows of a session. */
+export interface Client {
+  /** Rejects with a `Failure` when the request cannot be met. */
+  send<Name extends RequestName>(name: Name, ...params: Params<Name>): Promise<Response<Name>>;
+  snapshot(options?: { entries: boolean }): Promise<Snapshot>;
+  /** Replays the recent events after `afterSeq`, then follows. Returns the way to stop. */
+  subscribe(afterSeq: number, listener: (event: Event) => void): () => void;
+}
+
+export interface Host {
+  /** Rejects with a `Failure` for a broken config or an unknown session. */
+  open(launch: Launch): Promise<Client>;
+}
+
+/** Opens a session, subscribes, sends `start`, and runs until the session closes. Resolves to the exit code. */
+export type Frontend = (host: Host, launch: Launch) => Promise<number>;

@@ -1,0 +1,86 @@
+import type { CallHeading, ToolDisplay } from "./call.ts";
+import type { InputBlock, ReplyBlock } from "./content.ts";
+import type { Usage } from "./usage.ts";
+
+export interface UserMessage {
+  kind: "user";
+  content: InputBlock[];
+  /** What the transcript shows, where `content` holds more: the `/command` that was typed, say. */
+  shown?: string;
+  /** Written by a program, not typed by the user. */
+  automatic?: boolean;
+  /** Delivered between two steps of a running turn. */
+  midTurn?: boolean;
+}
+
+/** Context for the model that the transcript leaves out. It goes on the wire as user text. */
+export interface ReminderMessage {
+  kind: "reminder";
+  text: string;
+  /** The latest reminder with each key survives compaction word for word. */
+  key?: string;
+}
+
+export interface AssistantMessage {
+  kind: "assistant";
+  content: ReplyBlock[];
+  /** The `provider/model` that wrote it. */
+  model: string;
+  stop: "end" | "length" | "interrupted" | "failed";
+  usage?: Usage;
+}
+
+export interface ResultMessage extends CallHeading {
+  kind: "result";
+  content: InputBlock[];
+  status: "ok" | "failed" | "denied" | "interrupted";
+  durationMs: number;
+  display?: ToolDisplay;
+}
+
+/** What a model is sent. Each call's result follows its assistant message before anything else does. */
+export type Message = UserMessage | ReminderMessage | AssistantMessage | ResultMessage;
+
+export type CompactionTrigger = "auto" | "manual";
+
+/** Replaces everything before it in the model's context. */
+export interface Compaction {
+  kind: "compaction";
+  trigger: CompactionTrigger;
+  summary: string;
+  tokensBefore: number;
+  /** The whole new context, so that resuming reads nothing older. */
+  messages: Logged<Message>[];
+}
+
+/** Takes messages out of the model's context, by entry id. The log keeps them. */
+export interface ContextEdit {
+  kind: "context-edit";
+  /** Results whose content becomes a short note. */
+  blank: string[];
+  /** Messages that go altogether. */
+  drop: string[];
+}
+
+/** A feature's own record. The latest with each key on the branch is in force. */
+export interface State {
+  kind: "state";
+  key: string;
+  value: unknown;
+}
+
+export type EntryBody = Message | Compaction | ContextEdit | State;
+
+/** Entries are never changed once logged, so each can be serialized and counted once. */
+export type Logged<Body extends EntryBody> = Body & {
+  /** A UUID. */
+  id: string;
+  /** Milliseconds since the epoch. */
+  time: number;
+};
+
+export type Entry = Logged<EntryBody>;
+
+export function isMessage(entry: Entry): entry is Logged<Message> {
+  return entry.kind === "user" || entry.kind === "reminder" || entry.kind === "assistant" || entry.kind === "result";
+}

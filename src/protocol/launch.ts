@@ -1,0 +1,50 @@
+import type { Question } from "./interaction.ts";
+import type { JsonObject } from "./json.ts";
+
+export type FrontendName = "tui" | "plain" | "print";
+
+/** How to open a session: the command line as plain data. */
+export interface Launch {
+  cwd: string;
+  frontend: FrontendName;
+  /** The kinds of question that somebody will answer. Others get their unattended answer at once. */
+  attends: Question["kind"][];
+  /** Settings given by flags, keyed as in `config.toml`. */
+  overrides: JsonObject;
+
+  prompt?: string;
+  outputFormat?: "text" | "json" | "stream-json";
+  inputFormat?: "text" | "stream-json";
+  verbose?: boolean;
+  debug?: boolean;
+  includePartialMessages?: boolean;
+
+  /** `-c`. */
+  continueLatest?: boolean;
+  /** An id, a unique prefix of one, or a title. "" opens the picker. */
+  resume?: string;
+  forkSession?: boolean;
+  fromPr?: string;
+  sessionId?: string;
+  title?: string;
+  /** Keep the conversation in memory only. */
+  ephemeral?: boolean;
+
+  /** Replaces the base instructions. */
+  systemPrompt?: string;
+  appendSystemPrompt?: string;
+  /** The built-in tools that exist; all of them when absent. */
+  tools?: string[];
+  /** Discover nothing on disk, and offer three tools. */
+  bare?: boolean;
+  /** Discover nothing on disk. */
+  safeMode?: boolean;
+  restricted?: boolean;
+
+  trust?: boolean;
+  /** Bypass mode may be chosen later in the session. */
+  allowBypass?: boolean;
+  /** `--settings`: a file, or JSON. */
+  settings?: string;
+  settingSources?: ("user" | "project" | "local")[];
+}

@@ -1,0 +1,7 @@
+import type { Mode } from "../call.ts";
+
+export interface SafetyRequests {
+  setMode(change: { mode: Mode }): Mode;
+  /** Moves to the next mode, as shift+tab does. */
+  cycleMode(): Mode;
+}

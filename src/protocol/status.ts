@@ -1,0 +1,47 @@
+import type { Mode, Todo } from "./call.ts";
+import type { Effort } from "./model.ts";
+import type { Spend } from "./usage.ts";
+
+export interface JobStatus {
+  id: string;
+  label: string;
+  startedAt: number;
+}
+
+export interface McpServerStatus {
+  name: string;
+  status: "pending" | "connected" | "failed" | "needs-auth" | "disabled";
+}
+
+/** What is true of a session right now. Events carry changes to it; `null` is "none". */
+export interface Status {
+  sessionId: string;
+  title: string | null;
+  /** Whether the session can be resumed later. */
+  saved: boolean;
+  cwd: string;
+  /** The repository's top folder, or `cwd` outside git. */
+  root: string;
+  busy: boolean;
+  model: { spec: string; name: string; local: boolean } | null;
+  think: boolean;
+  effort: Effort | null;
+  mode: Mode;
+  context: { used: number; window: number } | null;
+  /** The whole session's usage, by `provider/model`. */
+  spend: Record<string, Spend>;
+  toolCalls: number;
+  todos: Todo[];
+  /** Running background shells. */
+  jobs: JobStatus[];
+  instructionFiles: string[];
+  mcpServers: McpServerStatus[];
+  branch: string | null;
+  /** "PR #12 checks failing" */
+  pullRequest: string | null;
+  /** The output of the user's `status_line` command. */
+  statusLine: string | null;
+  /** A likely next prompt. */
+  suggestion: string | null;
+  awake: boolean;
+}

@@ -1,0 +1,58 @@
+import type { InputBlock } from "./content.ts";
+import type { JsonObject } from "./json.ts";
+import type { ModelFailure } from "./model.ts";
+import type { Problem } from "./problem.ts";
+import type { Spend } from "./usage.ts";
+
+/** Something that the user or a program hands to a session. */
+export interface Submission {
+  content: InputBlock[];
+  /** What the user saw in the prompt, where it differs: collapsed pastes, image tags. */
+  shown?: string;
+  /** During a turn: join it at its next step (the default), wait for its end, or stop it. */
+  delivery?: "step" | "turn" | "now";
+  /** Plain text for the model, even if it starts like a command. */
+  literal?: boolean;
+  /** Written by a program, not typed by the user. */
+  automatic?: boolean;
+  /** The entry id to log it under. */
+  id?: string;
+}
+
+export interface Denial {
+  callId: string;
+  name: string;
+  input: JsonObject;
+  /** Names the rule that would allow the call. */
+  reason: string;
+}
+
+export type TurnOutcome =
+  | "completed"
+  | "interrupted"
+  | "failed"
+  /** It reached `max_turns`. */
+  | "step-limit"
+  /** A policy, such as a hook, dropped the prompt or ended the turn. */
+  | "stopped"
+  /** It was taken out of the queue before it ran. */
+  | "withdrawn";
+
+export interface TurnResult {
+  outcome: TurnOutcome;
+  /** The model's last words. */
+  text: string;
+  problem?: Problem | ModelFailure;
+  /** Replies from the model; 0 for a command that asked it nothing. */
+  steps: number;
+  toolCalls: number;
+  denials: Denial[];
+  /** Every request of the turn, compaction included. */
+  spend: Spend;
+  durationMs: number;
+  modelMs: number;
+  /** The part of `durationMs` spent waiting for the user. */
+  waitedMs: number;
+  /** The answer to `--json-schema`. */
+  structured?: unknown;
+}
