@@ -1,0 +1,62 @@
+import { isReadOnly } from "../protocol/call.ts";
+import type { CallBlock } from "../protocol/content.ts";
+import type { Logged, ResultMessage } from "../protocol/entry.ts";
+import { problemText, toProblem } from "../protocol/problem.ts";
+import type { Agent } from "./agent.ts";
+import { prepareCall } from "./call.ts";
+import { type Outcome, runCall, unrunResult } from "./pipeline.ts";
+import type { Stopped } from "./policy.ts";
+import { guardAgainstRepeats } from "./repeats.ts";
+import type { Turn } from "./turn.ts";
+
+const MAX_PARALLEL_CALLS = 10;
+
+/** Runs a reply's calls and logs a result for each, in order. Neighbouring read-only calls run together. */
+export async function runCalls(turn: Turn, blocks: CallBlock[]): Promise<void> {
+  const { agent } = turn;
+  const results: Logged<ResultMessage>[] = [];
+  const running: Promise<Outcome>[] = [];
+  let stop: Stopped | undefined;
+
+  async function settle(): Promise<void> {
+    for (const pending of running.splice(0)) {
+      const outcome = await pending;
+      results.push(agent.record(outcome.result));
+      stop ??= outcome.stop;
+    }
+  }
+
+  for (const block of blocks) {
+    const unrun = (text: string): number =>
+      running.push(Promise.resolve({ result: unrunResult(block, "failed", text) }));
+    if (stop) {
+      unrun("The call was not run: the turn was stopped.");
+      continue;
+    }
+    // Prepared only now, since an earlier command may have changed the folder that its paths start from.
+    const call = await prepareCall(agent, block).catch((error: unknown) => {
+      unrun(agent.redact(problemText(toProblem(error))));
+    });
+    if (!call) continue;
+    const alone = call.tool.exclusive || !isReadOnly(call.access);
+    if (alone || running.length >= MAX_PARALLEL_CALLS) await settle();
+    running.push(runCall(turn, call));
+    if (alone) await settle();
+  }
+  await settle();
+
+  turn.toolCalls += blocks.length;
+  agent.runtime.setStatus({ toolCalls: agent.runtime.status.toolCalls + blocks.length });
+  if (stop) throw stop;
+  turn.signal.throwIfAborted();
+  guardAgainstRepeats(turn, blocks, results);
+  for (const policy of agent.policies) await policy.afterCalls?.(results, turn);
+}
+
+/** Every wire refuses a call that has no result. */
+export function answerOrphans(agent: Agent): void {
+  for (const block of agent.context.unansweredCalls()) {
+    const text = "Chanto was stopped during this call. It may have run in part: check before you repeat it.";
+    agent.record(unrunResult(block, "interrupted", text));
+  }
+}

@@ -1,0 +1,82 @@
+import type { Model, ModelFailure, ModelFailureKind } from "../protocol/model.ts";
+import { currentModel, ModelError } from "./attempt.ts";
+import type { Turn } from "./turn.ts";
+
+/** How often each kind of failure is tried again, and whether another model might do better. */
+const RECOVERY: Record<ModelFailureKind, { retries: number; fallBack: boolean }> = {
+  unreachable: { retries: 3, fallBack: true },
+  timeout: { retries: 2, fallBack: true },
+  cut: { retries: 3, fallBack: true },
+  server: { retries: 5, fallBack: true },
+  "rate-limit": { retries: 8, fallBack: true },
+  slip: { retries: 2, fallBack: false },
+  quota: { retries: 0, fallBack: true },
+  "not-found": { retries: 0, fallBack: true },
+  overflow: { retries: 0, fallBack: false },
+  rejected: { retries: 0, fallBack: false },
+};
+
+const FIRST_WAIT_MS = 250;
+const LONGEST_WAIT_MS = 60_000;
+const LONGEST_PLAN_LIMIT_MS = 8 * 24 * 3_600_000;
+
+/** Runs `send` until it succeeds, waiting between tries and moving the turn to a fallback model where that helps. */
+export async function withRetries<Result>(turn: Turn, send: (model: Model) => Promise<Result>): Promise<Result> {
+  for (let attempt = 1; ; attempt++) {
+    const model = currentModel(turn);
+    try {
+      return await send(model);
+    } catch (error) {
+      if (!(error instanceof ModelError) || turn.signal.aborted) throw error;
+      const failure = error.problem;
+      const { fallbacks } = turn.agent.choice;
+      const fallback = RECOVERY[failure.kind].fallBack ? fallbacks[fallbacks.indexOf(model) + 1] : undefined;
+      const waitMs = retryWait(failure, attempt, fallback !== undefined);
+
+      if (waitMs !== undefined) {
+        await pause(turn, failure, attempt, waitMs);
+      } else if (fallback) {
+        turn.agent.emit({ type: "retry", failure, attempt, waitMs: 0 });
+        turn.agent.runtime.notify("warning", `${failure.message} Using ${fallback.spec} for this turn.`);
+        turn.model = fallback;
+        attempt = 0;
+      } else if (await waitsOutLimit(turn, failure)) {
+        await pause(turn, failure, attempt, failure.retryAfterMs ?? 0);
+      } else {
+        throw error;
+      }
+    }
+  }
+}
+
+function retryWait(failure: ModelFailure, attempt: number, hasFallback: boolean): number | undefined {
+  const { retries } = RECOVERY[failure.kind];
+  // A short rate limit passes by itself; anything else gets one more try before the fallback takes over.
+  const allowed = hasFallback && failure.kind !== "rate-limit" ? Math.min(retries, 1) : retries;
+  const backoff = Math.min(FIRST_WAIT_MS * 3 ** (attempt - 1), LONGEST_WAIT_MS / 2) * (0.9 + Math.random() / 5);
+  const waitMs = Math.round(failure.retryAfterMs ?? backoff);
+  return attempt <= allowed && waitMs <= LONGEST_WAIT_MS ? waitMs : undefined;
+}
+
+async function waitsOutLimit({ agent, signal }: Turn, failure: ModelFailure): Promise<boolean> {
+  const waitMs = failure.retryAfterMs ?? 0;
+  if (failure.kind !== "rate-limit" || waitMs <= LONGEST_WAIT_MS || waitMs > LONGEST_PLAN_LIMIT_MS) return false;
+  const title = `${failure.message} Wait until ${new Date(Date.now() + waitMs).toLocaleString()} and carry on?`;
+  return (
+    agent.settings.resume_after_limit ??
+    agent.runtime.ask({ kind: "confirm", title, yes: "Wait", no: "Stop", unattended: false }, signal)
+  );
+}
+
+async function pause(turn: Turn, failure: ModelFailure, attempt: number, waitMs: number): Promise<void> {
+  const { promise, resolve } = Promise.withResolvers<void>();
+  const wake = (): void => resolve();
+  const timer = setTimeout(wake, waitMs);
+  turn.skipWait = wake;
+  turn.signal.addEventListener("abort", wake);
+  turn.agent.emit({ type: "retry", failure, attempt, waitMs });
+  await promise;
+  clearTimeout(timer);
+  turn.signal.removeEventListener("abort", wake);
+  turn.signal.throwIfAborted();
+}

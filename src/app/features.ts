@@ -1,0 +1,4 @@
+import type { Feature } from "../session/feature.ts";
+
+/** Order matters: policies run, and features start, from first to last. */
+export const FEATURES: readonly Feature[] = [];

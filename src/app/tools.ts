@@ -1,0 +1,15 @@
+import type { Tool } from "../agent/tool.ts";
+import type { Launch } from "../protocol/launch.ts";
+
+/** The order is part of each request's cached prefix. */
+const TOOLS: readonly Tool[] = [];
+
+const BARE_TOOLS = ["Bash", "Read", "Edit"];
+const UNRESTRICTED_ONLY = ["Bash", "BashOutput", "KillShell", "WebFetch"];
+
+export function chooseTools({ tools, bare, restricted }: Launch): readonly Tool[] {
+  if (tools) return TOOLS.filter(({ name, aliases = [] }) => [name, ...aliases].some((one) => tools.includes(one)));
+  return TOOLS.filter(
+    ({ name }) => (!bare || BARE_TOOLS.includes(name)) && !(restricted && UNRESTRICTED_ONLY.includes(name)),
+  );
+}

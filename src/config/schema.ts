@@ -1,0 +1,22 @@
+import { z } from "zod";
+import { agentSettings } from "./schema/agent.ts";
+import { extensionSettings } from "./schema/extensions.ts";
+import { historySettings } from "./schema/history.ts";
+import { modelSettings } from "./schema/models.ts";
+import { permissionSettings } from "./schema/permissions.ts";
+import { shellSettings } from "./schema/shell.ts";
+import { terminalSettings } from "./schema/terminal.ts";
+import { toolSettings } from "./schema/tools.ts";
+
+export const settingsSchema = z.strictObject({
+  ...modelSettings,
+  ...agentSettings,
+  ...toolSettings,
+  ...shellSettings,
+  ...permissionSettings,
+  ...historySettings,
+  ...extensionSettings,
+  ...terminalSettings,
+});
+
+export type Settings = z.output<typeof settingsSchema>;

@@ -1,0 +1,60 @@
+import { existsSync } from "node:fs";
+import { nearestName } from "../platform/suggest.ts";
+import { splitWords } from "../platform/text.ts";
+import { Failure } from "../protocol/problem.ts";
+import type { Submission } from "../protocol/turn.ts";
+import type { Command } from "./command.ts";
+import type { Feature } from "./feature.ts";
+import type { Session } from "./session.ts";
+
+export interface Invocation {
+  command: Command;
+  args: string;
+  words: string[];
+}
+
+const SLASH_COMMAND = /^\/([\w:.-]+)(?:\s+([\s\S]*))?$/;
+const SIGIL = /^([!#&])([\s\S]+)$/;
+
+export async function shippedCommands(features: readonly Feature[]): Promise<Command[]> {
+  return (await Promise.all(features.map((feature) => feature.commands?.() ?? []))).flat();
+}
+
+/** The commands that can be typed in a session. */
+export async function slashCommands(session: Session): Promise<Command[]> {
+  const shipped = (await shippedCommands(session.features)).filter((command) => !command.subcommand?.only);
+  const found = await Promise.all(session.features.map((feature) => feature.discoverCommands?.(session) ?? []));
+  return [...shipped, ...found.flat().filter(({ name }) => !findCommand(shipped, name))];
+}
+
+export function findCommand(commands: readonly Command[], name: string): Command | undefined {
+  return commands.find((command) => command.name === name) ?? commands.find(({ aliases }) => aliases?.includes(name));
+}
+
+/** The text of a submission that may be a command. */
+export function commandText({ content: [first], literal }: Submission): string | undefined {
+  const text = !literal && first?.type === "text" ? first.text.trim() : "";
+  return SLASH_COMMAND.test(text) || SIGIL.test(text) ? text : undefined;
+}
+
+/** Resolves to nothing if the text is a prompt after all. Throws for a mistyped command. */
+export async function parseCommand(session: Session, text: string): Promise<Invocation | undefined> {
+  const [, name = "", rest = ""] = SLASH_COMMAND.exec(text) ?? SIGIL.exec(text) ?? [];
+  const commands = await slashCommands(session);
+  const command = text.startsWith("/")
+    ? (findCommand(commands, name) ?? findCommand(commands, name.toLowerCase()))
+    : commands.find(({ sigil }) => sigil === name);
+  if (command) return { command, args: rest.trim(), words: splitWords(rest) };
+  // "/tmp is full" is a prompt.
+  if (!text.startsWith("/") || existsSync(`/${name}`)) return undefined;
+
+  const near = nearestName(
+    name,
+    commands.flatMap((known) => [known.name, ...(known.aliases ?? [])]),
+  );
+  throw new Failure(`There is no command /${name}.`, { fix: near ? `Did you mean /${near}?` : "/help lists them." });
+}
+
+export function runsAtOnce({ command: { duringTurn }, args }: Invocation): boolean {
+  return typeof duringTurn === "function" ? duringTurn(args) : (duringTurn ?? false);
+}

@@ -1,0 +1,28 @@
+import type { Policy } from "../agent/policy.ts";
+import type { Params, RequestName, Response } from "../protocol/client.ts";
+import type { Command } from "./command.ts";
+import type { Session } from "./session.ts";
+
+export type Handlers = {
+  [Name in RequestName]: (session: Session, ...params: Params<Name>) => Response<Name> | Promise<Response<Name>>;
+};
+
+/** Why a conversation became the current one. */
+export type Arrival = "startup" | "resume" | "clear" | "fork" | "rewind";
+
+/** Every feature is loaded at start-up, so its own module stays light and imports the rest on first use. */
+export interface Feature extends Policy {
+  /** The commands that ship with Chanto. */
+  commands?(): Promise<Command[]>;
+  /** Commands found at run time, such as skills. A shipped command wins a clash. */
+  discoverCommands?(session: Session): Promise<Command[]>;
+  requests?: Partial<Handlers>;
+  /** Runs once, before the first input. It may ask the user, and should otherwise take no time. */
+  start?(session: Session): void | Promise<void>;
+  /** `session.agent` is new: restore what the feature keeps in its state. Follows every feature's `start`. */
+  enter?(session: Session, arrival: Arrival): void | Promise<void>;
+  /** `session.agent` is about to be replaced or closed. */
+  leave?(session: Session, reason: Arrival | "exit"): void | Promise<void>;
+  /** `session.runtime.config` has been replaced. */
+  reconfigure?(session: Session): void | Promise<void>;
+}

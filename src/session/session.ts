@@ -1,0 +1,147 @@
+import { Agent } from "../agent/agent.ts";
+import type { Tool } from "../agent/tool.ts";
+import type { Config } from "../config/config.ts";
+import { loadConfig } from "../config/load.ts";
+import { oneLine } from "../platform/text.ts";
+import type { Launch } from "../protocol/launch.ts";
+import type { ModelChoice } from "../protocol/model.ts";
+import { toProblem } from "../protocol/problem.ts";
+import type { Submission, TurnResult } from "../protocol/turn.ts";
+import type { Log } from "../store/log.ts";
+import type { Store } from "../store/store.ts";
+import type { Arrival, Feature } from "./feature.ts";
+import { Inbox } from "./inbox.ts";
+import { SessionRuntime } from "./runtime.ts";
+
+export interface SessionParts {
+  config: Config;
+  store: Store;
+  log: Log;
+  arrival: Arrival;
+  /** Shown when the session starts. */
+  warnings: string[];
+  tools: readonly Tool[];
+  features: readonly Feature[];
+}
+
+const TITLE_COLUMNS = 80;
+
+/** Holds the current conversation and tells the features when it starts, changes and ends. */
+export class Session {
+  readonly runtime: SessionRuntime;
+  readonly store: Store;
+  readonly features: readonly Feature[];
+  readonly inbox = new Inbox(this);
+  /** Shared by each conversation that this session opens. */
+  readonly choice: ModelChoice = { fallbacks: [], think: true };
+  agent: Agent;
+
+  private readonly tools: readonly Tool[];
+  private readonly opening: Pick<SessionParts, "arrival" | "warnings">;
+  private starting?: Promise<void>;
+  private closed?: Promise<void>;
+
+  constructor({ config, store, log, tools, features, arrival, warnings }: SessionParts) {
+    this.runtime = new SessionRuntime(config);
+    this.store = store;
+    this.features = features;
+    this.tools = tools;
+    this.opening = { arrival, warnings };
+    this.agent = this.agentFor(log);
+    this.showConversation();
+  }
+
+  /** Every feature gets to start, even after one has failed; the first failure is then thrown. */
+  start(): Promise<void> {
+    this.starting ??= (async () => {
+      for (const warning of [...this.runtime.config.warnings, ...this.opening.warnings])
+        this.runtime.notify("warning", warning);
+      const first = this.agent;
+      const errors = await this.tellFeatures((feature) => feature.start?.(this));
+      // A feature may have opened another conversation, which was entered then.
+      if (this.agent === first)
+        errors.push(...(await this.tellFeatures((feature) => feature.enter?.(this, this.opening.arrival))));
+      if (errors.length > 0 && !this.runtime.closing.signal.aborted) throw errors[0];
+    })();
+    return this.starting;
+  }
+
+  submit(submission: Submission): Promise<TurnResult> {
+    return this.inbox.submit(submission, Promise.allSettled([this.start()]));
+  }
+
+  /** Makes `log` the current conversation. After moving the current log's head, pass that same log. */
+  async open(log: Log, arrival: Arrival): Promise<void> {
+    await this.leave(arrival);
+    if (log !== this.agent.log) this.agent.log.release();
+    this.agent = this.agentFor(log);
+    this.showConversation();
+    this.runtime.emit({ type: "reset" });
+    this.report(await this.tellFeatures((feature) => feature.enter?.(this, arrival)));
+  }
+
+  /** Reads the settings again, with these changes to how the session was launched. */
+  async reconfigure(change: Partial<Launch> = {}): Promise<void> {
+    const before = this.runtime.config;
+    const config = await loadConfig({ ...before.launch, ...change });
+    this.runtime.config = config;
+    this.runtime.setStatus({ cwd: config.cwd, root: config.root });
+    for (const warning of config.warnings)
+      if (!before.warnings.includes(warning)) this.runtime.notify("warning", warning);
+    this.report(await this.tellFeatures((feature) => feature.reconfigure?.(this)));
+  }
+
+  /** Brings the status in line with the current log. */
+  showConversation(): void {
+    const { id, title, firstPrompt } = this.agent.log.info;
+    const name = title ?? firstPrompt;
+    this.runtime.setStatus({
+      sessionId: id,
+      title: name === null ? null : oneLine(name, TITLE_COLUMNS),
+      saved: firstPrompt !== null && !this.store.ephemeral,
+    });
+  }
+
+  /** A command must not await this: it waits for that command's own turn to end. */
+  close(): Promise<void> {
+    this.closed ??= (async () => {
+      this.runtime.closing.abort();
+      this.inbox.interrupt();
+      await Promise.allSettled([this.starting]);
+      await this.inbox.idle();
+      await this.leave("exit");
+      await this.runtime.services.dispose();
+      this.agent.log.release();
+      this.store.close();
+      this.runtime.emit({ type: "closed" });
+    })();
+    return this.closed;
+  }
+
+  private agentFor(log: Log): Agent {
+    const { runtime, choice, tools, features } = this;
+    runtime.setStatus({ spend: log.spendByModel(), toolCalls: log.count("result"), context: null });
+    return new Agent({ runtime, log, choice, builtInTools: tools, policies: features });
+  }
+
+  private async leave(reason: Arrival | "exit"): Promise<void> {
+    if (this.starting) this.report(await this.tellFeatures((feature) => feature.leave?.(this, reason)));
+    await this.agent.dispose();
+  }
+
+  private async tellFeatures(tell: (feature: Feature) => void | Promise<void>): Promise<unknown[]> {
+    const errors: unknown[] = [];
+    for (const feature of this.features) {
+      try {
+        await tell(feature);
+      } catch (error) {
+        errors.push(error);
+      }
+    }
+    return errors;
+  }
+
+  private report(errors: unknown[]): void {
+    for (const error of errors) this.runtime.notify("error", toProblem(error));
+  }
+}

@@ -1,0 +1,71 @@
+import { runPrompt } from "../agent/loop.ts";
+import { Stopped } from "../agent/policy.ts";
+import type { Turn } from "../agent/turn.ts";
+import { textOf, toBlocks } from "../protocol/content.ts";
+import { toProblem } from "../protocol/problem.ts";
+import type { Submission, TurnOutcome, TurnResult } from "../protocol/turn.ts";
+import type { Invocation } from "./dispatch.ts";
+import type { Session } from "./session.ts";
+
+/** A prompt, or a command as it was typed. */
+export interface Work {
+  submission: Submission;
+  invocation?: Invocation;
+}
+
+/** Does one piece of work. Never rejects: the result says how it ended. */
+export async function perform(session: Session, turn: Turn, work: Work, atOnce: boolean): Promise<TurnResult> {
+  const { submission, invocation } = work;
+  let prompted = false;
+  let outcome: TurnOutcome = "completed";
+
+  async function prompt(next: Submission): Promise<void> {
+    // Only the inbox may start the model, or two turns would write to one log.
+    if (atOnce) return void session.submit(next);
+    prompted = true;
+    outcome = await runPrompt(turn, next);
+  }
+
+  let result: TurnResult;
+  try {
+    if (!invocation) await prompt(submission);
+    else {
+      const shown = submission.shown ?? textOf(submission.content);
+      const images = submission.content.filter((block) => block.type === "image");
+      await invocation.command.run({
+        session,
+        turn,
+        agent: turn.agent,
+        args: invocation.args,
+        words: invocation.words,
+        show: (view) =>
+          turn.agent.emit({ type: "view", view: typeof view === "string" ? { kind: "text", text: view } : view }),
+        ask: (question) => session.runtime.ask(question, turn.signal),
+        prompt: (content) =>
+          prompt({ ...submission, content: [...toBlocks(content), ...images], shown, literal: true }),
+      });
+    }
+    result = turn.result(outcome, limitProblem(outcome, turn));
+  } catch (error) {
+    result = turn.signal.aborted
+      ? turn.result("interrupted")
+      : turn.result(error instanceof Stopped ? "stopped" : "failed", toProblem(error));
+  }
+
+  for (const policy of prompted ? turn.agent.policies : []) {
+    try {
+      await policy.afterTurn?.(result, turn);
+    } catch (error) {
+      session.runtime.notify("warning", toProblem(error));
+    }
+  }
+  return result;
+}
+
+function limitProblem(outcome: TurnOutcome, turn: Turn): TurnResult["problem"] {
+  if (outcome !== "step-limit") return undefined;
+  return {
+    message: `Stopped at the limit of ${turn.agent.settings.max_turns} model replies.`,
+    fix: "Send another prompt to carry on, or raise --max-turns.",
+  };
+}
