@@ -1,0 +1,21 @@
+import type { Agent } from "../agent/agent.ts";
+import { relativeIfInside, resolvePath } from "../platform/paths.ts";
+
+/** The shell's current folder, where relative paths start. */
+export function currentFolder(agent: Agent): string {
+  return agent.state<string>("cwd") ?? agent.runtime.config.cwd;
+}
+
+export function absolutePath(agent: Agent, path: string): string {
+  return resolvePath(currentFolder(agent), path);
+}
+
+/** A path as the screen shows it: relative to the project where it lies inside. */
+export function projectPath(agent: Agent, path: string): string {
+  return relativeIfInside(agent.runtime.config.root, absolutePath(agent, path));
+}
+
+/** A path as the model is told it: one that works in its next call. */
+export function modelPath(agent: Agent, path: string): string {
+  return relativeIfInside(currentFolder(agent), absolutePath(agent, path));
+}
