@@ -1,4 +1,5 @@
+import { permissionsFeature } from "../features/permissions/feature.ts";
 import type { Feature } from "../session/feature.ts";
 
 /** Order matters: policies run, and features start, from first to last. */
-export const FEATURES: readonly Feature[] = [];
+export const FEATURES: readonly Feature[] = [permissionsFeature];
