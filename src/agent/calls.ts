@@ -1,10 +1,10 @@
 import { isReadOnly } from "../protocol/call.ts";
 import type { CallBlock } from "../protocol/content.ts";
-import type { Logged, ResultMessage } from "../protocol/entry.ts";
+import { type Logged, type ResultMessage, unrunResult } from "../protocol/entry.ts";
 import { problemText, toProblem } from "../protocol/problem.ts";
 import type { Agent } from "./agent.ts";
 import { prepareCall } from "./call.ts";
-import { type Outcome, runCall, unrunResult } from "./pipeline.ts";
+import { type Outcome, runCall } from "./pipeline.ts";
 import type { Stopped } from "./policy.ts";
 import { guardAgainstRepeats } from "./repeats.ts";
 import type { Turn } from "./turn.ts";

@@ -1,6 +1,6 @@
 import { estimateTokens } from "../platform/text.ts";
 import { type CallBlock, callsOf, type InputBlock, type ReplyBlock, toBlocks } from "../protocol/content.ts";
-import { type ContextEdit, type Entry, isMessage, type Logged, type Message } from "../protocol/entry.ts";
+import { type ContextEdit, type Entry, isMessage, type Logged, type Message, unrunResult } from "../protocol/entry.ts";
 import { promptTokens } from "../protocol/usage.ts";
 
 const IMAGE_TOKENS = 1200;
@@ -32,6 +32,7 @@ export class Context {
 
   constructor(entries: Entry[]) {
     for (const entry of entries) this.apply(entry);
+    this.list = withoutBrokenPairs(this.list);
   }
 
   get messages(): readonly Logged<Message>[] {
@@ -88,4 +89,23 @@ export class Context {
       );
     this.estimated = totalTokens(this.list);
   }
+}
+
+/** A damaged or imported log may lack a call or a result, and every wire refuses half a pair. */
+function withoutBrokenPairs(messages: Logged<Message>[]): Logged<Message>[] {
+  const whole: Logged<Message>[] = [];
+  const waiting = new Map<string, CallBlock>();
+  for (const message of messages) {
+    if (message.kind === "result") {
+      if (waiting.delete(message.callId)) whole.push(message);
+      continue;
+    }
+    for (const call of waiting.values()) {
+      whole.push({ ...unrunResult(call, "failed", "This result was lost."), id: call.id, time: message.time });
+    }
+    waiting.clear();
+    if (message.kind === "assistant") for (const call of callsOf(message.content)) waiting.set(call.id, call);
+    whole.push(message);
+  }
+  return whole;
 }

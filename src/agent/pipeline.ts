@@ -1,6 +1,6 @@
 import { clipMiddle } from "../platform/text.ts";
 import type { Access, CallHeading, ToolDisplay } from "../protocol/call.ts";
-import { type CallBlock, toBlocks } from "../protocol/content.ts";
+import { toBlocks } from "../protocol/content.ts";
 import type { ResultMessage } from "../protocol/entry.ts";
 import type { Permission, PermissionAnswer } from "../protocol/interaction.ts";
 import { isObject } from "../protocol/json.ts";
@@ -93,12 +93,6 @@ export async function askApproval(turn: Turn, permission: Permission, signal = t
 
 export function headingOf(agent: Agent, { id, tool, label }: Call): CallHeading {
   return { callId: id, name: tool.name, label: agent.redact(label), category: tool.category };
-}
-
-/** The result of a call that never reached its tool. */
-export function unrunResult(block: CallBlock, status: ResultMessage["status"], text: string): ResultMessage {
-  const heading = { callId: block.id, name: block.name, label: "", category: "other" } as const;
-  return { kind: "result", ...heading, content: toBlocks(text), status, durationMs: 0 };
 }
 
 async function execute(turn: Turn, call: Call, maxBytes: number): Promise<ToolOutput> {

@@ -1,17 +1,44 @@
+import { existsSync } from "node:fs";
 import type { Config } from "../config/config.ts";
 import { Failure } from "../protocol/problem.ts";
 import type { SessionParts } from "../session/session.ts";
+import type { SavedSession } from "../store/catalog.ts";
 import type { Store } from "../store/store.ts";
 
+/** How far `-c` looks past sessions that cannot be read. */
+const CONTINUE_CANDIDATES = 20;
+
 /** The conversation that the command line asks for. */
-export function openConversation(store: Store, config: Config): Pick<SessionParts, "log" | "arrival" | "warnings"> {
+export function openConversation(store: Store, config: Config): Pick<SessionParts, "log" | "arrival"> {
   const { launch, root, cwd } = config;
-  const saved = launch.resume ? store.find(launch.resume) : launch.continueLatest ? store.latest(root) : undefined;
-  if (saved) return { log: saved, arrival: "resume", warnings: [] };
-  if (launch.resume) throw new Failure(`No session matches "${launch.resume}".`);
-  return {
-    log: store.create({ root, cwd, id: launch.sessionId, title: launch.title }),
-    arrival: "startup",
-    warnings: [],
-  };
+  const { sessionId: id, title } = launch;
+  const saved = chooseSaved(store, config);
+  if (!saved) return { log: store.create({ root, cwd, id, title }), arrival: "startup" };
+
+  const log = launch.forkSession ? store.fork(store.view(saved), { id }) : store.resume(saved);
+  if (title !== undefined) log.rename(title);
+  if (!existsSync(log.info.cwd)) {
+    if (log.info.root !== root) store.warn(`The session's folder, ${log.info.cwd}, is gone. It continues here.`);
+    log.move({ root, cwd });
+  }
+  return { log, arrival: log.info.id === saved.id ? "resume" : "fork" };
+}
+
+function chooseSaved(store: Store, { launch, root }: Config): SavedSession | undefined {
+  const { catalog } = store;
+  if (launch.resume) return catalog.find(launch.resume, root);
+  if (launch.fromPr) {
+    const linked = catalog.forPullRequest(launch.fromPr.replace(/^#|\/$/g, ""));
+    const found = linked.find((session) => session.root === root) ?? linked[0];
+    if (found) return found;
+    throw new Failure(`No session is linked to the pull request ${launch.fromPr}.`, {
+      fix: "A session is linked when one of its commands prints the URL. `chanto -r` lists all sessions.",
+    });
+  }
+  if (!launch.continueLatest) return undefined;
+  for (const session of catalog.list({ root, limit: CONTINUE_CANDIDATES })) {
+    if (catalog.isReadable(session)) return session;
+    store.warn(`The session ${session.id} cannot be read, so it is skipped.`);
+  }
+  return undefined;
 }

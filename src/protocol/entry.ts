@@ -1,6 +1,7 @@
 import type { CallHeading, ToolDisplay } from "./call.ts";
-import type { InputBlock, ReplyBlock } from "./content.ts";
+import { type CallBlock, type InputBlock, type ReplyBlock, toBlocks } from "./content.ts";
 import type { Usage } from "./usage.ts";
+import type { FileChange } from "./view.ts";
 
 export interface UserMessage {
   kind: "user";
@@ -69,7 +70,16 @@ export interface State {
   value: unknown;
 }
 
-export type EntryBody = Message | Compaction | ContextEdit | State;
+/** The files that a command changed. They are worked out after its result has gone to the model. */
+export interface CommandChanges {
+  kind: "changes";
+  callId: string;
+  files: FileChange[];
+  /** How many more files changed than are listed. */
+  more: number;
+}
+
+export type EntryBody = Message | CommandChanges | Compaction | ContextEdit | State;
 
 /** Entries are never changed once logged, so each can be serialized and counted once. */
 export type Logged<Body extends EntryBody> = Body & {
@@ -83,4 +93,10 @@ export type Entry = Logged<EntryBody>;
 
 export function isMessage(entry: Entry): entry is Logged<Message> {
   return entry.kind === "user" || entry.kind === "reminder" || entry.kind === "assistant" || entry.kind === "result";
+}
+
+/** The result of a call that never reached its tool. */
+export function unrunResult(block: CallBlock, status: ResultMessage["status"], text: string): ResultMessage {
+  const heading = { callId: block.id, name: block.name, label: "", category: "other" } as const;
+  return { kind: "result", ...heading, content: toBlocks(text), status, durationMs: 0 };
 }

@@ -18,8 +18,6 @@ export interface SessionParts {
   store: Store;
   log: Log;
   arrival: Arrival;
-  /** Shown when the session starts. */
-  warnings: string[];
   tools: readonly Tool[];
   features: readonly Feature[];
 }
@@ -37,16 +35,16 @@ export class Session {
   agent: Agent;
 
   private readonly tools: readonly Tool[];
-  private readonly opening: Pick<SessionParts, "arrival" | "warnings">;
+  private readonly arrival: Arrival;
   private starting?: Promise<void>;
   private closed?: Promise<void>;
 
-  constructor({ config, store, log, tools, features, arrival, warnings }: SessionParts) {
+  constructor({ config, store, log, tools, features, arrival }: SessionParts) {
     this.runtime = new SessionRuntime(config);
     this.store = store;
     this.features = features;
     this.tools = tools;
-    this.opening = { arrival, warnings };
+    this.arrival = arrival;
     this.agent = this.agentFor(log);
     this.showConversation();
   }
@@ -54,13 +52,14 @@ export class Session {
   /** Every feature gets to start, even after one has failed; the first failure is then thrown. */
   start(): Promise<void> {
     this.starting ??= (async () => {
-      for (const warning of [...this.runtime.config.warnings, ...this.opening.warnings])
-        this.runtime.notify("warning", warning);
+      const warn = (warning: string): void => this.runtime.notify("warning", warning);
+      this.runtime.config.warnings.forEach(warn);
+      this.store.onWarning(warn);
       const first = this.agent;
       const errors = await this.tellFeatures((feature) => feature.start?.(this));
       // A feature may have opened another conversation, which was entered then.
       if (this.agent === first)
-        errors.push(...(await this.tellFeatures((feature) => feature.enter?.(this, this.opening.arrival))));
+        errors.push(...(await this.tellFeatures((feature) => feature.enter?.(this, this.arrival))));
       if (errors.length > 0 && !this.runtime.closing.signal.aborted) throw errors[0];
     })();
     return this.starting;

@@ -1,22 +1,47 @@
-import { Database } from "bun:sqlite";
-import { mkdirSync } from "node:fs";
-import { join } from "node:path";
-import { chantoHome } from "../platform/paths.ts";
+import { Database, SQLiteError } from "bun:sqlite";
+import { chmodSync } from "node:fs";
 import { Failure } from "../protocol/problem.ts";
 import { MIGRATIONS } from "./migrations.ts";
 
-const BUSY_TIMEOUT_MS = 10_000;
+export const IN_MEMORY = ":memory:";
 
-export function openSavedSessions(): Database {
-  mkdirSync(chantoHome(), { recursive: true, mode: 0o700 });
-  return openDatabase(join(chantoHome(), "sessions.db"));
+const BUSY_TIMEOUT_MS = 10_000;
+const RETRY_MS = 5;
+
+export function hasCode(error: unknown, ...codes: string[]): boolean {
+  return error instanceof SQLiteError && codes.some((code) => error.code?.startsWith(`SQLITE_${code}`));
 }
 
+/** Opens a database at the current schema. */
 export function openDatabase(path: string): Database {
   const db = new Database(path, { strict: true, create: true });
-  db.run(`PRAGMA busy_timeout = ${BUSY_TIMEOUT_MS}; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL`);
-  if (schemaVersion(db) !== MIGRATIONS.length) db.transaction(() => migrate(db)).immediate();
-  return db;
+  try {
+    db.run(`PRAGMA busy_timeout = ${BUSY_TIMEOUT_MS}; PRAGMA synchronous = NORMAL; PRAGMA cache_size = -500`);
+    const version = schemaVersion(db);
+    if (version === 0 && path !== IN_MEMORY) {
+      chmodSync(path, 0o600);
+      useWriteAheadLog(db);
+    }
+    if (version !== MIGRATIONS.length) db.transaction(() => migrate(db)).immediate();
+    return db;
+  } catch (error) {
+    db.close();
+    throw error;
+  }
+}
+
+/** The switch is stored in the file. It ignores the busy time-out when another process is making it too. */
+function useWriteAheadLog(db: Database): void {
+  for (let waited = 0; ; waited += RETRY_MS) {
+    try {
+      // The file is still empty, so there is nothing to wait for the disk for.
+      db.run("PRAGMA synchronous = OFF; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL");
+      return;
+    } catch (error) {
+      if (!hasCode(error, "BUSY") || waited > BUSY_TIMEOUT_MS) throw error;
+      Bun.sleepSync(RETRY_MS);
+    }
+  }
 }
 
 function schemaVersion(db: Database): number {

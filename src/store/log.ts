@@ -1,7 +1,10 @@
 import type { Database } from "bun:sqlite";
-import { textOf } from "../protocol/content.ts";
 import type { Entry, EntryBody, Logged } from "../protocol/entry.ts";
+import { Failure } from "../protocol/problem.ts";
 import type { Spend, Usage } from "../protocol/usage.ts";
+import type { Connection } from "./connection.ts";
+import { insertEntry, keyRange, parseEntry, spokenText } from "./entries.ts";
+import { readSpend, recordRequest } from "./requests.ts";
 
 export interface SessionInfo {
   id: string;
@@ -9,6 +12,9 @@ export interface SessionInfo {
   cwd: string;
   title: string | null;
   firstPrompt: string | null;
+  /** The session that this one was forked from, and how many of its entries were copied. */
+  parentId: string | null;
+  forkIndex: number | null;
 }
 
 interface Node {
@@ -18,123 +24,212 @@ interface Node {
   kind: Entry["kind"];
 }
 
-const FIRST_PROMPT_CHARS = 500;
+const FIRST_PROMPT_CHARS = 300;
 
 /** One session's append-only tree of entries. Only the shape of the current branch is held in memory. */
 export class Log {
   private branch: Node[] = [];
+  private lastKey?: number;
+  private key?: number;
+  private lock?: Disposable;
+  private damageReported = false;
 
-  /** `key` is absent until the first write, so an unused session leaves nothing behind. */
+  /** A new session has no row until its first write, so one that is never used leaves nothing behind. */
   constructor(
-    private readonly db: Database,
+    private readonly connection: Connection,
     readonly info: SessionInfo,
-    private key?: number,
-    head: number | null = null,
+    saved?: { key: number; head: number | null; lock?: Disposable },
   ) {
-    if (key === undefined) return;
-    const rows = db.query<Node, [number]>("SELECT key, parent, id, kind FROM entries WHERE session = ?").all(key);
-    const nodes = new Map<number | null, Node>(rows.map((node) => [node.key, node]));
-    for (let node = nodes.get(head); node; node = nodes.get(node.parent)) this.branch.push(node);
-    this.branch.reverse();
+    if (!saved) return;
+    this.key = saved.key;
+    this.lock = saved.lock;
+    const nodes = this.nodes();
+    this.lastKey = nodes.at(-1)?.key;
+    this.follow(nodes, saved.head);
+  }
+
+  /** The id of the branch's last entry. */
+  get head(): string | null {
+    return this.branch.at(-1)?.id ?? null;
   }
 
   /** Commits the entry before it returns. */
   append<Body extends EntryBody>(body: Body, id: string = crypto.randomUUID()): Logged<Body> {
     const entry = { ...body, id, time: Date.now() };
-    const parent = this.branch.at(-1)?.key ?? null;
-    if (body.kind === "user")
-      this.info.firstPrompt ??= (body.shown ?? textOf(body.content)).slice(0, FIRST_PROMPT_CHARS);
-    const write = this.db.transaction(() => {
-      const session = this.row();
-      const key = Number(
-        this.db
-          .query("INSERT INTO entries (session, parent, id, kind, body) VALUES (?, ?, ?, ?, ?)")
-          .run(session, parent, id, body.kind, JSON.stringify(entry)).lastInsertRowid,
-      );
-      this.db
-        .query("UPDATE sessions SET head = ?, updated = ?, first_prompt = ? WHERE key = ?")
-        .run(key, entry.time, this.info.firstPrompt, session);
-      return key;
-    });
-    this.branch.push({ key: write.immediate(), parent, id, kind: body.kind });
+    this.extend([entry]);
     return entry;
   }
 
-  /** The entries that the model's context derives from: the last compaction and all after it. */
+  /** Commits entries that already have their ids and times, all or none. */
+  extend(entries: readonly Entry[]): void {
+    const session = this.row();
+    const { added, firstPrompt } = this.connection.write((db) => {
+      const added: Node[] = [];
+      let { firstPrompt } = this.info;
+      let key = this.lastKey ?? keyRange(session)[0];
+      let parent = this.branch.at(-1)?.key ?? null;
+      for (const entry of entries) {
+        insertEntry(db, ++key, parent, entry);
+        added.push({ key, parent, id: entry.id, kind: entry.kind });
+        parent = key;
+        if (entry.kind === "user") firstPrompt ??= spokenText(entry).slice(0, FIRST_PROMPT_CHARS).toWellFormed();
+      }
+      db.query("UPDATE sessions SET head = ?, updated = ?, first_prompt = ? WHERE key = ?").run(
+        parent,
+        Date.now(),
+        firstPrompt,
+        session,
+      );
+      return { added, firstPrompt };
+    });
+    for (const node of added) this.branch.push(node);
+    this.lastKey = added.at(-1)?.key ?? this.lastKey;
+    this.info.firstPrompt = firstPrompt;
+  }
+
+  /**
+   * Continues from an earlier or abandoned entry (`null` is the very start), adding `bodies` there in the same commit.
+   * What was left stays in the log.
+   */
+  moveHead(id: string | null, bodies: EntryBody[] = []): void {
+    const nodes = this.nodes();
+    const head = nodes.findLast((node) => node.id === id);
+    if (id !== null && !head) throw new Failure("That point of the conversation is no longer in the log.");
+    const before = this.branch;
+    this.follow(nodes, head?.key ?? null);
+    try {
+      this.extend(bodies.map((body) => ({ ...body, id: crypto.randomUUID(), time: Date.now() })));
+    } catch (error) {
+      this.branch = before;
+      throw error;
+    }
+  }
+
+  /** The id of the entry before this one on the branch. */
+  before(id: string): string | null {
+    return this.branch[this.branch.findIndex((node) => node.id === id) - 1]?.id ?? null;
+  }
+
+  /** The branch's entries, oldest first, stopping short of the entry `until`. */
+  entries(until?: string): Entry[] {
+    const end = this.branch.findIndex((node) => node.id === until);
+    return this.read(end < 0 ? this.branch : this.branch.slice(0, end));
+  }
+
+  /** The entries that the model's context derives from: the last compaction and the messages after it. */
   sinceCompaction(): Entry[] {
     const start = this.branch.findLastIndex((node) => node.kind === "compaction");
-    return this.branch.slice(Math.max(start, 0)).map((node) => JSON.parse(this.body(node)));
+    return this.read(this.branch.slice(Math.max(start, 0)).filter((node) => node.kind !== "state"));
   }
 
   /** The end of the branch, up to about `maxChars` of stored text. */
   tail(maxChars: number): { entries: Entry[]; omitted: number } {
     const entries: Entry[] = [];
-    let room = maxChars;
-    for (const node of this.branch.toReversed()) {
-      if (room <= 0) break;
-      const body = this.body(node);
-      room -= body.length;
-      entries.push(JSON.parse(body));
+    let omitted = this.branch.length;
+    for (let room = maxChars; room > 0 && omitted > 0; ) {
+      const body = this.body(this.branch[--omitted] as Node);
+      room -= body?.length ?? 0;
+      entries.push(...this.parse(body));
     }
-    return { entries: entries.reverse(), omitted: this.branch.length - entries.length };
+    return { entries: entries.reverse(), omitted };
   }
 
   /** The branch's entries of one kind, oldest first. */
   all<Kind extends Entry["kind"]>(kind: Kind): Extract<Entry, { kind: Kind }>[] {
-    return this.branch.filter((node) => node.kind === kind).map((node) => JSON.parse(this.body(node)));
+    return this.read(this.branch.filter((node) => node.kind === kind)) as Extract<Entry, { kind: Kind }>[];
   }
 
   count(kind: Entry["kind"]): number {
     return this.branch.filter((node) => node.kind === kind).length;
   }
 
+  rename(title: string): void {
+    this.change({ title });
+  }
+
+  /** Files the session under another project. */
+  move(place: { root: string; cwd: string }): void {
+    this.change({ root: place.root, cwd: place.cwd });
+  }
+
   recordRequest(model: string, usage: Usage): void {
-    this.db
-      .query("INSERT INTO requests VALUES (?, ?, ?, ?, ?, ?, ?, ?)")
-      .run(
-        this.row(),
-        Date.now(),
-        model,
-        usage.input,
-        usage.output,
-        usage.cacheRead,
-        usage.cacheWrite,
-        usage.costUsd ?? null,
-      );
+    const session = this.row();
+    this.connection.write((db) => recordRequest(db, session, model, usage));
   }
 
   spendByModel(): Record<string, Spend> {
-    if (this.key === undefined) return {};
-    const rows = this.db
-      .query<Omit<Spend, "priceUnknown"> & { model: string; priced: number }, [number]>(
-        `SELECT model, count(*) AS requests, sum(input) AS input, sum(output) AS output, sum(cache_read) AS cacheRead,
-                sum(cache_write) AS cacheWrite, total(cost_usd) AS costUsd, count(cost_usd) AS priced
-         FROM requests WHERE session = ? GROUP BY model`,
-      )
-      .all(this.key);
-    return Object.fromEntries(
-      rows.map(({ model, priced, ...spend }) => [model, { ...spend, priceUnknown: priced < spend.requests }]),
-    );
+    const session = this.key;
+    return session === undefined ? {} : this.connection.read((db) => readSpend(db, session));
   }
 
   /** Lets another process write to this session. */
   release(): void {
-    this.branch = [];
+    this.lock?.[Symbol.dispose]();
+    this.lock = undefined;
   }
 
-  private body(node: Node): string {
-    return (
-      this.db.query<{ body: string }, [number]>("SELECT body FROM entries WHERE key = ?").get(node.key)?.body ?? ""
+  private nodes(): Node[] {
+    const range = keyRange(this.key ?? 0);
+    const query = "SELECT key, parent, id, kind FROM entries WHERE key BETWEEN ? AND ?";
+    return this.connection.read((db) => db.query<Node, [number, number]>(query).all(...range));
+  }
+
+  /** Parents have lower keys than their children. Where one was lost to damage, the next lower entry stands in. */
+  private follow(nodes: Node[], head: number | null): void {
+    const branch: Node[] = [];
+    let wanted = head;
+    for (const node of nodes.toReversed()) {
+      if (wanted === null || node.key > wanted) continue;
+      if (node.key < wanted) this.reportDamage();
+      branch.push(node);
+      wanted = node.parent;
+    }
+    this.branch = branch.reverse();
+  }
+
+  private read(nodes: Node[]): Entry[] {
+    return nodes.flatMap((node) => this.parse(this.body(node)));
+  }
+
+  private body({ key }: Node): string | undefined {
+    return this.connection.read((db) =>
+      db.query<{ body: string }, [number]>("SELECT body FROM entries WHERE key = ?").get(key),
+    )?.body;
+  }
+
+  private parse(body: string | undefined): Entry[] {
+    const entry = parseEntry(body);
+    if (!entry) this.reportDamage();
+    return entry ? [entry] : [];
+  }
+
+  private reportDamage(): void {
+    if (!this.damageReported) this.connection.warn("Part of this session could not be read, and is left out.");
+    this.damageReported = true;
+  }
+
+  private change(change: Partial<SessionInfo>): void {
+    const { root, cwd, title, id } = Object.assign(this.info, change);
+    if (this.key === undefined) return;
+    this.connection.write((db) =>
+      db.query("UPDATE sessions SET root = ?, cwd = ?, title = ? WHERE id = ?").run(root, cwd, title, id),
     );
   }
 
   private row(): number {
-    const { id, root, cwd, title } = this.info;
-    this.key ??= Number(
-      this.db
-        .query("INSERT INTO sessions (id, root, cwd, title, created, updated) VALUES (?1, ?2, ?3, ?4, ?5, ?5)")
-        .run(id, root, cwd, title, Date.now()).lastInsertRowid,
-    );
+    if (this.key !== undefined) return this.key;
+    this.lock ??= this.connection.claim(this.info.id);
+    this.key = this.connection.write((db) => insertSession(db, this.info));
     return this.key;
   }
+}
+
+function insertSession(db: Database, { id, root, cwd, title, parentId, forkIndex }: SessionInfo): number {
+  const { lastInsertRowid } = db
+    .query(
+      `INSERT INTO sessions (id, root, cwd, title, parent_id, fork_index, created, updated)
+       VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?7)`,
+    )
+    .run(id, root, cwd, title, parentId, forkIndex, Date.now());
+  return Number(lastInsertRowid);
 }

@@ -1,29 +1,33 @@
 /** Item n takes a database from schema version n to n + 1. A released item never changes. */
 export const MIGRATIONS: readonly string[] = [
   `CREATE TABLE sessions (
-     key INTEGER PRIMARY KEY,
+     key INTEGER PRIMARY KEY AUTOINCREMENT,
      id TEXT NOT NULL UNIQUE,
      root TEXT NOT NULL,
      cwd TEXT NOT NULL,
      title TEXT,
      first_prompt TEXT,
+     parent_id TEXT,
+     fork_index INTEGER,
+     archived INTEGER NOT NULL DEFAULT 0,
      head INTEGER,
      created INTEGER NOT NULL,
-     updated INTEGER NOT NULL
+     updated INTEGER NOT NULL,
+     digest TEXT
    );
-   CREATE INDEX sessions_by_project ON sessions (root, updated);
+   CREATE INDEX sessions_by_project ON sessions (root);
 
    CREATE TABLE entries (
      key INTEGER PRIMARY KEY,
-     session INTEGER NOT NULL,
      parent INTEGER,
      id TEXT NOT NULL,
      kind TEXT NOT NULL,
      body TEXT NOT NULL
    );
-   CREATE INDEX entries_by_session ON entries (session, key, parent, id, kind);
+   CREATE VIRTUAL TABLE spoken USING fts5 (text, content = '', columnsize = 0, tokenize = 'trigram');
 
    CREATE TABLE requests (
+     key INTEGER PRIMARY KEY,
      session INTEGER NOT NULL,
      time INTEGER NOT NULL,
      model TEXT NOT NULL,
@@ -33,5 +37,12 @@ export const MIGRATIONS: readonly string[] = [
      cache_write INTEGER NOT NULL,
      cost_usd REAL
    );
-   CREATE INDEX requests_by_session ON requests (session);`,
+   CREATE INDEX requests_by_session ON requests (session);
+
+   CREATE TABLE pull_requests (
+     key INTEGER PRIMARY KEY,
+     session INTEGER NOT NULL,
+     url TEXT NOT NULL,
+     UNIQUE (session, url)
+   );`,
 ];

@@ -1,41 +1,90 @@
-import type { Database } from "bun:sqlite";
-import { openDatabase, openSavedSessions } from "./database.ts";
+import { join } from "node:path";
+import { chantoHome } from "../platform/paths.ts";
+import { Failure } from "../protocol/problem.ts";
+import { Catalog, type SavedSession } from "./catalog.ts";
+import { Connection } from "./connection.ts";
+import { IN_MEMORY } from "./database.ts";
 import { Log, type SessionInfo } from "./log.ts";
 
-type Row = SessionInfo & { key: number; head: number | null };
-
-const SESSIONS = "SELECT key, head, id, root, cwd, title, first_prompt AS firstPrompt FROM sessions";
+type NewSession = Pick<SessionInfo, "root" | "cwd"> & Partial<SessionInfo>;
 
 /** Every session of one user. */
 export class Store {
-  private readonly db: Database;
+  readonly catalog: Catalog;
+  private readonly saved: Connection;
+  /** Where new entries go. */
+  private readonly writable: Connection;
+  private readonly unheard: string[] = [];
+  private listener?: (warning: string) => void;
 
-  /** An ephemeral store writes nothing to disk. */
+  /** An ephemeral store can read saved sessions, but keeps whatever is added in memory. */
   constructor(readonly ephemeral: boolean) {
-    this.db = ephemeral ? openDatabase(":memory:") : openSavedSessions();
+    this.saved = new Connection(join(chantoHome(), "sessions.db"), (warning) => this.warn(warning));
+    this.writable = ephemeral ? new Connection(IN_MEMORY, (warning) => this.warn(warning)) : this.saved;
+    this.catalog = new Catalog(this.saved);
   }
 
-  create(place: { root: string; cwd: string; id?: string; title?: string }): Log {
-    const { root, cwd, id = crypto.randomUUID(), title = null } = place;
-    return new Log(this.db, { id, root, cwd, title, firstPrompt: null });
+  /** The listener also gets the warnings that came before it. */
+  onWarning(listener: (warning: string) => void): void {
+    this.listener = listener;
+    for (const warning of this.unheard.splice(0)) listener(warning);
   }
 
-  latest(root: string): Log | undefined {
-    const query = `${SESSIONS} WHERE root = ? AND first_prompt IS NOT NULL ORDER BY updated DESC LIMIT 1`;
-    return this.logOf(this.db.query<Row, [string]>(query).get(root));
+  warn(warning: string): void {
+    if (this.listener) this.listener(warning);
+    else this.unheard.push(warning);
   }
 
-  find(idPrefix: string): Log | undefined {
-    return this.logOf(this.db.query<Row, [string]>(`${SESSIONS} WHERE instr(id, ?) = 1`).get(idPrefix));
+  create({ id, root, cwd, title = null, parentId = null, forkIndex = null }: NewSession): Log {
+    if (id !== undefined && !this.ephemeral && this.catalog.get(id)) {
+      throw new Failure(`The session id ${id} is already in use.`, { fix: "Resume it with -r, or choose another id." });
+    }
+    return new Log(this.writable, {
+      id: id ?? crypto.randomUUID(),
+      root,
+      cwd,
+      title,
+      firstPrompt: null,
+      parentId,
+      forkIndex,
+    });
+  }
+
+  /** A session's log, only to be read. */
+  view(session: SavedSession): Log {
+    return this.logOf(session);
+  }
+
+  /** Opens a session for writing. It has one writer, so a second gets a fork. */
+  resume(session: SavedSession): Log {
+    if (this.ephemeral) return this.fork(this.view(session));
+    const lock = this.saved.claim(session.id);
+    if (!lock) {
+      const fork = this.fork(this.view(session));
+      this.warn(`That session is open in another Chanto, so this one continues in a fork of it: ${fork.info.id}.`);
+      return fork;
+    }
+    if (session.archived) this.catalog.setArchived(session.id, false);
+    // Its last writer may have added to it before letting go.
+    return this.logOf(this.catalog.get(session.id) ?? session, lock);
+  }
+
+  /** An independent copy of a log's branch, stopping short of the entry `before`. */
+  fork(source: Log, { before, id, title }: { before?: string; id?: string; title?: string } = {}): Log {
+    const entries = source.entries(before);
+    const { root, cwd, id: parentId } = source.info;
+    const fork = this.create({ id, root, cwd, title, parentId, forkIndex: entries.length });
+    fork.extend(entries);
+    return fork;
   }
 
   close(): void {
-    this.db.close();
+    this.saved.close();
+    this.writable.close();
   }
 
-  private logOf(row: Row | null): Log | undefined {
-    if (!row) return undefined;
-    const { key, head, ...info } = row;
-    return new Log(this.db, info, key, head);
+  private logOf(session: SavedSession, lock?: Disposable): Log {
+    const { id, root, cwd, title, firstPrompt, parentId, forkIndex, key, head } = session;
+    return new Log(this.saved, { id, root, cwd, title, firstPrompt, parentId, forkIndex }, { key, head, lock });
   }
 }

@@ -1,0 +1,118 @@
+import { Failure } from "../protocol/problem.ts";
+import type { Connection } from "./connection.ts";
+import { deleteEntries, KEYS_PER_SESSION, keyRange } from "./entries.ts";
+import type { SessionInfo } from "./log.ts";
+
+/** What a list shows of a session without reading its log. */
+export interface Digest {
+  branch: string | null;
+  filesChanged: number;
+  lastPrompt: string;
+  lastAnswer: string;
+}
+
+export interface SavedSession extends SessionInfo {
+  key: number;
+  head: number | null;
+  archived: 0 | 1;
+  created: number;
+  updated: number;
+  /** A `Digest` as JSON. */
+  digest: string | null;
+}
+
+export interface Listing {
+  /** Every project's sessions when absent. */
+  root?: string;
+  archived?: boolean;
+  /** Each word must be in the id, the title, or what the user or the model said. */
+  search?: string;
+  limit?: number;
+}
+
+const COLUMNS = `key, head, id, root, cwd, title, first_prompt AS firstPrompt, parent_id AS parentId,
+                 fork_index AS forkIndex, archived, created, updated, digest`;
+/** The index is made of trigrams. */
+const SHORTEST_INDEXED_WORD = 3;
+
+/** Lists, finds and manages saved sessions. */
+export class Catalog {
+  constructor(private readonly connection: Connection) {}
+
+  /** Newest first. */
+  list({ root, archived = false, search = "", limit = -1 }: Listing): SavedSession[] {
+    const conditions = ["first_prompt IS NOT NULL"];
+    const values: string[] = [];
+    if (!archived) conditions.push("NOT archived");
+    if (root !== undefined) {
+      conditions.push("root = ?");
+      values.push(root);
+    }
+    for (const word of search.split(/[\s\0]+/).filter(Boolean)) {
+      const inHeading = "instr(lower(id || ' ' || coalesce(title, '') || ' ' || first_prompt), lower(?))";
+      const inText = `key IN (SELECT rowid / ${KEYS_PER_SESSION} FROM spoken WHERE spoken MATCH ?)`;
+      const indexed = [...word].length >= SHORTEST_INDEXED_WORD;
+      conditions.push(indexed ? `(${inHeading} OR ${inText})` : inHeading);
+      values.push(word, ...(indexed ? [`"${word.replaceAll('"', '""')}"`] : []));
+    }
+    return this.select(conditions.join(" AND "), values, limit);
+  }
+
+  get(id: string): SavedSession | undefined {
+    return this.select("id = ?", [id], 1)[0];
+  }
+
+  /** By id, by title (the newest, this project's first), or by a prefix that only one id has. */
+  find(wanted: string, root: string): SavedSession {
+    const titled = this.select("title = ? COLLATE NOCASE", [wanted]);
+    const exact = this.get(wanted) ?? titled.find((session) => session.root === root) ?? titled[0];
+    const [match, other] = exact ? [exact] : this.select("instr(id, lower(?)) = 1", [wanted], 2);
+    if (!match) throw new Failure(`No session matches "${wanted}".`, { fix: "`chanto sessions` lists them." });
+    if (other)
+      throw new Failure(`More than one session's id starts with "${wanted}".`, { fix: "Give more of the id." });
+    return match;
+  }
+
+  /** Whether any of the session's prompts can still be read. */
+  isReadable({ key }: SavedSession): boolean {
+    const query = "SELECT 1 FROM entries WHERE key BETWEEN ? AND ? AND kind = 'user' AND json_valid(body) LIMIT 1";
+    return this.connection.read((db) => db.query(query).get(...keyRange(key))) !== null;
+  }
+
+  setArchived(id: string, archived: boolean): void {
+    this.connection.write((db) => db.query("UPDATE sessions SET archived = ? WHERE id = ?").run(archived, id));
+  }
+
+  setDigest(id: string, digest: Digest): void {
+    this.connection.write((db) =>
+      db.query("UPDATE sessions SET digest = ? WHERE id = ?").run(JSON.stringify(digest), id),
+    );
+  }
+
+  linkPullRequest(id: string, url: string): void {
+    const query = "INSERT OR IGNORE INTO pull_requests (session, url) SELECT key, ? FROM sessions WHERE id = ?";
+    this.connection.write((db) => db.query(query).run(url, id));
+  }
+
+  /** The sessions linked to a pull request, given by its URL or its number. Newest first. */
+  forPullRequest(wanted: string): SavedSession[] {
+    const linked = /^\d+$/.test(wanted) ? "url LIKE '%/' || ?" : "url = ?";
+    return this.select(`key IN (SELECT session FROM pull_requests WHERE ${linked})`, [wanted]);
+  }
+
+  delete({ id, key }: SavedSession): void {
+    using lock = this.connection.claim(id);
+    if (!lock) throw new Failure("That session is open.", { fix: "Leave it, then delete it." });
+    this.connection.write((db) => {
+      db.run("PRAGMA secure_delete = ON");
+      deleteEntries(db, key);
+      for (const table of ["requests", "pull_requests"]) db.query(`DELETE FROM ${table} WHERE session = ?`).run(key);
+      db.query("DELETE FROM sessions WHERE key = ?").run(key);
+    });
+  }
+
+  private select(condition: string, values: string[], limit = -1): SavedSession[] {
+    const query = `SELECT ${COLUMNS} FROM sessions WHERE ${condition} ORDER BY updated DESC, key DESC LIMIT ${limit}`;
+    return this.connection.read((db) => db.query<SavedSession, string[]>(query).all(...values));
+  }
+}
