@@ -1,0 +1,277 @@
+import { MODES } from "../protocol/call.ts";
+import type { Launch } from "../protocol/launch.ts";
+import { EFFORTS } from "../protocol/model.ts";
+import { UsageFailure } from "../protocol/problem.ts";
+import type { Flag } from "./flag.ts";
+import { absolute, fileText, override, setting, toolList, uuid, wholeNumber } from "./values.ts";
+
+const SETTING_SOURCES = ["user", "project", "local"] as const;
+
+/** For a flag that sets one field of the launch. */
+function field<Key extends keyof Launch>(key: Key, read: (value: string) => Launch[Key]): Flag["apply"] {
+  return ({ launch }, value) => {
+    launch[key] = read(value);
+  };
+}
+
+const on = (): boolean => true;
+
+function switchSetting(key: string, value: unknown): Flag["apply"] {
+  return (plan) => override(plan, key, value);
+}
+
+function settingSources(value: string): Launch["settingSources"] {
+  return toolList(value).map((name) => {
+    const source = SETTING_SOURCES.find((known) => known === name);
+    if (!source) throw new UsageFailure(`"${name}" is not one of ${SETTING_SOURCES.join(", ")}.`);
+    return source;
+  });
+}
+
+function appendToSystemPrompt({ launch }: { launch: Launch }, text: string): void {
+  launch.appendSystemPrompt = [launch.appendSystemPrompt, text].filter(Boolean).join("\n\n");
+}
+
+const output: Flag[] = [
+  {
+    names: ["print", "p"],
+    summary: "Answer one prompt and exit; implied when stdout is not a terminal",
+    apply: (plan) => void (plan.frontend = "print"),
+  },
+  {
+    names: ["output-format"],
+    value: "format",
+    choices: ["text", "json", "stream-json"],
+    summary: "What print mode writes",
+    apply: field("outputFormat", (format) => format as Launch["outputFormat"]),
+  },
+  {
+    names: ["json"],
+    summary: "Short for --output-format stream-json",
+    apply: field("outputFormat", () => "stream-json"),
+  },
+  {
+    names: ["include-partial-messages"],
+    summary: "Add each streamed piece of a reply to stream-json",
+    apply: field("includePartialMessages", on),
+  },
+  {
+    names: ["verbose"],
+    summary: "Show each step on stderr; with json, print every event",
+    apply: field("verbose", on),
+  },
+  {
+    names: ["plain"],
+    summary: "Use the line-based interface; piped input runs line by line",
+    apply: (plan) => void (plan.frontend ??= "plain"),
+  },
+  {
+    names: ["inline"],
+    summary: "Draw in the terminal's normal screen and keep its scrollback",
+    apply: switchSetting("tui", "inline"),
+  },
+  { names: ["ax-screen-reader"], summary: "Run for a screen reader", apply: switchSetting("screen_reader", true) },
+  { names: ["no-animations"], summary: "Keep spinners still", apply: switchSetting("animations", false) },
+];
+
+const model: Flag[] = [
+  { names: ["model", "m"], value: "model", summary: "A model's name, or provider/model", apply: setting("model") },
+  { names: ["provider"], value: "name", summary: "Who serves the model", apply: setting("provider") },
+  { names: ["base-url"], value: "url", summary: "The model server's address", apply: setting("base_url") },
+  {
+    names: ["num-ctx"],
+    value: "tokens",
+    summary: "The context window to ask Ollama for",
+    apply: setting("num_ctx", wholeNumber),
+  },
+  {
+    names: ["effort"],
+    value: "level",
+    choices: EFFORTS,
+    summary: "How hard the model thinks",
+    apply: setting("effort"),
+  },
+  { names: ["no-think"], summary: "Turn reasoning off", apply: switchSetting("think", false) },
+  {
+    names: ["fallback-model"],
+    value: "a,b",
+    summary: "Models to use when the first one fails",
+    apply: setting("fallback_model"),
+  },
+  {
+    names: ["max-turns"],
+    value: "count",
+    summary: "Most model replies in one turn",
+    apply: setting("max_turns", wholeNumber),
+  },
+  {
+    names: ["system-prompt"],
+    value: "text",
+    summary: "Replace the base instructions",
+    apply: field("systemPrompt", String),
+  },
+  {
+    names: ["system-prompt-file"],
+    value: "file",
+    completes: "file",
+    summary: "Replace the base instructions with a file's text",
+    apply: field("systemPrompt", fileText),
+  },
+  {
+    names: ["append-system-prompt"],
+    value: "text",
+    summary: "Add to the end of the system prompt",
+    apply: appendToSystemPrompt,
+  },
+  {
+    names: ["append-system-prompt-file"],
+    value: "file",
+    completes: "file",
+    summary: "Add a file's text to the end of the system prompt",
+    apply: (plan, path) => appendToSystemPrompt(plan, fileText(path)),
+  },
+];
+
+const permissions: Flag[] = [
+  {
+    names: ["full-auto"],
+    summary: "Short for --mode auto --sandbox workspace-write",
+    apply(plan) {
+      override(plan, "mode", "auto");
+      override(plan, "sandbox", { enabled: true, read_only: false });
+    },
+  },
+  {
+    names: ["mode", "permission-mode"],
+    value: "mode",
+    choices: MODES,
+    synonyms: { manual: "default", bypass: "bypassPermissions" },
+    summary: "What may run without asking",
+    apply: setting("mode"),
+  },
+  {
+    names: ["dangerously-skip-permissions", "yolo"],
+    summary: "Run every call without asking; deny rules still hold",
+    apply: switchSetting("mode", "bypassPermissions"),
+  },
+  {
+    names: ["allow-dangerously-skip-permissions"],
+    summary: "Let the session switch to bypassPermissions later",
+    apply: field("allowBypass", on),
+  },
+  {
+    names: ["allowed-tools", "allowedTools"],
+    value: "rule",
+    takes: "list",
+    summary: "Add allow rules",
+    apply: setting("permissions.allow", toolList),
+  },
+  {
+    names: ["disallowed-tools", "disallowedTools"],
+    value: "rule",
+    takes: "list",
+    summary: "Add deny rules",
+    apply: setting("permissions.deny", toolList),
+  },
+  {
+    names: ["tools"],
+    value: "name",
+    takes: "list",
+    summary: 'The built-in tools to offer: names, "" for none, or default',
+    apply({ launch }, names) {
+      launch.tools = names === "default" ? undefined : [...(launch.tools ?? []), ...toolList(names)];
+    },
+  },
+  {
+    names: ["add-dir"],
+    value: "folder",
+    takes: "list",
+    completes: "folder",
+    summary: "Add folders to the workspace",
+    apply: setting("permissions.additional_directories", (path) => [absolute(path)]),
+  },
+  {
+    names: ["sandbox", "s"],
+    value: "policy",
+    choices: ["read-only", "workspace-write", "danger-full-access"],
+    summary: "Where commands may write",
+    apply: setting("sandbox", (policy) => ({
+      enabled: policy !== "danger-full-access",
+      read_only: policy === "read-only",
+    })),
+  },
+  { names: ["trust"], summary: "Trust this project's settings for this run", apply: field("trust", on) },
+  {
+    names: ["restricted"],
+    summary: "No shell or web tools, no files outside the workspace, no user or project settings",
+    apply: field("restricted", on),
+  },
+];
+
+const sessions: Flag[] = [
+  { names: ["continue", "c"], summary: "Continue this project's latest session", apply: field("continueLatest", on) },
+  {
+    names: ["resume", "r"],
+    value: "id",
+    takes: "optional",
+    summary: "Resume a session by id or name, or pick one",
+    apply: field("resume", String),
+  },
+  { names: ["fork-session"], summary: "With -c or -r, work on a copy of the session", apply: field("forkSession", on) },
+  {
+    names: ["from-pr"],
+    value: "pr",
+    takes: "optional",
+    summary: "Resume the session linked to a pull request",
+    apply: field("fromPr", String),
+  },
+  { names: ["session-id"], value: "uuid", summary: "The new session's id", apply: field("sessionId", uuid) },
+  { names: ["name", "n"], value: "title", summary: "Name the session", apply: field("title", String) },
+  { names: ["no-session-persistence"], summary: "Save nothing", apply: field("ephemeral", on) },
+  {
+    names: ["cwd", "C", "cd"],
+    value: "folder",
+    completes: "folder",
+    summary: "Start in this folder",
+    apply: field("cwd", absolute),
+  },
+];
+
+const settings: Flag[] = [
+  { names: ["profile"], value: "name", summary: "Apply a [profiles.<name>] table", apply: setting("profile") },
+  {
+    names: ["settings"],
+    value: "file|json",
+    completes: "file",
+    summary: "Extra settings: JSON in Claude Code's keys, or a .toml file in Chanto's",
+    apply: field("settings", (value) => (value.trimStart().startsWith("{") ? value : value && absolute(value))),
+  },
+  {
+    names: ["setting-sources"],
+    value: "a,b",
+    summary: "Which of the user, project and local settings to load",
+    apply: field("settingSources", settingSources),
+  },
+  {
+    names: ["bare"],
+    summary: "Load no instruction files or extensions; offer Bash, Read and Edit",
+    apply: field("bare", on),
+  },
+  {
+    names: ["safe-mode"],
+    summary: "Load no instruction files, extensions or customizations",
+    apply: field("safeMode", on),
+  },
+  { names: ["debug", "d"], summary: "Copy the log to stderr", apply: field("debug", on) },
+];
+
+/** By heading. Flags apply in this order, so a shorthand stands before the flags that refine it. */
+export const FLAG_GROUPS: Record<string, Flag[]> = {
+  Output: output,
+  Model: model,
+  Permissions: permissions,
+  Sessions: sessions,
+  Settings: settings,
+};
+
+export const FLAGS: readonly Flag[] = Object.values(FLAG_GROUPS).flat();

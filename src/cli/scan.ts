@@ -1,0 +1,80 @@
+import { nearestName } from "../platform/suggest.ts";
+import { UsageFailure } from "../protocol/problem.ts";
+import { dashed, type Flag, type Plan, synopsis } from "./flag.ts";
+
+export interface Scanned {
+  /** Each flag that was given, with its values in order. A switch has none. */
+  given: Map<Flag, string[]>;
+  positionals: string[];
+  command?: Plan["command"];
+}
+
+/**
+ * Decides which words belong to which flag, by Claude Code's rules. citty has no lists or optional values, lets
+ * unknown flags through, and reads any value that starts with "--no-" as a flag.
+ */
+export async function scan(
+  words: readonly string[],
+  flags: readonly Flag[],
+  isSubcommand: (word: string) => Promise<boolean>,
+): Promise<Scanned> {
+  const given = new Map<Flag, string[]>();
+  const positionals: string[] = [];
+  const rest = words.toReversed();
+  const printing = (): boolean => [...given.keys()].some(({ names }) => names[0] === "print");
+
+  for (let word = rest.pop(); word !== undefined; word = rest.pop()) {
+    if (word === "--") return { given, positionals: [...positionals, ...rest.reverse()] };
+    if (!isFlag(word)) {
+      const first = positionals.length === 0 && !printing();
+      if (first && word === "exec") rest.push("--print");
+      else if (first && (await isSubcommand(word)))
+        return { given, positionals, command: { name: word, words: rest.reverse() } };
+      else positionals.push(word);
+      continue;
+    }
+
+    const short = !word.startsWith("--");
+    const [name = "", attached] = short
+      ? [word[1], word.slice(2).replace(/^=/, "") || undefined]
+      : word.slice(2).split(/=(.*)/s);
+    const flag = findFlag(flags, name, word);
+    const values = given.get(flag) ?? [];
+    given.set(flag, values);
+    if (flag.value) values.push(...(attached === undefined ? takeValues(flag, rest) : [attached]));
+    // "-pc" is "-p -c".
+    else if (short && attached) rest.push(`-${attached}`);
+    else if (attached !== undefined) throw new UsageFailure(`${dashed(name)} takes no value.`);
+  }
+  return { given, positionals };
+}
+
+/** A prompt such as "- fix this" is not one. */
+function isFlag(word: string): boolean {
+  return word === "--" || /^--?[a-z][^\s=]*(=|$)/i.test(word);
+}
+
+function findFlag(flags: readonly Flag[], name: string, word: string): Flag {
+  const [typed = ""] = word.split("=");
+  const longNames = flags.flatMap(({ names }) => names.filter((known) => known.length > 1));
+  // "-model x" would otherwise quietly mean "-m odel".
+  const oneDashShort = longNames.includes(typed.slice(1));
+  const flag = oneDashShort ? undefined : flags.find(({ names }) => names.includes(name));
+  if (flag) return flag;
+  const bare = typed.replace(/^-+/, "");
+  const near = bare.length > 2 && (longNames.find((known) => known.startsWith(bare)) ?? nearestName(bare, longNames));
+  throw new UsageFailure(`There is no flag ${typed}.`, {
+    fix: near ? `Did you mean --${near}?` : "chanto --help lists them.",
+  });
+}
+
+/** `rest` holds the remaining words, the next one last. */
+function takeValues(flag: Flag, rest: string[]): string[] {
+  const nextIsValue = (): boolean => rest.length > 0 && !isFlag(rest.at(-1) ?? "");
+  if (flag.takes === "optional") return nextIsValue() ? rest.splice(-1) : [""];
+  if (rest.length === 0)
+    throw new UsageFailure(`${dashed(flag.names[0])} needs a value.`, { fix: `Usage: ${synopsis(flag)}` });
+  const values = rest.splice(-1);
+  while (flag.takes === "list" && nextIsValue()) values.push(...rest.splice(-1));
+  return values;
+}

@@ -1,0 +1,14 @@
+import { FEATURES } from "../app/features.ts";
+import type { Command } from "../session/command.ts";
+import { findCommand, shippedCommands } from "../session/dispatch.ts";
+
+/** The commands that run as `chanto <name>`. */
+export async function subcommands(): Promise<Command[]> {
+  const commands = await shippedCommands(FEATURES);
+  return commands.filter(({ subcommand }) => subcommand).sort((a, b) => a.name.localeCompare(b.name));
+}
+
+/** Loads the commands only for a word that could name one, which a real prompt seldom is. */
+export async function isSubcommand(word: string): Promise<boolean> {
+  return /^[a-z][a-z-]*$/.test(word) && findCommand(await subcommands(), word) !== undefined;
+}

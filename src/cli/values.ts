@@ -1,0 +1,51 @@
+import { readFileSync } from "node:fs";
+import { keyPathValue, mergeValues } from "../config/merge.ts";
+import { resolvePath } from "../platform/paths.ts";
+import { UsageFailure } from "../protocol/problem.ts";
+import type { Flag, Plan } from "./flag.ts";
+
+const UUID = /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i;
+
+/** Overrides a setting, named as in `config.toml`. */
+export function override({ launch }: Plan, key: string, value: unknown): void {
+  launch.overrides = mergeValues(launch.overrides, keyPathValue(key.split("."), value));
+}
+
+/** For a flag whose value is a setting's. An empty value leaves the setting alone. */
+export function setting(key: string, read: (value: string) => unknown = String): Flag["apply"] {
+  return (plan, value) => {
+    if (value !== "") override(plan, key, read(value));
+  };
+}
+
+export function wholeNumber(value: string): number {
+  if (!/^[1-9]\d*$/.test(value)) throw new UsageFailure(`"${value}" is not a whole number above 0.`);
+  return Number(value);
+}
+
+export function uuid(value: string): string {
+  if (!UUID.test(value)) throw new UsageFailure(`"${value}" is not a UUID.`);
+  return value.toLowerCase();
+}
+
+/** Splits at commas and spaces, but not inside parentheses: `Bash(git log:*) Read`. */
+export function toolList(value: string): string[] {
+  const items = [""];
+  let depth = 0;
+  for (const character of value) {
+    if (character === "(") depth++;
+    if (character === ")" && depth > 0) depth--;
+    if (depth === 0 && /[\s,]/.test(character)) items.push("");
+    else items[items.length - 1] += character;
+  }
+  return items.filter(Boolean);
+}
+
+/** A path on the command line starts at the shell's folder, whatever `--cwd` says. */
+export function absolute(path: string): string {
+  return resolvePath(process.cwd(), path);
+}
+
+export function fileText(path: string): string {
+  return new TextDecoder().decode(readFileSync(absolute(path)));
+}

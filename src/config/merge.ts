@@ -1,0 +1,25 @@
+import { isObject, type JsonObject } from "../protocol/json.ts";
+
+/** Lists that every layer adds to. Any other list is replaced by a stronger layer's. */
+const ADDS_UP = /^(permissions|hooks|sandbox|secrets)\./;
+
+/** Tables merge by key, rule and hook lists add up, and otherwise `stronger` wins. Neither input is changed. */
+export function mergeValues(weaker: JsonObject, stronger: JsonObject, prefix = ""): JsonObject {
+  const merged = Object.entries(stronger).map(([key, value]) => {
+    const old = Object.hasOwn(weaker, key) ? weaker[key] : undefined;
+    if (isObject(old) && isObject(value)) return [key, mergeValues(old, value, `${prefix}${key}.`)];
+    if (Array.isArray(old) && Array.isArray(value) && ADDS_UP.test(prefix))
+      return [key, [...new Set([...old, ...value])]];
+    return [key, value];
+  });
+  return { ...weaker, ...Object.fromEntries(merged) };
+}
+
+/** `["a", "b"]` and 1 make `{ a: { b: 1 } }`. */
+export function keyPathValue(path: readonly string[], value: unknown): JsonObject {
+  return path.reduceRight((inner, key) => ({ [key]: inner }), value) as JsonObject;
+}
+
+export function valueAt(values: unknown, path: readonly string[]): unknown {
+  return path.reduce((table, key) => (isObject(table) && Object.hasOwn(table, key) ? table[key] : undefined), values);
+}

@@ -1,0 +1,41 @@
+import { existsSync, mkdirSync, readFileSync, realpathSync, renameSync, statSync, writeFileSync } from "node:fs";
+import { dirname } from "node:path";
+import { Failure, toProblem } from "../protocol/problem.ts";
+import { type OwnScope, settingsFile } from "./files.ts";
+import { editToml } from "./toml-edit.ts";
+
+const PRIVATE_FILE = 0o600;
+
+/**
+ * Sets one key in a scope's `config.toml`, or removes it if `value` is undefined, and leaves every other byte alone.
+ * `keyPath` is dotted; give a list where a key holds a dot. Returns the file's path.
+ */
+export function saveSetting(
+  scope: OwnScope,
+  keyPath: string | readonly string[],
+  value: unknown,
+  root = process.cwd(),
+): string {
+  const path = settingsFile(scope, root);
+  const keys = typeof keyPath === "string" ? keyPath.split(".") : keyPath;
+  try {
+    replaceFile(
+      path,
+      editToml(existsSync(path) ? readFileSync(path, "utf8") : "", keys, value),
+      scope === "project" ? 0o666 : PRIVATE_FILE,
+    );
+  } catch (error) {
+    throw new Failure(`Could not save ${keys.join(".")} in ${path}: ${toProblem(error).message}`);
+  }
+  return path;
+}
+
+/** A reader sees the old text or the new, never part of one. A link and the file's mode are kept. */
+export function replaceFile(path: string, text: string, newMode = PRIVATE_FILE): void {
+  const exists = existsSync(path);
+  const target = exists ? realpathSync(path) : path;
+  const temporary = `${target}.${crypto.randomUUID()}.tmp`;
+  mkdirSync(dirname(target), { recursive: true, mode: newMode === PRIVATE_FILE ? 0o700 : 0o777 });
+  writeFileSync(temporary, text, { mode: exists ? statSync(target).mode : newMode, flag: "wx", flush: true });
+  renameSync(temporary, target);
+}

@@ -1,0 +1,106 @@
+import type { JsonObject } from "../../protocol/json.ts";
+import { problemText } from "../../protocol/problem.ts";
+import type { Status } from "../../protocol/status.ts";
+import type { TurnResult } from "../../protocol/turn.ts";
+import { addSpend, NO_SPEND, type Spend, type Usage } from "../../protocol/usage.ts";
+
+export function succeeded({ outcome }: TurnResult): boolean {
+  return outcome === "completed" || outcome === "stopped";
+}
+
+export function apiUsage({ input, output, cacheRead, cacheWrite }: Usage | Spend): JsonObject {
+  return {
+    input_tokens: input,
+    output_tokens: output,
+    cache_creation_input_tokens: cacheWrite,
+    cache_read_input_tokens: cacheRead,
+  };
+}
+
+/** "ollama/qwen3" is "qwen3". */
+export function modelName(spec: string): string {
+  return spec.slice(spec.indexOf("/") + 1);
+}
+
+/** Claude Code's `result` message. Costs are always the session's; `counts` says what the other numbers cover. */
+export function resultMessage(result: TurnResult, status: Status, counts: "turn" | "session"): JsonObject {
+  const session = Object.values(status.spend).reduce(addSpend, NO_SPEND);
+  const whole = counts === "session";
+  return {
+    type: "result",
+    ...ending(result),
+    num_turns: whole ? session.requests : result.steps,
+    tool_calls: whole ? status.toolCalls : result.toolCalls,
+    duration_ms: result.durationMs,
+    duration_api_ms: result.modelMs,
+    total_cost_usd: session.costUsd,
+    price_unknown: session.priceUnknown,
+    usage: apiUsage(whole ? session : result.spend),
+    modelUsage: Object.fromEntries(
+      Object.entries(status.spend).map(([spec, spend]) => [modelName(spec), modelUsage(spec, spend, status)]),
+    ),
+    permission_denials: result.denials.map(({ name, callId, input }) => ({
+      tool_name: name,
+      tool_use_id: callId,
+      tool_input: input,
+    })),
+    structured_output: result.structured,
+  };
+}
+
+function ending({ outcome, text, problem }: TurnResult): JsonObject {
+  const why = problem ? problemText(problem) : "The turn was interrupted.";
+  const error = (subtype: string, reason: string): JsonObject => ({
+    subtype,
+    is_error: true,
+    errors: [why],
+    stop_reason: null,
+    terminal_reason: reason,
+  });
+  switch (outcome) {
+    case "completed":
+      return {
+        subtype: "success",
+        is_error: false,
+        result: text,
+        stop_reason: "end_turn",
+        terminal_reason: "completed",
+      };
+    case "stopped":
+      return {
+        subtype: "success",
+        is_error: false,
+        result: text || why,
+        stop_reason: null,
+        terminal_reason: "hook_stopped",
+      };
+    case "step-limit":
+      return error("error_max_turns", "max_turns");
+    case "interrupted":
+    case "withdrawn":
+      return error("error_during_execution", "aborted_streaming");
+    case "failed":
+      // Claude Code calls a failed request a "success" with `is_error` set, and scripts rely on that.
+      return problem && "kind" in problem
+        ? {
+            subtype: "success",
+            is_error: true,
+            result: why,
+            api_error_status: problem.status ?? null,
+            stop_reason: null,
+            terminal_reason: "api_error",
+          }
+        : error("error_during_execution", "error");
+  }
+}
+
+function modelUsage(spec: string, spend: Spend, { model, context }: Status): JsonObject {
+  return {
+    inputTokens: spend.input,
+    outputTokens: spend.output,
+    cacheReadInputTokens: spend.cacheRead,
+    cacheCreationInputTokens: spend.cacheWrite,
+    costUSD: spend.costUsd,
+    contextWindow: spec === model?.spec ? context?.window : undefined,
+  };
+}
