@@ -3,6 +3,8 @@ export interface ComposerRequests {
   /** This project's earlier prompts, newest first. */
   promptHistory(): string[];
   rememberPrompt(prompt: { text: string }): void;
-  /** Project paths that match what follows an `@`, best first. */
+  /** Paths that match what follows an `@`, best first, relative to the working folder. A folder ends in "/". */
   completePath(typed: { query: string }): string[];
+  /** The user has begun to type a prompt, so a local model may start on what comes before it. */
+  typing(): void;
 }

@@ -1,0 +1,29 @@
+import type { Span } from "./line.ts";
+
+/** Colours code without making anyone wait. */
+export interface Highlighter {
+  /** Rises whenever more lines have been coloured. */
+  readonly version: number;
+  /**
+   * The spans of as many leading lines as are ready; work starts on the rest.
+   * Returns nothing for code that will stay plain.
+   */
+  highlight(language: string, lines: readonly string[]): Span[][] | undefined;
+}
+
+/** What anything is drawn for. */
+export interface Canvas {
+  width: number;
+  /** False under NO_COLOR: marks stand in for colour. */
+  color?: boolean;
+  /** The folder that relative paths link into. Without it they are not links. */
+  root?: string;
+  highlighter?: Highlighter;
+}
+
+/** Narrower than this, lines are laid out at this width. */
+export const MIN_WIDTH = 8;
+
+export function narrowed(canvas: Canvas, columns: number): Canvas {
+  return { ...canvas, width: Math.max(MIN_WIDTH, canvas.width - columns) };
+}

@@ -1,0 +1,43 @@
+import type { CallHeading } from "../../protocol/call.ts";
+import type { ResultMessage } from "../../protocol/entry.ts";
+import type { JsonObject } from "../../protocol/json.ts";
+import type { Problem } from "../../protocol/problem.ts";
+import type { View } from "../../protocol/view.ts";
+import type { Receipt } from "./receipt.ts";
+
+export interface CallState extends CallHeading {
+  input?: JsonObject;
+  startedAt: number;
+  /** The latest output, while it runs. */
+  tail?: string;
+  result?: ResultMessage;
+}
+
+export type BlockBody =
+  | { kind: "user"; text: string; automatic?: boolean; attachments: string[] }
+  | { kind: "prose"; text: string }
+  | { kind: "thinking"; text: string; startedAt: number; durationMs?: number }
+  | { kind: "call"; call: CallState }
+  /** Neighbouring reads and searches, which share a row. */
+  | { kind: "reads"; calls: CallState[] }
+  | { kind: "notice"; level: "info" | "warning" | "error"; problem: Problem }
+  | { kind: "retry"; problem: Problem; attempt: number; retryAt: number }
+  | { kind: "view"; view: View }
+  | { kind: "compaction"; summary: string; tokensBefore: number }
+  | { kind: "receipt"; receipt: Receipt };
+
+export interface BlockState {
+  /** Rises along a transcript, and is never used twice. */
+  readonly id: number;
+  /** Rises with each change. */
+  version: number;
+  /** Its content is complete. Only a retry removes a block, and only those of the failed step. */
+  settled: boolean;
+  /** Expanding it shows more. */
+  expandable: boolean;
+  /** Its lines start with a blank row. */
+  spaced: boolean;
+}
+
+export type Block = BlockBody & BlockState;
+export type BlockOf<Kind extends Block["kind"]> = Extract<Block, { kind: Kind }>;
