@@ -1,8 +1,12 @@
 import type { Tool } from "../agent/tool.ts";
 import type { Launch } from "../protocol/launch.ts";
+import { editTool } from "../tools/edit.ts";
+import { multiEditTool } from "../tools/multi-edit.ts";
+import { readTool } from "../tools/read.ts";
+import { writeTool } from "../tools/write.ts";
 
 /** The order is part of each request's cached prefix. */
-const TOOLS: readonly Tool[] = [];
+const TOOLS: readonly Tool[] = [readTool, editTool, writeTool, multiEditTool];
 
 const BARE_TOOLS = ["Bash", "Read", "Edit"];
 const UNRESTRICTED_ONLY = ["Bash", "BashOutput", "KillShell", "WebFetch"];

@@ -1,5 +1,6 @@
 import type { Agent } from "../agent/agent.ts";
 import { relativeIfInside, resolvePath } from "../platform/paths.ts";
+import { locate } from "../workspace/files/disk.ts";
 
 /** The shell's current folder, where relative paths start. */
 export function currentFolder(agent: Agent): string {
@@ -8,6 +9,11 @@ export function currentFolder(agent: Agent): string {
 
 export function absolutePath(agent: Agent, path: string): string {
   return resolvePath(currentFolder(agent), path);
+}
+
+/** The file that a model means: by its exact name, or failing that the one that looks the same. */
+export function filePath(agent: Agent, path: string): string {
+  return locate(absolutePath(agent, path));
 }
 
 /** A path as the screen shows it: relative to the project where it lies inside. */

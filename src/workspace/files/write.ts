@@ -1,0 +1,121 @@
+import * as fs from "node:fs";
+import { basename, dirname, join, resolve } from "node:path";
+import { Failure, toProblem } from "../../protocol/problem.ts";
+
+export interface FileWrite {
+  path: string;
+  /** Undefined deletes the file. */
+  bytes: Uint8Array | undefined;
+  /** For a new file. An existing one keeps its own. */
+  mode?: number;
+}
+
+/** A write whose bytes are already on the disk, and that only has to take effect. */
+interface Staged {
+  commit(): void;
+  /** Takes a commit back. */
+  undo(): void;
+}
+
+const PERMISSION_BITS = 0o7777;
+
+/** Writes every file or none. Symbolic links, hard links, owners and modes stay as they are. */
+export function writeFiles(writes: readonly FileWrite[]): void {
+  const scratch: string[] = [];
+  const scratchBeside = (path: string): string => {
+    scratch.push(join(dirname(path), `.chanto-${crypto.randomUUID().slice(0, 8)}.tmp`));
+    return scratch.at(-1) as string;
+  };
+  const committed: Staged[] = [];
+  let current = "";
+  try {
+    const staged = writes.map((write) => {
+      current = write.path;
+      return { path: write.path, step: stage(write, scratchBeside) };
+    });
+    for (const { path, step } of staged) {
+      current = path;
+      step.commit();
+      committed.push(step);
+    }
+  } catch (error) {
+    // If an undo fails too, its error goes out instead and the scratch copies stay.
+    for (const step of committed.reverse()) step.undo();
+    removeAll(scratch);
+    throw new Failure(`Could not write ${current}: ${toProblem(error).message}. No file was changed.`, {
+      fix: "Fix that cause, or tell the user.",
+    });
+  }
+  removeAll(scratch);
+}
+
+function removeAll(paths: string[]): void {
+  for (const path of paths) if (fs.lstatSync(path, { throwIfNoEntry: false })) fs.unlinkSync(path);
+}
+
+function stage({ path, bytes, mode }: FileWrite, scratchBeside: (path: string) => string): Staged {
+  if (!bytes) {
+    const bin = scratchBeside(path);
+    return { commit: () => fs.renameSync(path, bin), undo: () => fs.renameSync(bin, path) };
+  }
+  const target = linkTarget(path);
+  const stats = fs.statSync(target, { throwIfNoEntry: false });
+  if (!stats) {
+    fs.mkdirSync(dirname(target), { recursive: true });
+    const draft = scratchBeside(target);
+    create(draft, bytes, mode);
+    return { commit: () => fs.renameSync(draft, target), undo: () => fs.unlinkSync(target) };
+  }
+
+  // A rename would go through even where the file itself is read-only.
+  fs.accessSync(target, fs.constants.W_OK);
+  const before = fs.readFileSync(target);
+  const draft = scratchBeside(target);
+  create(draft, bytes, 0o600);
+  const undo = (): void => overwrite(target, before);
+  if (stats.nlink === 1 && takeIdentity(draft, stats)) return { commit: () => fs.renameSync(draft, target), undo };
+
+  // A rename would cut the file off from its other names or its owner. The whole draft stays until this is done.
+  const commit = (): void => {
+    try {
+      overwrite(target, bytes);
+    } catch (error) {
+      undo();
+      throw error;
+    }
+  };
+  return { commit, undo };
+}
+
+/** Where a write to `path` lands, even through a link to a file that does not exist yet. */
+function linkTarget(path: string): string {
+  if (fs.statSync(path, { throwIfNoEntry: false })) return fs.realpathSync(path);
+  if (!fs.lstatSync(path, { throwIfNoEntry: false })) return join(linkTarget(dirname(path)), basename(path));
+  return linkTarget(resolve(fs.realpathSync(dirname(path)), fs.readlinkSync(path)));
+}
+
+function create(path: string, bytes: Uint8Array, mode?: number): void {
+  fs.writeFileSync(path, bytes, { flag: "wx", mode, flush: true });
+}
+
+function takeIdentity(path: string, { uid, gid, mode }: fs.Stats): boolean {
+  try {
+    fs.chownSync(path, uid, gid);
+    fs.chmodSync(path, mode & PERMISSION_BITS);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+/** Never truncates first, so the old content's space is still there if it has to be put back. */
+function overwrite(path: string, bytes: Uint8Array): void {
+  const fd = fs.openSync(path, "r+");
+  try {
+    for (let done = 0; done < bytes.length; ) done += fs.writeSync(fd, bytes, done, bytes.length - done, done);
+    fs.ftruncateSync(fd, bytes.length);
+    fs.fsyncSync(fd);
+  } finally {
+    fs.closeSync(fd);
+  }
+}
