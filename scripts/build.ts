@@ -6,8 +6,8 @@ const root = join(import.meta.dir, "..");
 
 export const EXECUTABLE: string = join(root, "dist", process.platform === "win32" ? "chanto.exe" : "chanto");
 
-export async function build(): Promise<void> {
-  const compiler = Bun.spawn(
+function build(): void {
+  const compiler = Bun.spawnSync(
     [
       process.execPath,
       "build",
@@ -23,17 +23,22 @@ export async function build(): Promise<void> {
     ],
     { cwd: root, stdout: "ignore", stderr: "inherit" },
   );
-  if ((await compiler.exited) !== 0) throw new Error("The build failed.");
+  if (!compiler.success) throw new Error("The build failed.");
 }
 
-export function isStale(): boolean {
+function isStale(): boolean {
   if (!existsSync(EXECUTABLE)) return true;
   const built = statSync(EXECUTABLE).mtimeMs;
   const inputs = ["bun.lock", "package.json", "scripts/build.ts", ...new Bun.Glob("src/**").scanSync(root)];
   return inputs.some((input) => statSync(join(root, input)).mtimeMs > built);
 }
 
+export function buildIfStale(): void {
+  if (isStale()) build();
+}
+
 if (import.meta.main) {
   const { values } = parseArgs({ options: { "if-stale": { type: "boolean" } } });
-  if (!values["if-stale"] || isStale()) await build();
+  if (values["if-stale"]) buildIfStale();
+  else build();
 }
