@@ -7,7 +7,7 @@ import { Failure } from "../protocol/problem.ts";
 import type { Agent } from "./agent.ts";
 import { coerceFields } from "./coerce.ts";
 import type { Call } from "./policy.ts";
-import { specOf } from "./prefix.ts";
+import { describe } from "./prefix.ts";
 import type { Tool } from "./tool.ts";
 
 export function findTool(agent: Agent, name: string): Tool | undefined {
@@ -51,7 +51,7 @@ export async function prepareCall(agent: Agent, block: CallBlock): Promise<Call>
 }
 
 function validate(tool: Tool, input: JsonObject): JsonObject {
-  const parsed = tool.schema.safeParse(coerceFields(input, specOf(tool).parameters));
+  const parsed = tool.schema.safeParse(coerceFields(input, describe(tool).accepted));
   if (parsed.success) return parsed.data;
   throw new Failure(`The arguments for ${tool.name} are not valid:\n${z.prettifyError(parsed.error)}`, {
     fix: "Correct them and call it again.",

@@ -13,15 +13,19 @@ export interface Prefix {
   tokens: number;
 }
 
-const specs = new WeakMap<Tool, ToolSpec>();
+const described = new WeakMap<Tool, { accepted: JsonObject; spec: ToolSpec }>();
 
-export function specOf(tool: Tool): ToolSpec {
-  let spec = specs.get(tool);
-  if (!spec) {
-    spec = { name: tool.name, description: tool.description.trim(), parameters: tool.parameters ?? parametersOf(tool) };
-    specs.set(tool, spec);
+/** The schema of all that a tool accepts, and what is advertised: that, less properties marked `unlisted`. */
+export function describe(tool: Tool): { accepted: JsonObject; spec: ToolSpec } {
+  let known = described.get(tool);
+  if (!known) {
+    const accepted = tool.parameters ?? parametersOf(tool);
+    const listed = Object.entries(accepted.properties ?? {}).filter(([, property]) => !property?.unlisted);
+    const parameters = { ...accepted, properties: Object.fromEntries(listed) };
+    known = { accepted, spec: { name: tool.name, description: tool.description.trim(), parameters } };
+    described.set(tool, known);
   }
-  return spec;
+  return known;
 }
 
 function parametersOf(tool: Tool): JsonObject {
@@ -47,7 +51,7 @@ export function buildPrefix(agent: Agent, previous?: Prefix): Prefix {
   const tools = agent
     .tools()
     .filter((tool) => tool.listed?.(agent) ?? true)
-    .map(specOf);
+    .map((tool) => describe(tool).spec);
   const same =
     previous?.system === system &&
     previous.tools.length === tools.length &&

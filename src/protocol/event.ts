@@ -4,6 +4,7 @@ import type { Interaction } from "./interaction.ts";
 import type { JsonObject } from "./json.ts";
 import type { ModelEvent, ModelFailure } from "./model.ts";
 import type { Problem } from "./problem.ts";
+import type { TerminalSettings } from "./requests/terminal.ts";
 import type { Status } from "./status.ts";
 import type { Submission, TurnResult } from "./turn.ts";
 import type { View } from "./view.ts";
@@ -35,6 +36,7 @@ export type EventBody =
   | { type: "draft"; text: string }
   /** Text for the user's clipboard. */
   | { type: "clipboard"; text: string }
+  | { type: "terminal-settings"; settings: TerminalSettings }
   /** The conversation was replaced or rewound: take a new snapshot. */
   | { type: "reset" }
   /** The session has shut down. No event follows. */

@@ -19,6 +19,8 @@ export interface Status {
   title: string | null;
   /** Whether the session can be resumed later. */
   saved: boolean;
+  /** This project's previous session, for a fresh one to mention. */
+  lastSession: { title: string; time: number } | null;
   cwd: string;
   /** The repository's top folder, or `cwd` outside git. */
   root: string;

@@ -22,6 +22,7 @@ export class SessionRuntime implements Runtime {
       sessionId: "",
       title: null,
       saved: false,
+      lastSession: null,
       cwd: config.cwd,
       root: config.root,
       busy: false,

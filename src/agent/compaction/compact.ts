@@ -34,7 +34,7 @@ export async function compact(turn: Turn, options: CompactOptions): Promise<bool
   agent.emit({ type: "activity", text: "Compacting the conversation" });
   const draft = await summarize(turn, model, focus).finally(() => agent.emit({ type: "activity", text: null }));
   const summary = review ? await review(draft) : draft;
-  if (summary === null) return false;
+  if (!summary?.trim()) return false;
 
   const messages = survivors(agent, agent.redact(summary), window);
   agent.record({ kind: "compaction", trigger, summary: agent.redact(summary), tokensBefore, messages });

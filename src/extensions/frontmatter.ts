@@ -1,0 +1,47 @@
+import { isObject, type JsonObject } from "../protocol/json.ts";
+import { Failure } from "../protocol/problem.ts";
+
+export interface Document {
+  /** The frontmatter, with its keys in lower case. */
+  fields: JsonObject;
+  body: string;
+}
+
+const FRONTMATTER = /^\s*---[ \t]*\n(?:([\s\S]*?)\n)?---[ \t]*(?:\n|$)/;
+const ONE_LINE_FIELD = /^([\w-]+:|\s*-)[ \t]+(\S.*)$/gm;
+
+/** Splits Markdown from its YAML frontmatter. Throws a `Failure` if that cannot be read. */
+export function parseDocument(source: string): Document {
+  const text = source.replace(/\r\n?/g, "\n");
+  const match = FRONTMATTER.exec(text);
+  if (!match) return { fields: {}, body: text.trim() };
+  const yaml = match[1] ?? "";
+  // People leave values such as `Use when: testing` and `*.ts` unquoted, which YAML refuses.
+  const quoted = (): string =>
+    yaml.replace(ONE_LINE_FIELD, (line, key: string, value: string) =>
+      parseYaml(line.trim()) instanceof Error ? `${key} ${JSON.stringify(value.trim())}` : line,
+    );
+  let fields = parseYaml(yaml);
+  if (fields instanceof Error) fields = parseYaml(quoted());
+  if (fields instanceof Error) throw new Failure(`its frontmatter is not valid YAML (${fields.message})`);
+  if (fields !== null && !isObject(fields)) return { fields: {}, body: text.trim() };
+  return {
+    fields: Object.fromEntries(Object.entries(fields ?? {}).map(([key, value]) => [key.toLowerCase(), value])),
+    body: text.slice(match[0].length).trim(),
+  };
+}
+
+function parseYaml(text: string): unknown {
+  try {
+    return Bun.YAML.parse(text) ?? null;
+  } catch (error) {
+    return error;
+  }
+}
+
+/** A field that may be a list, or one string with commas between its items. Commas inside brackets don't count. */
+export function listField(value: unknown): string[] {
+  if (Array.isArray(value)) return value.map(String);
+  const items = typeof value === "string" ? value.match(/(?:\{[^}]*\}|\([^)]*\)|[^,])+/g) : null;
+  return items?.map((item) => item.trim()).filter(Boolean) ?? [];
+}
