@@ -1,12 +1,15 @@
 import type { Tool } from "../agent/tool.ts";
 import type { Launch } from "../protocol/launch.ts";
+import { bashTool } from "../tools/bash.ts";
+import { bashOutputTool } from "../tools/bash-output.ts";
 import { editTool } from "../tools/edit.ts";
+import { killShellTool } from "../tools/kill-shell.ts";
 import { multiEditTool } from "../tools/multi-edit.ts";
 import { readTool } from "../tools/read.ts";
 import { writeTool } from "../tools/write.ts";
 
 /** The order is part of each request's cached prefix. */
-const TOOLS: readonly Tool[] = [readTool, editTool, writeTool, multiEditTool];
+const TOOLS: readonly Tool[] = [bashTool, readTool, editTool, writeTool, multiEditTool, bashOutputTool, killShellTool];
 
 const BARE_TOOLS = ["Bash", "Read", "Edit"];
 const UNRESTRICTED_ONLY = ["Bash", "BashOutput", "KillShell", "WebFetch"];

@@ -1,0 +1,99 @@
+import { mkdtempSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import type { Child, Environment, StartProcess } from "../../platform/process.ts";
+import type { Janitor } from "./janitor.ts";
+import { Job } from "./job.ts";
+import { type Censor, Output } from "./output.ts";
+import { findShell, type ShellProgram, shellArgv, sourceIfPresent } from "./program.ts";
+import { mergePath, NO_SNAPSHOT, type Snapshot, takeSnapshot } from "./snapshot.ts";
+
+/** Nobody is there to leave a pager or an editor, or to type a password. */
+const UNATTENDED: Environment = {
+  PAGER: "cat",
+  GIT_PAGER: "cat",
+  GH_PAGER: "cat",
+  MANPAGER: "cat",
+  SYSTEMD_PAGER: "cat",
+  AWS_PAGER: "",
+  EDITOR: "true",
+  VISUAL: "true",
+  GIT_EDITOR: "true",
+  GH_EDITOR: "true",
+  GIT_SEQUENCE_EDITOR: "true",
+  GIT_TERMINAL_PROMPT: "0",
+  // Python would otherwise hold a background job's output back until it exits.
+  PYTHONUNBUFFERED: "1",
+};
+
+export interface JobRequest {
+  id: string;
+  command: string;
+  description: string;
+  cwd: string;
+  env: Environment;
+  snapshot: Snapshot;
+  environmentFiles: Iterable<string>;
+  censor: Censor;
+  /** Starts the shell, inside a sandbox or not. */
+  start: StartProcess;
+}
+
+/** Starts a session's shell commands, and ends all that they leave behind. */
+export class Shell {
+  private readonly closing = new AbortController();
+  private readonly children: Child[] = [];
+  private found?: ShellProgram;
+  private snapshotting?: Promise<Snapshot>;
+  private spillFolder?: string;
+
+  constructor(private readonly janitor: Janitor) {}
+
+  private get program(): ShellProgram {
+    this.found ??= findShell();
+    return this.found;
+  }
+
+  /** Taken at the first call. */
+  snapshot(env: Environment): Promise<Snapshot> {
+    this.snapshotting ??= takeSnapshot(this.program, env, this.janitor, this.closing.signal).catch(() => NO_SNAPSHOT);
+    return this.snapshotting;
+  }
+
+  start({ id, command, description, cwd, env, snapshot, environmentFiles, censor, start }: JobRequest): Job {
+    this.closing.signal.throwIfAborted();
+    const preamble = [this.janitor.marking, ...snapshot.preamble, ...[...environmentFiles].map(sourceIfPresent)];
+    const options = {
+      cwd,
+      env: { ...env, ...UNATTENDED, PATH: mergePath(env.PATH, snapshot) || undefined, PWD: cwd },
+      stdin: command,
+      realPipe: true,
+    };
+    const job = new Job({
+      id,
+      command,
+      description,
+      output: new Output(censor, () => this.spillPath(id)),
+      start: (onOutput) => {
+        const child = start(shellArgv(this.program, preamble), options, onOutput);
+        this.children.push(child);
+        return child;
+      },
+    });
+    this.janitor.start();
+    return job;
+  }
+
+  async close(): Promise<void> {
+    this.closing.abort();
+    await Promise.allSettled([this.snapshotting, ...this.children.map((child) => child.kill())]);
+  }
+
+  private spillPath(id: string): string {
+    if (!this.spillFolder) {
+      this.spillFolder = mkdtempSync(join(tmpdir(), "chanto-output-"));
+      this.janitor.atEnd("rm", "-rf", this.spillFolder);
+    }
+    return join(this.spillFolder, `${id}.txt`);
+  }
+}

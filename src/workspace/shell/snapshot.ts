@@ -1,0 +1,81 @@
+import { mkdirSync, mkdtempSync, writeFileSync } from "node:fs";
+import { homedir } from "node:os";
+import { delimiter, isAbsolute, join } from "node:path";
+import { chantoHome } from "../../platform/paths.ts";
+import { type Environment, runProcess } from "../../platform/process.ts";
+import type { Janitor } from "./janitor.ts";
+import { familyOf, type ShellProgram, sourceIfPresent } from "./program.ts";
+import { quote } from "./quote.ts";
+
+/** What the user's login shell adds to a bare one. */
+export interface Snapshot {
+  path: string[];
+  /** Shell code that defines the aliases and functions. */
+  preamble: string[];
+}
+
+export const NO_SNAPSHOT: Snapshot = { path: [], preamble: [] };
+
+const TIMEOUT_MS = 5000;
+const BORDER = "<chanto-snapshot>";
+
+/** Each prints the aliases, the functions' names, and the functions. */
+const LISTINGS = {
+  bash: ["builtin alias -p", "builtin compgen -A function", "builtin declare -f"],
+  zsh: ["builtin alias -rL", "builtin print -rl -- ${(k)functions}", "builtin typeset -f"],
+  sh: [],
+};
+
+/** Loads the definitions without expanding aliases in them, and with the patterns that they may use. */
+const LOADERS = {
+  bash: (file: string) => `shopt -u expand_aliases; shopt -s extglob; . ${file}; shopt -s expand_aliases`,
+  zsh: (file: string) => `unsetopt aliases; . ${file}; setopt aliases`,
+};
+
+/** Asks the login shell once. A shell that fails or takes too long gives an empty snapshot. */
+export async function takeSnapshot(
+  shell: ShellProgram,
+  env: Environment,
+  janitor: Janitor,
+  signal: AbortSignal,
+): Promise<Snapshot> {
+  const login = env.SHELL || shell.path;
+  const family = familyOf(login);
+  // Another family's functions would not parse, so only its PATH is taken.
+  const listings = family === shell.family ? LISTINGS[family] : [];
+  const script = ["", "printenv PATH", ...listings].map((part) => `${part}\necho '${BORDER}'`).join("\n");
+  const interactive = family === "sh" ? [] : ["-i"];
+  // Not in the project: a start-up file may run what it finds in the current folder.
+  const options = { cwd: homedir(), env, signal, timeoutMs: TIMEOUT_MS };
+  const result = await runProcess([login, "-l", ...interactive, "-c", script], options).catch(() => undefined);
+  if (!result || result.killed) return NO_SNAPSHOT;
+
+  const [, path = "", aliases = "", names = "", functions = ""] = result.stdout.split(`${BORDER}\n`);
+  const folders = path.trim().split(delimiter).filter(isAbsolute);
+  const wanted = names.split("\n").filter((name) => /^[A-Za-z][\w:.-]*$/.test(name) && !isPromptHook(name));
+  if (shell.family === "sh" || listings.length === 0 || (wanted.length === 0 && !aliases.trim()))
+    return { path: folders, preamble: [] };
+
+  // In Chanto's home, which no sandboxed command can write to: unsandboxed commands run these files too.
+  const parent = join(chantoHome(), "shell");
+  mkdirSync(parent, { recursive: true, mode: 0o700 });
+  const folder = mkdtempSync(join(parent, "snapshot-"));
+  janitor.atEnd("rm", "-rf", folder);
+  const [stubsFile, functionsFile] = [join(folder, "stubs.sh"), join(folder, "functions.sh")];
+  // Parsing every function would cost each command milliseconds, so a stub loads them at the first call.
+  const stubs = wanted.map((name) => `function ${name} { __load; \\${name} "$@"; }`);
+  const load = `__load() { unset -f ${wanted.join(" ")}; ${LOADERS[shell.family](quote(functionsFile))}; }`;
+  writeFileSync(functionsFile, functions);
+  writeFileSync(stubsFile, [load, ...stubs, aliases].join("\n"));
+  return { path: folders, preamble: [sourceIfPresent(stubsFile)] };
+}
+
+/** Functions that a shell calls by itself, to dress an interactive session. */
+function isPromptHook(name: string): boolean {
+  return /^(chpwd|precmd|preexec|zshexit|command_not_found_handler?|TRAP[A-Z]+)$/.test(name);
+}
+
+/** What Chanto was started with comes first, so that an activated toolchain stays in force. */
+export function mergePath(inherited: string | undefined, { path }: Snapshot): string {
+  return [...new Set([...(inherited ? inherited.split(delimiter) : []), ...path])].join(delimiter);
+}
