@@ -1,7 +1,19 @@
 import { compactionFeature } from "../features/compaction/feature.ts";
+import { helpFeature } from "../features/help/feature.ts";
+import { logsFeature } from "../features/logs/feature.ts";
 import { permissionsFeature } from "../features/permissions/feature.ts";
+import { settingsFeature } from "../features/settings/feature.ts";
 import { shellFeature } from "../features/shell/feature.ts";
+import { trustFeature } from "../features/trust/feature.ts";
 import type { Feature } from "../session/feature.ts";
 
 /** Order matters: policies run, and features start, from first to last. */
-export const FEATURES: readonly Feature[] = [permissionsFeature, shellFeature, compactionFeature];
+export const FEATURES: readonly Feature[] = [
+  trustFeature,
+  permissionsFeature,
+  shellFeature,
+  compactionFeature,
+  settingsFeature,
+  helpFeature,
+  logsFeature,
+];

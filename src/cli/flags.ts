@@ -1,8 +1,10 @@
+import { loadConfig } from "../config/load.ts";
+import { VERSION_LINE } from "../platform/version.ts";
 import { MODES } from "../protocol/call.ts";
 import type { Launch } from "../protocol/launch.ts";
 import { EFFORTS } from "../protocol/model.ts";
 import { UsageFailure } from "../protocol/problem.ts";
-import type { Flag } from "./flag.ts";
+import type { Flag, Plan } from "./flag.ts";
 import { absolute, fileText, override, setting, toolList, uuid, wholeNumber } from "./values.ts";
 
 const SETTING_SOURCES = ["user", "project", "local"] as const;
@@ -16,6 +18,20 @@ function field<Key extends keyof Launch>(key: Key, read: (value: string) => Laun
 
 const on = (): boolean => true;
 
+/** The first in the table wins. */
+function useFrontend(name: Plan["frontend"]): Flag["apply"] {
+  return (plan) => {
+    plan.frontend ??= name;
+  };
+}
+
+/** For a flag that prints something in place of running a session. */
+function report(text: (launch: Launch, value: string) => Promise<string>): Flag["apply"] {
+  return (plan, value) => {
+    plan.report ??= (launch) => text(launch, value);
+  };
+}
+
 function switchSetting(key: string, value: unknown): Flag["apply"] {
   return (plan) => override(plan, key, value);
 }
@@ -28,7 +44,7 @@ function settingSources(value: string): Launch["settingSources"] {
   });
 }
 
-function appendToSystemPrompt({ launch }: { launch: Launch }, text: string): void {
+function appendToSystemPrompt({ launch }: Plan, text: string): void {
   launch.appendSystemPrompt = [launch.appendSystemPrompt, text].filter(Boolean).join("\n\n");
 }
 
@@ -36,7 +52,7 @@ const output: Flag[] = [
   {
     names: ["print", "p"],
     summary: "Answer one prompt and exit; implied when stdout is not a terminal",
-    apply: (plan) => void (plan.frontend = "print"),
+    apply: useFrontend("print"),
   },
   {
     names: ["output-format"],
@@ -63,7 +79,7 @@ const output: Flag[] = [
   {
     names: ["plain"],
     summary: "Use the line-based interface; piped input runs line by line",
-    apply: (plan) => void (plan.frontend ??= "plain"),
+    apply: useFrontend("plain"),
   },
   {
     names: ["inline"],
@@ -265,6 +281,32 @@ const settings: Flag[] = [
   { names: ["debug", "d"], summary: "Copy the log to stderr", apply: field("debug", on) },
 ];
 
+const about: Flag[] = [
+  {
+    names: ["help", "h"],
+    summary: "Show this help",
+    apply: report(async () => (await import("./help.ts")).helpText(FLAG_GROUPS)),
+  },
+  { names: ["version", "v"], summary: "Show the version", apply: report(async () => `${VERSION_LINE}\n`) },
+  {
+    names: ["completions"],
+    value: "shell",
+    choices: ["bash", "zsh", "fish", "powershell"],
+    summary: "Print a completion script",
+    apply: report(async (_, shell) => (await import("./completions/index.ts")).completionScript(shell, FLAGS)),
+  },
+  {
+    names: ["example-config"],
+    summary: "Print a config.toml with every setting, commented out",
+    apply: report(async () => (await import("../config/reference.ts")).exampleConfig()),
+  },
+  {
+    names: ["dump-config"],
+    summary: "Print the settings in force, with keys masked",
+    apply: report(async (launch) => (await import("../config/dump.ts")).dumpConfig(await loadConfig(launch))),
+  },
+];
+
 /** By heading. Flags apply in this order, so a shorthand stands before the flags that refine it. */
 export const FLAG_GROUPS: Record<string, Flag[]> = {
   Output: output,
@@ -272,6 +314,7 @@ export const FLAG_GROUPS: Record<string, Flag[]> = {
   Permissions: permissions,
   Sessions: sessions,
   Settings: settings,
+  About: about,
 };
 
 export const FLAGS: readonly Flag[] = Object.values(FLAG_GROUPS).flat();

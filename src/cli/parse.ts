@@ -1,4 +1,5 @@
 import { type ArgsDef, parseArgs } from "citty";
+import { isOn } from "../config/environment.ts";
 import { printable } from "../platform/text.ts";
 import type { Launch } from "../protocol/launch.ts";
 import { toProblem, UsageFailure } from "../protocol/problem.ts";
@@ -22,6 +23,9 @@ export async function parse(words: readonly string[]): Promise<Plan> {
       throw new UsageFailure(`${dashed(flag.names[0])}: ${printable(toProblem(error).message)}`);
     }
   }
+  plan.launch.safeMode ||= isOn("CLAUDE_CODE_SAFE_MODE");
+  plan.launch.restricted ||= isOn("CLAUDE_CODE_RESTRICTED");
+  plan.launch.debug ||= process.env.CHANTO_LOG?.toLowerCase() === "debug";
   checkConflicts(plan.launch);
   return plan;
 }

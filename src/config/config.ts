@@ -25,5 +25,7 @@ export interface Config {
   readonly root: string;
   /** Whether the project may run code and change settings. */
   readonly trusted: boolean;
+  /** What the project holds that only trust would enable, such as ".claude/settings.json (env)". */
+  readonly withheld: readonly string[];
   readonly warnings: readonly string[];
 }

@@ -23,3 +23,16 @@ export function keyPathValue(path: readonly string[], value: unknown): JsonObjec
 export function valueAt(values: unknown, path: readonly string[]): unknown {
   return path.reduce((table, key) => (isObject(table) && Object.hasOwn(table, key) ? table[key] : undefined), values);
 }
+
+/** A copy without one key, and without any table that this leaves empty. */
+export function withoutKey(values: JsonObject, [key = "", ...below]: readonly string[]): JsonObject {
+  if (!Object.hasOwn(values, key)) return values;
+  const { [key]: inner, ...others } = values;
+  if (below.length === 0) return others;
+  const rest = isObject(inner) ? withoutKey(inner, below) : inner;
+  return isObject(rest) && Object.keys(rest).length === 0 ? others : { ...values, [key]: rest };
+}
+
+export function mapValues(table: JsonObject, change: (value: unknown, key: string) => unknown): JsonObject {
+  return Object.fromEntries(Object.entries(table).map(([key, value]) => [key, change(value, key)]));
+}

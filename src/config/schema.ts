@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { agentSettings } from "./schema/agent.ts";
 import { extensionSettings } from "./schema/extensions.ts";
+import { generalSettings } from "./schema/general.ts";
 import { historySettings } from "./schema/history.ts";
 import { modelSettings } from "./schema/models.ts";
 import { permissionSettings } from "./schema/permissions.ts";
@@ -17,6 +18,7 @@ export const settingsSchema = z.strictObject({
   ...historySettings,
   ...extensionSettings,
   ...terminalSettings,
+  ...generalSettings,
 });
 
 export type Settings = z.output<typeof settingsSchema>;

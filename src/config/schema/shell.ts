@@ -6,10 +6,6 @@ function list(description: string): z.ZodDefault<z.ZodArray<z.ZodString>> {
 
 export const shellSettings = {
   shell_snapshot: z.boolean().default(true).describe("Give commands your login shell's PATH, aliases and functions"),
-  env: z
-    .record(z.string(), z.union([z.string(), z.number(), z.boolean()]))
-    .default({})
-    .describe("Variables to set for commands"),
   sandbox: z
     .strictObject({
       enabled: z.boolean().default(true).describe("Run the model's commands in a sandbox"),

@@ -1,0 +1,78 @@
+import type { z } from "zod";
+import { withTilde } from "../platform/paths.ts";
+import { nearestName } from "../platform/suggest.ts";
+import type { JsonObject } from "../protocol/json.ts";
+import { Failure } from "../protocol/problem.ts";
+import type { Layer } from "./config.ts";
+import { keyPathValue, mergeValues, valueAt, withoutKey } from "./merge.ts";
+import { type Settings, settingsSchema } from "./schema.ts";
+import { schemaAt, settingEntries, tableKeys } from "./shape.ts";
+
+interface Mistake {
+  path: PropertyKey[];
+  text: string;
+}
+
+/** Compiling a parser costs more than it saves on the few parses of a run. */
+const ONCE = { jitless: true, reportInput: true } as const;
+
+/** Throws a `Failure` that names the layer's origin and each wrong key. */
+export function checked(layer: Layer): Layer {
+  const mistakes = mistakesIn(layer.values);
+  if (mistakes.length === 0) return layer;
+  throw new Failure(mistakes.map(({ text }) => `${withTilde(layer.origin)}: ${text}`).join("\n"), {
+    fix: layer.agent === "chanto" ? "chanto --example-config lists every setting." : undefined,
+  });
+}
+
+/** For another agent's file: drops only what is wrong, so that one odd value does not cost it its deny rules. */
+export function repaired(layer: Layer, warn: (warning: string) => void): Layer {
+  // Last first, as dropping an item moves those after it.
+  const values = mistakesIn(layer.values).reduceRight((left, { path, text }) => {
+    warn(`Skipped part of ${withTilde(layer.origin)}: ${text}`);
+    const index = path.findIndex((key) => typeof key === "number");
+    if (index < 0) return withoutKey(left, path.map(String));
+    const listPath = path.slice(0, index).map(String);
+    const list = (valueAt(left, listPath) as unknown[]).toSpliced(Number(path[index]), 1);
+    return mergeValues(withoutKey(left, listPath), keyPathValue(listPath, list));
+  }, layer.values);
+  return { ...layer, values };
+}
+
+/** Fills in the defaults. Each layer has been checked, so only a key that none of them gives can be wrong. */
+export function toSettings(merged: JsonObject): Settings {
+  const { data, error } = settingsSchema.safeParse(merged, ONCE);
+  if (data) return data;
+  throw new Failure(
+    error.issues
+      .flatMap(explain)
+      .map(({ text }) => `Settings: ${text}`)
+      .join("\n"),
+  );
+}
+
+function mistakesIn(values: JsonObject): Mistake[] {
+  if (Object.keys(values).length === 0) return [];
+  const issues = settingsSchema.safeParse(values, ONCE).error?.issues ?? [];
+  // A key that is missing here may come from another layer.
+  return issues.filter(({ input }) => input !== undefined).flatMap(explain);
+}
+
+function explain(issue: z.core.$ZodIssue): Mistake[] {
+  if (issue.code === "unrecognized_keys") return issue.keys.map((key) => unknownKey(issue.path.map(String), key));
+  const options = issue.code === "invalid_value" ? issue.values.map(String) : [];
+  const near = typeof issue.input === "string" ? nearestName(issue.input, options) : undefined;
+  const reason =
+    options.length > 0 ? `expected one of ${options.join(", ")}` : issue.message.replace(/^Invalid input: /, "");
+  return [{ path: issue.path, text: `${issue.path.join(".")}: ${reason}.${near ? ` Did you mean "${near}"?` : ""}` }];
+}
+
+/** Also knows a key that is spelled right but stands under the wrong table header. */
+export function unknownKey(table: string[], key: string): Mistake {
+  const sibling = nearestName(key, tableKeys(schemaAt(table)));
+  const elsewhere = settingEntries().find(({ path }) => path.at(-1) === key)?.path;
+  const home =
+    elsewhere && (elsewhere.length > 1 ? `under [${elsewhere.slice(0, -1).join(".")}]` : "above the first [table]");
+  const hint = home ? ` It belongs ${home}.` : sibling ? ` Did you mean ${[...table, sibling].join(".")}?` : "";
+  return { path: [...table, key], text: `there is no setting ${[...table, key].join(".")}.${hint}` };
+}

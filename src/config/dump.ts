@@ -1,0 +1,35 @@
+import { stringify } from "smol-toml";
+import { withTilde } from "../platform/paths.ts";
+import { isObject } from "../protocol/json.ts";
+import type { Config } from "./config.ts";
+import { mapValues } from "./merge.ts";
+import { withheldWarning } from "./trust.ts";
+
+const MASK = "********";
+const SECRET_KEY = /(key|token|secret|password|_helper)$/i;
+/** Any value in these may be a secret, whatever its name. */
+const SECRET_TABLES = ["env", "headers"];
+
+/** A value that is safe to show. `path` is its place in the settings. */
+export function masked(value: unknown, path: readonly string[] = []): unknown {
+  if (isObject(value)) return mapValues(value, (inner, key) => masked(inner, [...path, key]));
+  if (Array.isArray(value)) return value.map((item) => masked(item, path));
+  if (typeof value !== "string") return value;
+  if (SECRET_KEY.test(path.at(-1) ?? "") || SECRET_TABLES.includes(path.at(-2) ?? "")) return MASK;
+  return value.replace(/^(\w+:\/\/)[^/]*@/, `$1${MASK}@`).replace(/([?&][\w-]*(?:key|token)=)[^&]+/gi, `$1${MASK}`);
+}
+
+/** The settings in force as TOML, under a list of where they came from. */
+export function dumpConfig(config: Config): string {
+  const used = config.layers.filter(({ values }) => Object.keys(values).length > 0);
+  const notes = [
+    used.length > 0 ? "Sources, weakest first:" : "No settings are given; these are the defaults.",
+    ...used.map(({ scope, origin }) => `  ${scope}: ${withTilde(origin)}`),
+    ...config.warnings,
+    withheldWarning(config) ?? [],
+  ];
+  return `${notes.flat().join("\n").replace(/^/gm, "# ")}\n\n${stringify(masked(config.settings))}`.replace(
+    /\n*$/,
+    "\n",
+  );
+}

@@ -1,0 +1,45 @@
+import type { JsonObject } from "../protocol/json.ts";
+import type { Config } from "./config.ts";
+import { keyPathValue, mergeValues } from "./merge.ts";
+
+const TEXT_VARIABLES = {
+  CHANTO_MODEL: "model",
+  CHANTO_PROVIDER: "provider",
+  CHANTO_BASE_URL: "base_url",
+  CHANTO_API_KEY: "api_key",
+};
+
+const SWITCH_VARIABLES: Record<string, [key: string, value: boolean]> = {
+  CHANTO_NO_CLAUDE_CONFIG: ["compat.claude", false],
+  CHANTO_NO_CODEX_CONFIG: ["compat.codex", false],
+  CHANTO_AX_SCREEN_READER: ["screen_reader", true],
+  CLAUDE_AX_SCREEN_READER: ["screen_reader", true],
+  CHANTO_SCREEN_READER: ["screen_reader", true],
+};
+
+/** Whether a variable that works as a switch is set to anything but a way of saying no. */
+export function isOn(variable: string): boolean {
+  return !/^(|0|false|no|off)$/i.test(process.env[variable]?.trim() ?? "");
+}
+
+/** The settings that environment variables give. */
+export function settingsFromEnvironment(): JsonObject {
+  const texts = Object.entries(TEXT_VARIABLES).filter(([variable]) => process.env[variable]);
+  const switches = Object.entries(SWITCH_VARIABLES).filter(([variable]) => isOn(variable));
+  return switches.reduce<JsonObject>(
+    (values, [, [key, value]]) => mergeValues(values, keyPathValue(key.split("."), value)),
+    Object.fromEntries(texts.map(([variable, key]) => [key, process.env[variable]])),
+  );
+}
+
+/** What providers read their keys from and child processes start from: Chanto's own, plus the `env` setting. */
+export function environment({ settings, launch }: Config): Record<string, string | undefined> {
+  return {
+    ...process.env,
+    ...settings.env,
+    ...(launch.bare && { CLAUDE_CODE_SIMPLE: "1" }),
+    ...(launch.safeMode && { CLAUDE_CODE_SAFE_MODE: "1" }),
+    ...(launch.restricted && { CLAUDE_CODE_RESTRICTED: "1" }),
+    ...(settings.screen_reader && { CHANTO_AX_SCREEN_READER: "1", CLAUDE_AX_SCREEN_READER: "1" }),
+  };
+}

@@ -1,0 +1,49 @@
+import { homedir } from "node:os";
+import { join } from "node:path";
+import { isObject, type JsonObject } from "../../protocol/json.ts";
+import { Failure } from "../../protocol/problem.ts";
+import { valueAt } from "../merge.ts";
+import { readTable } from "../read.ts";
+import { type Mapping, translate } from "./mapping.ts";
+
+export const CLAUDE_MAPPINGS: readonly Mapping[] = [
+  ["permissions.allow", "permissions.allow"],
+  ["permissions.ask", "permissions.ask"],
+  ["permissions.deny", "permissions.deny"],
+  ["permissions.additionalDirectories", "permissions.additional_directories"],
+  ["permissions.defaultMode", "mode", (mode) => (mode === "manual" ? "default" : mode)],
+  ["permissions.disableBypassPermissionsMode", "permissions.disable_bypass", (value) => value === "disable" || value],
+  ["allowManagedPermissionRulesOnly", "permissions.managed_rules_only"],
+  ["env", "env"],
+  ["model", "model", modelName],
+  // The helper prints a key for Anthropic, which no other provider may get.
+  ["apiKeyHelper", "providers.anthropic.api_key_helper"],
+  ["statusLine.command", "status_line"],
+  ["axScreenReader", "screen_reader"],
+  ["sandbox.enabled", "sandbox.enabled"],
+  ["sandbox.autoAllowBashIfSandboxed", "sandbox.auto_allow"],
+  ["sandbox.filesystem.allowWrite", "sandbox.allow_write"],
+  ["sandbox.filesystem.denyRead", "sandbox.deny_read"],
+  ["sandbox.network.allowedDomains", "sandbox.allowed_domains"],
+  ["sandbox.network.allowedDomains", "sandbox.network", () => "allowlist"],
+  ["sandbox.network.deniedDomains", "sandbox.denied_domains"],
+];
+
+export function fromClaude(settings: JsonObject): JsonObject {
+  // Its keys would read as absent, and the rules in it be lost without a word.
+  if (settings.permissions !== undefined && !isObject(settings.permissions))
+    throw new Failure("permissions must be an object");
+  return translate(settings, CLAUDE_MAPPINGS);
+}
+
+/** Claude Code also takes "default", "opusplan" and a "[1m]" ending, which name no model of their own. */
+function modelName(model: unknown): unknown {
+  if (typeof model !== "string") return model;
+  return model === "default" ? undefined : model.replace(/\[1m\]$/i, "").replace(/^opusplan$/, "opus");
+}
+
+/** `.claude.json` also holds every project's history and can run to megabytes: ask only when the answer matters. */
+export function claudeTrusts(root: string): boolean {
+  const state = readTable(join(process.env.CLAUDE_CONFIG_DIR || homedir(), ".claude.json"), Number.POSITIVE_INFINITY);
+  return valueAt(state, ["projects", root, "hasTrustDialogAccepted"]) === true;
+}

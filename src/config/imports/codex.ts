@@ -1,0 +1,29 @@
+import { join } from "node:path";
+import { codexHome } from "../../platform/homes.ts";
+import { isObject, type JsonObject } from "../../protocol/json.ts";
+import { mapValues, valueAt } from "../merge.ts";
+import { readTable } from "../read.ts";
+import { type Mapping, translate } from "./mapping.ts";
+
+const PROVIDER_MAPPINGS: readonly Mapping[] = [
+  ["base_url", "base_url"],
+  ["wire_api", "kind", (wire) => (wire === "chat" ? "openai" : "openai-responses")],
+  ["env_key", "api_key_env"],
+  ["experimental_bearer_token", "api_key"],
+];
+
+export const CODEX_MAPPINGS: readonly Mapping[] = [
+  ["model_providers", "providers", (all) => (isObject(all) ? mapValues(all, provider) : all)],
+];
+
+export function fromCodex(config: JsonObject): JsonObject {
+  return translate(config, CODEX_MAPPINGS);
+}
+
+function provider(theirs: unknown): unknown {
+  return isObject(theirs) ? translate({ wire_api: "responses", ...theirs }, PROVIDER_MAPPINGS) : theirs;
+}
+
+export function codexTrusts(root: string): boolean {
+  return valueAt(readTable(join(codexHome(), "config.toml")), ["projects", root, "trust_level"]) === "trusted";
+}

@@ -1,0 +1,21 @@
+import { z } from "zod";
+
+const reads = (what: string): z.ZodDefault<z.ZodBoolean> => z.boolean().default(true).describe(`Read ${what}`);
+
+export const generalSettings = {
+  profile: z.string().optional().describe("The [profiles.<name>] table to apply"),
+  profiles: z.record(z.string(), z.looseObject({})).default({}).describe("Named sets of settings, chosen by --profile"),
+  env: z
+    .record(z.string(), z.union([z.string(), z.number(), z.boolean()]).transform(String))
+    .default({})
+    .describe("Environment variables for commands and providers"),
+  compat: z
+    .strictObject({
+      claude: reads("Claude Code's settings and instruction files"),
+      codex: reads("Codex's settings and instruction files"),
+      gemini: reads("GEMINI.md in trusted projects"),
+      cursor: reads(".cursor/rules in trusted projects"),
+      copilot: reads(".github/copilot-instructions.md in trusted projects"),
+    })
+    .prefault({}),
+};

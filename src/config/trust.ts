@@ -1,0 +1,89 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { chantoHome, projectKey } from "../platform/paths.ts";
+import { isObject, type JsonObject } from "../protocol/json.ts";
+import type { Config, Layer } from "./config.ts";
+import { claudeTrusts } from "./imports/claude.ts";
+import { codexTrusts } from "./imports/codex.ts";
+import { keyPathValue, mergeValues, valueAt, withoutKey } from "./merge.ts";
+import { readTable } from "./read.ts";
+import type { Settings } from "./schema.ts";
+
+/** All that an untrusted project may set. They only tighten. */
+const UNTRUSTED_KEYS = [
+  ["permissions", "deny"],
+  ["permissions", "ask"],
+];
+
+/** Besides settings, what a project can hold that counts only once it is trusted. */
+const TRUSTED_ONLY: readonly { path: string; compat?: keyof Settings["compat"] }[] = [
+  { path: "GEMINI.md", compat: "gemini" },
+  { path: ".cursor/rules", compat: "cursor" },
+  { path: ".github/copilot-instructions.md", compat: "copilot" },
+];
+
+/** In Chanto's home, where the project cannot write. */
+export function trustFile(root: string): string {
+  return join(chantoHome(), "trust", `${projectKey(root)}.json`);
+}
+
+/** The user's answer for exactly this folder, if they have given one. */
+export function savedTrust(root: string): boolean | undefined {
+  const saved = readTable(trustFile(root));
+  return saved?.root === root ? saved.trusted === true : undefined;
+}
+
+/** Whether one agent's files in the project count. Trust given in that agent will do, unless it was refused here. */
+export function trustsFilesOf(agent: Layer["agent"], { root, trusted }: Pick<Config, "root" | "trusted">): boolean {
+  if (trusted || agent === "chanto" || savedTrust(root) === false) return trusted;
+  try {
+    return agent === "claude" ? claudeTrusts(root) : codexTrusts(root);
+  } catch {
+    // A record that cannot be read grants nothing.
+    return false;
+  }
+}
+
+/** Splits a project's values into those that need no trust, and the names of the rest. */
+export function splitByTrust(values: JsonObject): { safe: JsonObject; gated: string[] } {
+  const given = UNTRUSTED_KEYS.filter((path) => valueAt(values, path) !== undefined);
+  const safe = given.reduce<JsonObject>(
+    (kept, path) => mergeValues(kept, keyPathValue(path, valueAt(values, path))),
+    {},
+  );
+  const rest = Object.entries(given.reduce(withoutKey, values)).flatMap(([key, value]): [string, unknown][] =>
+    key === "permissions" && isObject(value)
+      ? Object.entries(value).map(([inner, rules]) => [`${key}.${inner}`, rules])
+      : [[key, value]],
+  );
+  return { safe, gated: rest.filter(([, value]) => !isEmpty(value)).map(([key]) => key) };
+}
+
+function isEmpty(value: unknown): boolean {
+  return (Array.isArray(value) || isObject(value)) && Object.keys(value).length === 0;
+}
+
+export function trustedOnlyPaths(root: string, compat: Settings["compat"]): string[] {
+  return TRUSTED_ONLY.filter((one) => (!one.compat || compat[one.compat]) && existsSync(join(root, one.path))).map(
+    ({ path }) => path,
+  );
+}
+
+/** What no project may set, trusted or not. Returns the rest, and names what went. */
+export function withinProjectLimits(values: JsonObject): { allowed: JsonObject; refused: string[] } {
+  // Bun reads these as it starts, so they could run code in any Chanto that a command starts.
+  const runtimeVariables = Object.keys(isObject(values.env) ? values.env : {}).filter((name) => /^BUN_/i.test(name));
+  const paths = [
+    ...(values.mode === "bypassPermissions" ? [["mode"]] : []),
+    ...runtimeVariables.map((name) => ["env", name]),
+  ];
+  return {
+    allowed: paths.reduce(withoutKey, values),
+    refused: paths.map((path) => (path.length > 1 ? path.join(".") : "bypass mode")),
+  };
+}
+
+export function withheldWarning({ withheld }: Config): string | undefined {
+  if (withheld.length === 0) return undefined;
+  return `This folder is not trusted, so Chanto skipped ${withheld.join("; ")}. To use them, pass --trust or run chanto trust.`;
+}

@@ -1,0 +1,49 @@
+import { nearestName } from "../../platform/suggest.ts";
+import { Failure } from "../../protocol/problem.ts";
+import type { View } from "../../protocol/view.ts";
+import type { Command } from "../../session/command.ts";
+import { findCommand, slashCommands } from "../../session/dispatch.ts";
+
+const KEYS = {
+  tui: "Press ? on an empty prompt for the keys. Esc stops a turn, and shift+tab changes the mode.",
+  plain: "Ctrl+c stops a turn, ctrl+d exits, and a backslash at the end of a line continues it.",
+  print: "chanto --help lists the flags.",
+};
+
+function row({ name, aliases = [], args, summary, sigil }: Command): string[] {
+  const others = [...aliases.map((alias) => `/${alias}`), ...(sigil ? [sigil] : [])];
+  return [`/${name}${args ? ` ${args}` : ""}`, others.length > 0 ? `${summary} (also ${others.join(", ")})` : summary];
+}
+
+const help: Command = {
+  name: "help",
+  args: "[command]",
+  summary: "List the commands, or explain one",
+  duringTurn: true,
+  async run({ session, args, show }) {
+    const all = (await slashCommands(session)).sort((a, b) => a.name.localeCompare(b.name));
+    if (!args) {
+      const keys: View = { kind: "text", text: KEYS[session.runtime.config.launch.frontend], tone: "dim" };
+      return show({ kind: "group", views: [{ kind: "table", title: "Commands", rows: all.map(row) }, keys] });
+    }
+    const name = args.replace(/^\//, "").toLowerCase();
+    const command = findCommand(all, name);
+    if (command) return show({ kind: "table", rows: [row(command)] });
+    const near = nearestName(
+      name,
+      all.map((known) => known.name),
+    );
+    throw new Failure(`There is no command /${name}.`, { fix: near ? `Did you mean /${near}?` : "/help lists them." });
+  },
+};
+
+const exit: Command = {
+  name: "exit",
+  aliases: ["quit"],
+  summary: "Save the session and leave",
+  duringTurn: true,
+  // Closing waits for this command's turn to end.
+  run: ({ session }) => void session.close(),
+};
+
+export const commands: Command[] = [help, exit];

@@ -1,0 +1,70 @@
+import { closeSync, fstatSync, writeSync } from "node:fs";
+import { isOn } from "../../config/environment.ts";
+import { writeErr } from "../../platform/stdio.ts";
+import { VERSION } from "../../platform/version.ts";
+import { type Event, MAIN_AGENT } from "../../protocol/event.ts";
+import type { JsonObject } from "../../protocol/json.ts";
+import type { Feature } from "../../session/feature.ts";
+import type { SessionRuntime } from "../../session/runtime.ts";
+import { openLog } from "./files.ts";
+import { recordOf } from "./record.ts";
+
+/** The first of each is a phase of start-up, for CHANTO_TIMING. */
+const PHASES: Partial<Record<Event["type"], string>> = {
+  "turn-start": "turn started",
+  "step-start": "first request",
+  text: "first text",
+  "turn-end": "turn ended",
+  closed: "closed",
+};
+
+export const logsFeature: Feature = {
+  commands: async () => [(await import("./command.ts")).logsCommand],
+  start({ runtime }) {
+    const { frontend, debug, ephemeral } = runtime.config.launch;
+    // Text on stderr would tear the TUI, unless it is redirected.
+    const stderrIsFree = frontend !== "tui" || !fstatSync(2).isCharacterDevice();
+    keepLog(runtime, [...(ephemeral ? [] : [dailyFile()]), ...(debug && stderrIsFree ? [writeErr] : [])]);
+    if (isOn("CHANTO_TIMING")) reportTiming(runtime);
+  },
+};
+
+function keepLog(runtime: SessionRuntime, sinks: ((line: string) => void)[]): void {
+  const write = (record: JsonObject): void => {
+    const line = `${JSON.stringify({ time: new Date(), session: runtime.status.sessionId, ...record })}\n`;
+    for (const sink of sinks) sink(line);
+  };
+  write({ event: "start", version: VERSION, frontend: runtime.config.launch.frontend, platform: process.platform });
+  runtime.events.subscribe(0, (event) => {
+    const record = recordOf(event);
+    if (record) write(event.agent === MAIN_AGENT ? record : { ...record, agent: event.agent });
+  });
+}
+
+function dailyFile(): (line: string) => void {
+  let open: { day: number; descriptor: number } | undefined;
+  return (line) => {
+    const now = new Date();
+    try {
+      if (open?.day !== now.getUTCDate()) {
+        if (open) closeSync(open.descriptor);
+        open = undefined;
+        open = { day: now.getUTCDate(), descriptor: openLog(now.getTime()) };
+      }
+      writeSync(open.descriptor, line);
+    } catch {
+      // A full disk or a read-only home must not end a turn for the sake of its log.
+    }
+  };
+}
+
+function reportTiming(runtime: SessionRuntime): void {
+  const reached = new Map([["session started", performance.now()]]);
+  runtime.events.subscribe(runtime.events.seq, ({ type }) => {
+    const phase = PHASES[type];
+    if (phase && !reached.has(phase)) reached.set(phase, performance.now());
+  });
+  process.on("exit", () => {
+    for (const [phase, ms] of reached) writeErr(`timing: ${ms.toFixed(1).padStart(8)} ms  ${phase}\n`);
+  });
+}

@@ -1,0 +1,35 @@
+import { existsSync, mkdirSync, openSync, readdirSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { chantoHome } from "../../platform/paths.ts";
+
+const KEPT_DAYS = 14;
+const DAY_MS = 86_400_000;
+
+export function logFolder(): string {
+  return join(chantoHome(), "logs");
+}
+
+/** Days are UTC, like the times inside. */
+export function logFile(time: number): string {
+  return join(logFolder(), `chanto-${new Date(time).toISOString().slice(0, 10)}.log`);
+}
+
+/** Oldest first. */
+export function logFiles(): string[] {
+  const names = existsSync(logFolder()) ? readdirSync(logFolder()) : [];
+  return names
+    .filter((name) => /^chanto-[\d-]{10}\.log$/.test(name))
+    .sort()
+    .map((name) => join(logFolder(), name));
+}
+
+/** Opens a day's file for appending. Whoever starts a new day clears out the old ones. */
+export function openLog(time: number): number {
+  const path = logFile(time);
+  if (!existsSync(path)) {
+    mkdirSync(logFolder(), { recursive: true, mode: 0o700 });
+    const oldestKept = logFile(time - KEPT_DAYS * DAY_MS);
+    for (const old of logFiles()) if (old < oldestKept) rmSync(old, { force: true });
+  }
+  return openSync(path, "a", 0o600);
+}

@@ -1,0 +1,16 @@
+import { homedir } from "node:os";
+import { join, resolve } from "node:path";
+
+export function claudeHome(): string {
+  return resolve(process.env.CLAUDE_CONFIG_DIR || join(homedir(), ".claude"));
+}
+
+export function codexHome(): string {
+  return resolve(process.env.CODEX_HOME || join(homedir(), ".codex"));
+}
+
+/** Where an administrator keeps Claude Code's policy, which binds Chanto too. */
+export function managedFolder(): string {
+  if (process.platform === "darwin") return "/Library/Application Support/ClaudeCode";
+  return process.platform === "win32" ? "C:\\Program Files\\ClaudeCode" : "/etc/claude-code";
+}
