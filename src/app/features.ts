@@ -1,9 +1,11 @@
 import { compactionFeature } from "../features/compaction/feature.ts";
+import { formattingFeature } from "../features/formatting/feature.ts";
 import { helpFeature } from "../features/help/feature.ts";
 import { logsFeature } from "../features/logs/feature.ts";
 import { permissionsFeature } from "../features/permissions/feature.ts";
 import { settingsFeature } from "../features/settings/feature.ts";
 import { shellFeature } from "../features/shell/feature.ts";
+import { todosFeature } from "../features/todos/feature.ts";
 import { trustFeature } from "../features/trust/feature.ts";
 import type { Feature } from "../session/feature.ts";
 
@@ -12,6 +14,8 @@ export const FEATURES: readonly Feature[] = [
   trustFeature,
   permissionsFeature,
   shellFeature,
+  formattingFeature,
+  todosFeature,
   compactionFeature,
   settingsFeature,
   helpFeature,

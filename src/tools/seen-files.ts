@@ -26,17 +26,22 @@ export function markRead(agent: Agent, path: string): Seen {
   return bytes ? markSeen(agent, absolute, fingerprint(bytes)) : {};
 }
 
-/** Throws unless `bytes` is the version of the file that the model last saw. */
+/** Whether `bytes` is the version of the file that the model last saw. */
+export function hasSeen(agent: Agent, path: string, bytes: Uint8Array): boolean {
+  return seenVersion(agent, path) === fingerprint(bytes);
+}
+
 export function requireSeen(agent: Agent, path: string, bytes: Uint8Array): void {
-  const real = realpathSync(path);
-  const version = agent.use(seenFiles).get(real) ?? loggedVersion(agent, real);
-  if (version === fingerprint(bytes)) return;
+  if (hasSeen(agent, path, bytes)) return;
   const name = modelPath(agent, path);
-  if (version === undefined) throw new Failure(`You have not read ${name}.`, { fix: "Read it, then change it." });
+  if (!seenVersion(agent, path)) throw new Failure(`You have not read ${name}.`, { fix: "Read it, then change it." });
   throw new Failure(`${name} has changed since you read it.`, { fix: "Read it again, and keep those changes." });
 }
 
-function loggedVersion(agent: Agent, real: string): unknown {
+function seenVersion(agent: Agent, path: string): unknown {
+  const real = realpathSync(path);
+  const known = agent.use(seenFiles).get(real);
+  if (known) return known;
   for (const message of agent.context.messages.toReversed()) {
     const seen = message.kind === "result" && message.display?.data?.seen;
     if (isObject(seen) && real in seen) return seen[real];

@@ -43,6 +43,12 @@ export function statFile(path: string): Stats | undefined {
   throw new Failure(`${path} is a pipe, socket or device, not a regular file.`, { fix: "Name a regular file." });
 }
 
+export function requireFolder(path: string): void {
+  const stats = statSync(path, { throwIfNoEntry: false });
+  if (!stats) throw missing(path);
+  if (!stats.isDirectory()) throw new Failure(`${path} is not a folder.`, { fix: "Name a folder, or Read the file." });
+}
+
 export function missing(path: string): Failure {
   const near = nearestName(basename(path), namesIn(dirname(path)));
   return new Failure(`${path} does not exist.`, {
@@ -50,14 +56,14 @@ export function missing(path: string): Failure {
   });
 }
 
-/** The first `size` bytes of a regular file. */
-export function readBytes(path: string, size: number): Buffer {
+/** Up to `size` bytes of a regular file. */
+export function readBytes(path: string, size: number, start = 0): Buffer {
   const bytes = Buffer.allocUnsafe(size || UNSIZED_FILE_BYTES);
   const fd = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);
   try {
     let length = 0;
     while (length < bytes.length) {
-      const count = readSync(fd, bytes, length, bytes.length - length, null);
+      const count = readSync(fd, bytes, length, bytes.length - length, start + length);
       if (count === 0) break;
       length += count;
     }

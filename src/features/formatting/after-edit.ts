@@ -1,0 +1,61 @@
+import { isAbsolute, join } from "node:path";
+import type { ToolOutput } from "../../agent/tool.ts";
+import type { Turn } from "../../agent/turn.ts";
+import { toBlocks } from "../../protocol/content.ts";
+import { toProblem } from "../../protocol/problem.ts";
+import { modelPath } from "../../tools/paths.ts";
+import { hasSeen, markRead } from "../../tools/seen-files.ts";
+import { runCommand } from "../../tools/shell/shells.ts";
+import { fileChange, hunksText } from "../../workspace/files/change.ts";
+import { readWhole } from "../../workspace/files/disk.ts";
+import { decode } from "../../workspace/files/encoding.ts";
+import { commandsFor, type Stage, withFile } from "./commands.ts";
+
+const MAX_OUTPUT_BYTES = 4000;
+
+/** Formats and lints the project files that an edit wrote, and adds the outcome to its result. */
+export async function afterEdit(output: ToolOutput, turn: Turn): Promise<void> {
+  const { agent, signal } = turn;
+  const { config } = agent.runtime;
+  const tell = (text: string): void => {
+    output.content = [...toBlocks(output.content), { type: "text", text }];
+  };
+  for (const { path: file, kind } of output.display?.changes ?? []) {
+    if (kind === "deleted" || isAbsolute(file)) continue;
+    const path = join(config.root, file);
+    const name = modelPath(agent, path);
+    const before = readWhole(path);
+    if (!before) continue;
+    const wasSeen = hasSeen(agent, path, before);
+
+    for (const stage of ["format", "lint"] as const) {
+      for (const command of commandsFor(stage, file, config)) {
+        if (signal.aborted) return;
+        const fault = await faultOf(stage, withFile(command, path), turn);
+        if (fault || stage === "lint")
+          tell(`${stage === "lint" ? "Lint" : "Formatting"} of ${name} ${fault ?? "passed."}`);
+      }
+    }
+
+    const after = readWhole(path);
+    if (!after || after.equals(before)) continue;
+    const diff = hunksText(fileChange(name, decode(before)?.text, decode(after)?.text));
+    tell(`${name} was then reformatted:\n${diff}`);
+    if (wasSeen) Object.assign(output.display?.data?.seen ?? {}, markRead(agent, path));
+  }
+}
+
+/** How the command failed, if it did. */
+async function faultOf(stage: Stage, command: string, { agent, signal }: Turn): Promise<string | undefined> {
+  const seconds = agent.settings[stage].timeout_secs;
+  try {
+    const options = { signal, timeoutMs: seconds * 1000, maxBytes: MAX_OUTPUT_BYTES };
+    const { exitCode, killed, output } = await runCommand(agent, command, options);
+    if (killed) return signal.aborted ? "was interrupted." : `was stopped after ${seconds} s.`;
+    return exitCode === 0
+      ? undefined
+      : `failed with exit code ${exitCode}. The edit itself is saved.\n${output.trim()}`;
+  } catch (error) {
+    return `could not start: ${toProblem(error).message}`;
+  }
+}

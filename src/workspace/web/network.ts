@@ -1,0 +1,38 @@
+import { version } from "../../../package.json" with { type: "json" };
+
+/** The outside world, as the web tools reach it. */
+export interface Network {
+  /** A host's addresses, in the order to try them. */
+  resolve(hostname: string): Promise<string[]>;
+  fetch(url: URL, init: BunFetchRequestInit): Promise<Response>;
+}
+
+export const USER_AGENT: string = `Mozilla/5.0 (compatible; Chanto/${version})`;
+export const REQUEST_TIMEOUT_SECS = 30;
+
+/** A service, so that a conversation's web tools share it. */
+export function systemNetwork(): Network {
+  return {
+    async resolve(hostname) {
+      const found = await Bun.dns.lookup(hostname, { backend: "system" });
+      return [...new Set(found.sort((a, b) => a.family - b.family).map(({ address }) => address))];
+    },
+    fetch: (url, init) => fetch(url, init),
+  };
+}
+
+export function withDeadline(signal: AbortSignal): AbortSignal {
+  return AbortSignal.any([signal, AbortSignal.timeout(REQUEST_TIMEOUT_SECS * 1000)]);
+}
+
+/** Reads no more than `maxBytes` of a body, however long it is or however well it compresses. */
+export async function readBody(response: Response, maxBytes: number): Promise<{ bytes: Buffer; truncated: boolean }> {
+  const chunks: Uint8Array[] = [];
+  let size = 0;
+  for await (const chunk of response.body ?? []) {
+    chunks.push(chunk);
+    size += chunk.length;
+    if (size > maxBytes) break;
+  }
+  return { bytes: Buffer.concat(chunks, Math.min(size, maxBytes)), truncated: size > maxBytes };
+}
