@@ -2,6 +2,7 @@ import { compactionFeature } from "../features/compaction/feature.ts";
 import { formattingFeature } from "../features/formatting/feature.ts";
 import { helpFeature } from "../features/help/feature.ts";
 import { logsFeature } from "../features/logs/feature.ts";
+import { modelsFeature } from "../features/models/feature.ts";
 import { permissionsFeature } from "../features/permissions/feature.ts";
 import { settingsFeature } from "../features/settings/feature.ts";
 import { shellFeature } from "../features/shell/feature.ts";
@@ -12,6 +13,7 @@ import type { Feature } from "../session/feature.ts";
 /** Order matters: policies run, and features start, from first to last. */
 export const FEATURES: readonly Feature[] = [
   trustFeature,
+  modelsFeature,
   permissionsFeature,
   shellFeature,
   formattingFeature,

@@ -1,0 +1,120 @@
+import type { Config } from "../config/config.ts";
+import { oneLine } from "../platform/text.ts";
+import { Failure } from "../protocol/problem.ts";
+import { type Endpoint, originOf, ownUrl, variable, vendorUrl } from "./endpoint.ts";
+import { readLogins } from "./logins.ts";
+import { defaultsBeside, joinLogin, providerOfSetting } from "./spec.ts";
+import { HOSTED_PROVIDERS, keyVariables } from "./vendors.ts";
+
+/** A key, or the command that prints one. */
+export interface Credential {
+  /** Where it comes from, for people. */
+  source: string;
+  key?: string;
+  command?: string;
+  /** It goes in `Authorization` even on a wire that has a header of its own. */
+  bearer?: boolean;
+}
+
+const HELPER_TIMEOUT_MS = 30_000;
+const HELPER_KEY_LIFE_MS = 5 * 60_000;
+
+const helperKeys = new Map<string, { key: string; time: number }>();
+/** Keys that are in no setting or variable: from logins and helpers. */
+const learntKeys = new Set<string>();
+let loginsLearnt = false;
+
+function topLevel(key: "api_key" | "api_key_helper", endpoint: Endpoint, config: Config): Credential | undefined {
+  const value = config.settings[key];
+  if (!value) return undefined;
+  const provider = providerOfSetting(key, config) ?? config.settings.provider;
+  if (provider !== endpoint.provider) return undefined;
+  const url = defaultsBeside(key, config).base_url ?? ownUrl(provider, config);
+  if (originOf(url) !== originOf(endpoint.baseUrl)) return undefined;
+  return key === "api_key" ? { source: key, key: value } : { source: key, command: value };
+}
+
+function fromTable({ provider, baseUrl }: Endpoint, config: Config): Credential | undefined {
+  const { api_key, api_key_env } = config.settings.providers[provider] ?? {};
+  const key = api_key ?? (api_key_env && variable(api_key_env, config));
+  if (!key || originOf(ownUrl(provider, config)) !== originOf(baseUrl)) return undefined;
+  return { source: api_key ? `providers.${provider}.api_key` : `$${api_key_env}`, key };
+}
+
+function fromEnvironment({ provider, vendor, baseUrl }: Endpoint, config: Config): Credential | undefined {
+  const owner = provider === "anthropic" ? provider : (vendor ?? provider);
+  const name = keyVariables(owner).find((one) => variable(one, config));
+  if (!name || originOf(vendorUrl(owner, config) as string) !== originOf(baseUrl)) return undefined;
+  return { source: `$${name}`, key: variable(name, config), bearer: name.endsWith("_AUTH_TOKEN") };
+}
+
+function fromLogin({ provider, baseUrl }: Endpoint, account?: string): Credential | undefined {
+  const name = joinLogin({ provider: provider === "openai-responses" ? "openai" : provider, account });
+  const login = readLogins()[name];
+  return login?.origin === originOf(baseUrl) ? { source: `login ${name}`, key: login.key } : undefined;
+}
+
+/** The credential that was given for this server. No other is ever sent to it. */
+export function credentialFor(endpoint: Endpoint, config: Config): Credential | undefined {
+  if (endpoint.account) return fromLogin(endpoint, endpoint.account);
+  const { account } = config.settings;
+  return (
+    (account ? fromLogin(endpoint, account) : undefined) ??
+    topLevel("api_key", endpoint, config) ??
+    topLevel("api_key_helper", endpoint, config) ??
+    fromTable(endpoint, config) ??
+    fromEnvironment(endpoint, config) ??
+    fromLogin(endpoint)
+  );
+}
+
+export async function keyOf({ key, command }: Credential, signal: AbortSignal): Promise<string> {
+  if (!command) return key ?? "";
+  const known = helperKeys.get(command);
+  if (known && Date.now() - known.time < HELPER_KEY_LIFE_MS) return known.key;
+
+  const helper = Bun.spawn(["/bin/sh", "-c", command], { stderr: "pipe", signal, timeout: HELPER_TIMEOUT_MS });
+  const [output, errors, code] = await Promise.all([helper.stdout.text(), helper.stderr.text(), helper.exited]);
+  const printed = output.trim();
+  if (code !== 0 || !printed) {
+    const cause = code === 0 ? "printed no key" : `failed (exit ${code})`;
+    throw new Failure(`api_key_helper ${cause}. ${oneLine(errors, 300)}`.trim(), {
+      fix: "Run it in a shell to see why.",
+    });
+  }
+  helperKeys.set(command, { key: printed, time: Date.now() });
+  learnKey(printed);
+  return printed;
+}
+
+/** Makes the next request run the helper again. Says whether there was a key to forget. */
+export function forgetHelperKey(credential?: Credential): boolean {
+  return credential?.command !== undefined && helperKeys.delete(credential.command);
+}
+
+export function learnKey(key: string): void {
+  learntKeys.add(key);
+}
+
+const KEY_VARIABLES = ["CHANTO_API_KEY", ...HOSTED_PROVIDERS.flatMap(keyVariables)];
+
+export function isKeyVariable(name: string): boolean {
+  return KEY_VARIABLES.includes(name);
+}
+
+/** Every model key that Chanto holds, so that none reaches a transcript. */
+export function heldKeys(config: Config): string[] {
+  if (!loginsLearnt) {
+    for (const { key } of Object.values(readLogins())) learnKey(key);
+    loginsLearnt = true;
+  }
+  const tables = Object.values(config.settings.providers);
+  const variables = [...KEY_VARIABLES, ...tables.flatMap(({ api_key_env }) => api_key_env ?? [])];
+  const keys = [
+    config.settings.api_key,
+    ...tables.map(({ api_key }) => api_key),
+    ...variables.map((name) => variable(name, config)),
+    ...learntKeys,
+  ];
+  return [...new Set(keys)].filter((key): key is string => Boolean(key));
+}

@@ -1,0 +1,100 @@
+import type { Config } from "../config/config.ts";
+import type { JsonObject } from "../protocol/json.ts";
+import { Failure } from "../protocol/problem.ts";
+import { type Credential, credentialFor, keyOf } from "./credentials.ts";
+import type { Endpoint } from "./endpoint.ts";
+import { joinLogin } from "./spec.ts";
+import { keyVariables, vendorOf } from "./vendors.ts";
+
+const ANTHROPIC_VERSION = "2023-06-01";
+
+/** The only way that a request reaches a provider. */
+export class Server {
+  /** Without the `/v1` that the chat wires end in. */
+  readonly root: string;
+  readonly host: string;
+  private found?: { credential?: Credential };
+
+  constructor(
+    readonly endpoint: Endpoint,
+    private readonly config: Config,
+    credential?: Credential,
+  ) {
+    this.root = endpoint.baseUrl.replace(/\/v1$/, "");
+    this.host = new URL(endpoint.baseUrl).host;
+    if (credential) this.found = { credential };
+  }
+
+  get credential(): Credential | undefined {
+    this.found ??= { credential: credentialFor(this.endpoint, this.config) };
+    return this.found.credential;
+  }
+
+  /** "Ollama at localhost:11434" */
+  get label(): string {
+    const { provider, vendor, kind } = this.endpoint;
+    const known = vendorOf(vendor ?? "");
+    if (known?.keysAt) return known.label;
+    const named = provider === "ollama" || !vendorOf(provider)?.keysAt;
+    const name = kind === "ollama" ? "Ollama" : (vendorOf(provider)?.label ?? provider);
+    return `${named ? name : "the server"} at ${this.host}`;
+  }
+
+  /** How to give this server a key. */
+  get loginHint(): string {
+    const { vendor, account } = this.endpoint;
+    const login = `Run \`chanto login ${joinLogin(this.endpoint)}\``;
+    const name = account ? undefined : keyVariables(vendor ?? "").at(-1);
+    return name ? `${login}, or set ${name}.` : `${login}, or set CHANTO_API_KEY.`;
+  }
+
+  /** Whether a request could only be refused. */
+  get lacksKey(): boolean {
+    const { vendor, account } = this.endpoint;
+    return !this.credential && Boolean(account ?? vendorOf(vendor ?? "")?.keysAt);
+  }
+
+  /** A POST if there is a body, else a GET. */
+  async fetch(url: string, signal: AbortSignal, body?: string | Uint8Array<ArrayBuffer>): Promise<Response> {
+    return fetch(url, {
+      method: body ? "POST" : "GET",
+      headers: await this.headers(signal),
+      body,
+      signal,
+      // A redirect or a proxy would carry the key, or a local conversation, to another host.
+      redirect: "manual",
+      proxy: this.endpoint.local ? false : undefined,
+      // A local server may read a long prompt for longer than Bun's five minutes.
+      timeout: false,
+    });
+  }
+
+  /** Resolves to nothing if the server does not answer with JSON in time. */
+  async peek<Shape>(url: string, timeoutMs: number, body?: JsonObject): Promise<Shape | undefined> {
+    try {
+      const response = await this.fetch(url, AbortSignal.timeout(timeoutMs), body && JSON.stringify(body));
+      const text = await response.text();
+      return response.ok ? (JSON.parse(text) ?? undefined) : undefined;
+    } catch {
+      return undefined;
+    }
+  }
+
+  private async headers(signal: AbortSignal): Promise<Record<string, string>> {
+    const { credential } = this;
+    if (this.lacksKey) throw new Failure(`There is no key for ${joinLogin(this.endpoint)}.`, { fix: this.loginHint });
+    const anthropic = this.endpoint.kind === "anthropic";
+    const headers: Record<string, string> = { "content-type": "application/json", "user-agent": "chanto" };
+    if (anthropic) headers["anthropic-version"] = ANTHROPIC_VERSION;
+    if (!credential) return headers;
+
+    const key = await keyOf(credential, signal);
+    if (!/^[\x20-\x7e]+$/.test(key)) {
+      throw new Failure(`The key from ${credential.source} has characters that no key has.`, { fix: this.loginHint });
+    }
+    if (anthropic && !credential.bearer) headers["x-api-key"] = key;
+    // A helper may print a key or a gateway's token.
+    if (!anthropic || credential.bearer || credential.command) headers.authorization = `Bearer ${key}`;
+    return headers;
+  }
+}

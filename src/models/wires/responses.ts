@@ -1,0 +1,149 @@
+import { type InputBlock, type ReplyBlock, textOf } from "../../protocol/content.ts";
+import type { JsonObject } from "../../protocol/json.ts";
+import type { ModelRequest } from "../../protocol/model.ts";
+import { Refusal } from "../failure.ts";
+import type { ReplyBuilder } from "../reply.ts";
+import { dataUrl, effortFor, imagesOf, type Target, type Wire, wireId } from "./wire.ts";
+
+interface Item {
+  type: string;
+  call_id?: string;
+  name?: string;
+  arguments?: string;
+  summary?: unknown[];
+  content?: { text?: string }[];
+  encrypted_content?: string;
+}
+
+interface StreamEvent {
+  type?: string;
+  output_index?: number;
+  summary_index?: number;
+  delta?: string;
+  item?: Item;
+  response?: {
+    error?: JsonObject;
+    incomplete_details?: { reason?: string };
+    usage?: { input_tokens: number; output_tokens: number; input_tokens_details?: { cached_tokens?: number } };
+  };
+}
+
+/** The API refuses a smaller limit. */
+const MIN_OUTPUT_TOKENS = 16;
+
+function inputParts(blocks: InputBlock[]): JsonObject[] {
+  return blocks.map((block) =>
+    block.type === "text"
+      ? { type: "input_text", text: block.text }
+      : { type: "input_image", image_url: dataUrl(block), detail: "auto" },
+  );
+}
+
+/** Items go back without their ids: with `store: false` the server would look each up and find nothing. */
+function replyItems(block: ReplyBlock, { quirks }: Target): JsonObject[] {
+  if (block.type === "text")
+    return [{ type: "message", role: "assistant", content: [{ type: "output_text", text: block.text }] }];
+  if (block.type === "reasoning")
+    return block.opaque?.encrypted_content ? [{ type: "reasoning", ...block.opaque }] : [];
+  return [
+    {
+      type: "function_call",
+      call_id: wireId(block.id, quirks),
+      name: block.name,
+      arguments: JSON.stringify(block.input),
+    },
+  ];
+}
+
+function reasoningOption({ think, effort }: ModelRequest, { quirks }: Target): JsonObject {
+  return think ? { effort: effortFor(effort, "xhigh", quirks), summary: "auto" } : { effort: "none" };
+}
+
+function finish({ type, response }: StreamEvent, reply: ReplyBuilder): void {
+  if (response?.usage) {
+    const { input_tokens, output_tokens: output, input_tokens_details } = response.usage;
+    const cacheRead = input_tokens_details?.cached_tokens ?? 0;
+    reply.usage = { input: input_tokens - cacheRead, output, cacheRead, cacheWrite: 0 };
+  }
+  const filtered = response?.incomplete_details?.reason === "content_filter";
+  if (filtered) reply.warn("The provider's content filter ended the reply.");
+  reply.end(type === "response.incomplete" && !filtered ? "length" : "end");
+}
+
+/** OpenAI's Responses API, with nothing stored on the server. */
+export const wire: Wire = {
+  path: "/responses",
+  framing: "events",
+
+  opening: (system, tools, { model }) => ({
+    model,
+    instructions: system || undefined,
+    // Strict schemas, the default here, would make every optional parameter required.
+    tools: tools.length > 0 ? tools.map((tool) => ({ type: "function", ...tool, strict: false })) : undefined,
+    input: [],
+  }),
+
+  encode(run, target) {
+    if (run.side === "user")
+      return run.messages.map((blocks) => ({ type: "message", role: "user", content: inputParts(blocks) }));
+    if (run.side === "assistant")
+      return run.messages.flatMap(({ content }) => content.flatMap((block) => replyItems(block, target)));
+    return run.messages.map(({ callId, content }) => ({
+      type: "function_call_output",
+      call_id: wireId(callId, target.quirks),
+      output: imagesOf(content).length > 0 ? inputParts(content) : textOf(content),
+    }));
+  },
+
+  options: (request, target) => ({
+    stream: true,
+    store: false,
+    include: ["reasoning.encrypted_content"],
+    reasoning: reasoningOption(request, target),
+    max_output_tokens: request.maxOutputTokens && Math.max(request.maxOutputTokens, MIN_OUTPUT_TOKENS),
+    prompt_cache_key: request.cacheKey,
+  }),
+
+  reader(reply) {
+    let reasoning: JsonObject = {};
+    /** Items whose content has come in deltas. Some servers send it only when the item is done. */
+    const streamed = new Set<number | undefined>();
+    return (event: StreamEvent) => {
+      const { type, output_index: slot, delta = "", item } = event;
+      if (delta) streamed.add(slot);
+      switch (type) {
+        case "response.output_text.delta":
+        case "response.refusal.delta":
+          return reply.text(delta);
+        case "response.reasoning_summary_part.added":
+          return reply.reasoning(event.summary_index ? "\n\n" : "", reasoning);
+        case "response.reasoning_summary_text.delta":
+        case "response.reasoning_text.delta":
+          return reply.reasoning(delta, reasoning);
+        case "response.function_call_arguments.delta":
+          return reply.call({ slot, json: delta });
+        case "response.output_item.added":
+          if (item?.type === "function_call") reply.call({ slot, id: item.call_id, name: item.name });
+          return;
+        case "response.output_item.done":
+          if (item?.type === "reasoning") {
+            reply.reasoning(
+              "",
+              Object.assign(reasoning, { summary: item.summary ?? [], encrypted_content: item.encrypted_content }),
+            );
+            reasoning = {};
+          } else if (item && !streamed.has(slot)) {
+            if (item.type === "function_call")
+              reply.call({ slot, id: item.call_id, name: item.name, json: item.arguments });
+            else reply.text(item.content?.map(({ text }) => text).join("") ?? "");
+          }
+          return;
+        case "response.failed":
+          throw new Refusal(JSON.stringify(event.response?.error ?? { message: "The response failed" }));
+        case "response.completed":
+        case "response.incomplete":
+          return finish(event, reply);
+      }
+    };
+  },
+};
