@@ -12,6 +12,7 @@ import type { Feature } from "../session/feature.ts";
 
 /** Order matters: policies run, and features start, from first to last. */
 export const FEATURES: readonly Feature[] = [
+  logsFeature,
   trustFeature,
   modelsFeature,
   permissionsFeature,
@@ -21,5 +22,4 @@ export const FEATURES: readonly Feature[] = [
   compactionFeature,
   settingsFeature,
   helpFeature,
-  logsFeature,
 ];

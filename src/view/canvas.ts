@@ -1,4 +1,4 @@
-import type { Span } from "./line.ts";
+import type { Line, Span } from "./line.ts";
 
 /** Colours code without making anyone wait. */
 export interface Highlighter {
@@ -26,4 +26,27 @@ export const MIN_WIDTH = 8;
 
 export function narrowed(canvas: Canvas, columns: number): Canvas {
   return { ...canvas, width: Math.max(MIN_WIDTH, canvas.width - columns) };
+}
+
+/** Draws, and reports whether all the code in the drawing has its colours. */
+export function drawWatched<Drawn>(canvas: Canvas, draw: (canvas: Canvas) => Drawn): { drawn: Drawn; ready: boolean } {
+  const { highlighter } = canvas;
+  if (!highlighter) return { drawn: draw(canvas), ready: true };
+  let ready = true;
+  const watcher: Highlighter = {
+    version: highlighter.version,
+    highlight(language, lines) {
+      const spans = highlighter.highlight(language, lines);
+      if (spans && spans.length < lines.length) ready = false;
+      return spans;
+    },
+  };
+  const drawn = draw({ ...canvas, highlighter: watcher });
+  return { drawn, ready };
+}
+
+/** Lines of which the first `final` will not change again. */
+export interface Layout {
+  lines: Line[];
+  final: number;
 }

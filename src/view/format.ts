@@ -59,3 +59,11 @@ export function progressBar(fraction: number, columns = 16): Span[] {
     { text: "─".repeat(columns - filled), fg: "border" },
   ];
 }
+
+/** "2h ago". */
+export function ago(ms: number): string {
+  const minutes = Math.floor(ms / 60_000);
+  if (minutes < 1) return "just now";
+  if (minutes < 60) return `${minutes}m ago`;
+  return minutes < 48 * 60 ? `${Math.floor(minutes / 60)}h ago` : `${Math.floor(minutes / (24 * 60))}d ago`;
+}

@@ -106,3 +106,20 @@ export function dotted(items: readonly (Span | Span[] | false | undefined)[]): S
     .filter((item) => !!item)
     .flatMap((item, index): Span[] => (index === 0 ? [item].flat() : [{ text: " · ", fg: "faint" }, ...[item].flat()]));
 }
+
+/** One of several things that share a row. Those with the lowest `keep` are the first to go. */
+export interface Item {
+  spans: Span[];
+  keep: number;
+}
+
+/** Drops whole items until the rest fit. */
+export function fitItems(wanted: readonly (Item | false | null | undefined)[], width: number): Span[] {
+  let items = wanted.filter((item) => !!item);
+  const row = (): Span[] => dotted(items.map(({ spans }) => spans));
+  while (items.length > 1 && spansWidth(row()) > width) {
+    const least = items.reduce((a, b) => (b.keep <= a.keep ? b : a));
+    items = items.filter((item) => item !== least);
+  }
+  return truncate(row(), width);
+}

@@ -8,3 +8,12 @@ export interface ComposerRequests {
   /** The user has begun to type a prompt, so a local model may start on what comes before it. */
   typing(): void;
 }
+
+/** Wraps what an `@path` brought in. A transcript shows the path in its place. */
+export function attachmentText(path: string, content: string): string {
+  return `<attachment path=${JSON.stringify(path)}>\n${content}\n</attachment>`;
+}
+
+export function attachedPath(text: string): string | undefined {
+  return /^<attachment path="(.+)">\n/.exec(text)?.[1];
+}

@@ -2,7 +2,7 @@ import type { CallHeading } from "../../protocol/call.ts";
 import type { ResultMessage } from "../../protocol/entry.ts";
 import type { JsonObject } from "../../protocol/json.ts";
 import type { Problem } from "../../protocol/problem.ts";
-import type { View } from "../../protocol/view.ts";
+import type { FileChange, View } from "../../protocol/view.ts";
 import type { Receipt } from "./receipt.ts";
 
 export interface CallState extends CallHeading {
@@ -20,6 +20,8 @@ export type BlockBody =
   | { kind: "call"; call: CallState }
   /** Neighbouring reads and searches, which share a row. */
   | { kind: "reads"; calls: CallState[] }
+  /** The files that a command changed. */
+  | { kind: "changes"; files: FileChange[]; more: number }
   | { kind: "notice"; level: "info" | "warning" | "error"; problem: Problem }
   | { kind: "retry"; problem: Problem; attempt: number; retryAt: number }
   | { kind: "view"; view: View }
@@ -31,7 +33,7 @@ export interface BlockState {
   readonly id: number;
   /** Rises with each change. */
   version: number;
-  /** Its content is complete. Only a retry removes a block, and only those of the failed step. */
+  /** Its content is complete. Only the current step's blocks are ever removed. */
   settled: boolean;
   /** Expanding it shows more. */
   expandable: boolean;

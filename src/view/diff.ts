@@ -1,0 +1,145 @@
+import { diffWordsWithSpace } from "diff";
+import type { FileChange, Hunk } from "../protocol/view.ts";
+import type { Canvas } from "./canvas.ts";
+import { revealed } from "./code.ts";
+import { fileLink, OUTCOME_COLUMN, phrase } from "./format.ts";
+import { BLANK, indent, type Line, type Span, spaces, spansWidth } from "./line.ts";
+import { cleanLine, spread, wrapCode } from "./wrap.ts";
+
+interface Row {
+  sign: " " | "+" | "-";
+  number: number;
+  text: string;
+  /** The line that this one replaces, or is replaced by. */
+  partner?: Row;
+}
+
+const CONTEXT = 2;
+/** Lines that differ by more than this are simply different, and no word is marked. */
+const MOST_WORD_EDITS = 24;
+const LONGEST_COMPARED = 1000;
+const LEAST_SHARED = 0.35;
+const NUMBERED_FROM_WIDTH = 24;
+
+const LOOKS = {
+  " ": { fg: "dim" },
+  "+": { fg: "diff_add", bg: "diff_add_bg" },
+  "-": { fg: "diff_remove", bg: "diff_remove_bg" },
+} as const;
+
+/** "+3 -1", leaving out a side that is zero. */
+export function changeCounts(files: readonly Pick<FileChange, "added" | "removed">[]): Span[] {
+  const added = files.reduce((sum, file) => sum + file.added, 0);
+  const removed = files.reduce((sum, file) => sum + file.removed, 0);
+  const spans: Span[] = added > 0 ? [{ text: `+${added}`, fg: "diff_add" }] : [];
+  return removed > 0 ? [...spans, { text: `${added > 0 ? " " : ""}-${removed}`, fg: "diff_remove" }] : spans;
+}
+
+export function fileHeading(file: FileChange, { width, root }: Canvas): Line {
+  const name = [phrase(file.path, { bold: true, link: root && fileLink(root, file.path) })];
+  if (file.kind !== "modified") name.push({ text: ` ${file.kind}`, fg: "dim" });
+  return { spans: spread(name, changeCounts([file]), Math.min(width, OUTCOME_COLUMN)) };
+}
+
+export function diffLines(files: readonly FileChange[], canvas: Canvas): Line[] {
+  return files.flatMap((file, index) => [
+    ...(index > 0 ? [BLANK] : []),
+    fileHeading(file, canvas),
+    ...hunkLines(file, canvas).lines,
+  ]);
+}
+
+export function firstChangedLine({ hunks: [hunk] }: FileChange): number | undefined {
+  return hunk && Math.max(1, hunk.newStart + hunk.lines.findIndex((line) => line[0] !== " "));
+}
+
+/** A file's changes in at most `maxRows` rows. `hidden` counts the lines that did not wholly fit. */
+export function hunkLines(file: FileChange, canvas: Canvas, maxRows = Infinity): { lines: Line[]; hidden: number } {
+  const runs = file.hunks.flatMap(runsOf);
+  const digits = String(
+    Math.max(0, ...runs.slice(-1).map((run) => run.reduce((top, row) => Math.max(top, row.number), 0))),
+  ).length;
+  const lines: Line[] = [];
+  let hidden = runs.reduce((sum, run) => sum + run.length, 0);
+  for (const [index, run] of runs.entries()) {
+    if (index > 0 && lines.length < maxRows)
+      lines.push({ spans: [{ text: "⋮".padStart(digits), fg: "info" }], gutter: digits });
+    for (const row of run) {
+      if (lines.length >= maxRows) return { lines, hidden };
+      for (const line of rowLines(row, digits, canvas)) lines.push(line);
+      if (lines.length <= maxRows) hidden--;
+      else lines.length = maxRows;
+    }
+  }
+  return { lines, hidden };
+}
+
+/** A hunk's rows, split wherever more context lies between changes than is shown. */
+function runsOf({ lines, oldStart, newStart }: Hunk): Row[][] {
+  const rows: Row[] = [];
+  let [before, after] = [oldStart, newStart];
+  let removed: Row[] = [];
+  let paired = 0;
+  for (const line of lines) {
+    const sign = line[0] ?? " ";
+    if (sign !== " " && sign !== "+" && sign !== "-") continue;
+    const row: Row = { sign, number: sign === "-" ? before : after, text: line.slice(1) };
+    if (sign !== "+") before++;
+    if (sign !== "-") after++;
+    if (sign === "+") {
+      row.partner = removed[paired++];
+      if (row.partner) row.partner.partner = row;
+    } else {
+      if (rows.at(-1)?.sign !== "-" || sign === " ") [removed, paired] = [[], 0];
+      if (sign === "-") removed.push(row);
+    }
+    rows.push(row);
+  }
+  const runs: Row[][] = [[]];
+  for (const [index, row] of rows.entries()) {
+    const near = rows.slice(Math.max(0, index - CONTEXT), index + CONTEXT + 1).some(({ sign }) => sign !== " ");
+    if (near) runs.at(-1)?.push(row);
+    else if (runs.at(-1)?.length) runs.push([]);
+  }
+  return runs.filter((run) => run.length > 0);
+}
+
+function rowLines(row: Row, digits: number, canvas: Canvas): Line[] {
+  const look = LOOKS[row.sign];
+  const bg = "bg" in look ? look.bg : undefined;
+  const number = canvas.width < NUMBERED_FROM_WIDTH ? "" : `${String(row.number).padStart(digits)} `;
+  const gutter: Span[] = [
+    { text: number, fg: "faint", bg },
+    { ...look, text: `${row.sign} ` },
+  ];
+  const columns = spansWidth(gutter);
+  const lines = indent(wrapCode(wordSpans(row, canvas), canvas.width - columns), gutter);
+  if (!bg || canvas.color === false) return lines;
+  const band = Math.min(canvas.width, OUTCOME_COLUMN);
+  return lines.map((line) => {
+    // Padding inside a wrapped line would be copied with it.
+    const fill = line === lines.at(-1) ? [spaces(band - spansWidth(line.spans))] : [];
+    return { ...line, spans: [...line.spans, ...fill].map((span) => (span.bg ? span : { ...span, bg })) };
+  });
+}
+
+function wordSpans({ sign, text, partner }: Row, { color }: Canvas): Span[] {
+  const look = LOOKS[sign];
+  const own = cleanLine(revealed(text));
+  const whole = [{ ...look, text: own }];
+  if (!partner || Math.max(text.length, partner.text.length) > LONGEST_COMPARED) return whole;
+  const other = revealed(partner.text);
+  const [before, after] = sign === "+" ? [other, own] : [own, other];
+  const parts = diffWordsWithSpace(before, after, { maxEditLength: MOST_WORD_EDITS }) ?? [];
+  const shared = parts.reduce((sum, part) => sum + (part.added || part.removed ? 0 : part.value.trim().length), 0);
+  if (parts.length === 0 || shared < LEAST_SHARED * Math.min(before.trim().length, after.trim().length)) return whole;
+
+  const bg = sign === "+" ? "diff_add_word_bg" : "diff_remove_word_bg";
+  const marked = { ...look, bg, bold: true, inverse: color === false } as const;
+  const mine = parts.filter((part) => !(sign === "+" ? part.removed : part.added));
+  const changed = (index: number): boolean => !!(mine[index]?.added || mine[index]?.removed);
+  return mine.map(({ value }, index) => {
+    const bridges = value === " " && changed(index - 1) && changed(index + 1);
+    return { ...(changed(index) || bridges ? marked : look), text: value };
+  });
+}

@@ -1,0 +1,72 @@
+import type { Block, BlockBody, BlockOf, BlockState, CallState } from "./block.ts";
+
+/** Kinds that stack with no blank row between them. */
+const STEPS: readonly Block["kind"][] = ["call", "reads", "changes", "thinking"];
+const MOST_READS_IN_A_ROW = 12;
+/** A prompt is folded past this many rows. */
+export const PROMPT_ROWS = 12;
+
+/** Shared by all lists, so that the blocks of a replaced transcript are never taken for the new one's. */
+let lastId = 0;
+
+/** A transcript's blocks, with their ids, versions and spacing. */
+export class BlockList {
+  readonly blocks: Block[] = [];
+  version = 0;
+  /** The row that the next read joins. */
+  private group?: BlockOf<"reads">;
+
+  add<Body extends BlockBody>(body: Body, settled = true): Body & BlockState {
+    this.closeGroup();
+    const block = { ...body, id: ++lastId, version: 0, settled, expandable: isExpandable(body), spaced: false };
+    block.spaced = isSpaced(this.blocks.at(-1), body);
+    this.blocks.push(block);
+    this.version++;
+    return block;
+  }
+
+  addRead(call: CallState): BlockOf<"reads"> {
+    if (this.group && this.group.calls.length < MOST_READS_IN_A_ROW) {
+      this.group.calls.push(call);
+      this.change(this.group);
+    } else {
+      this.group = this.add({ kind: "reads", calls: [call] }, false);
+    }
+    return this.group;
+  }
+
+  /** One of the block's calls has its result. */
+  finishCall(block: Block): void {
+    this.change(block, block.kind !== "reads" || (block !== this.group && block.calls.every(({ result }) => result)));
+  }
+
+  closeGroup(): void {
+    const { group } = this;
+    this.group = undefined;
+    if (group) this.finishCall(group);
+  }
+
+  change(block: Block, settled = block.settled): void {
+    block.settled = settled;
+    block.version++;
+    this.version++;
+  }
+
+  remove(block: Block): void {
+    const index = this.blocks.lastIndexOf(block);
+    this.blocks.splice(index, 1);
+    this.version++;
+    const next = this.blocks[index];
+    if (next) this.change(Object.assign(next, { spaced: isSpaced(this.blocks[index - 1], next) }));
+  }
+}
+
+function isSpaced(previous: BlockBody | undefined, { kind }: BlockBody): boolean {
+  return !(previous && STEPS.includes(previous.kind) && STEPS.includes(kind));
+}
+
+function isExpandable(body: BlockBody): boolean {
+  if (body.kind === "notice" || body.kind === "retry") return !!body.problem.detail;
+  if (body.kind === "user") return body.text.length > 40 * PROMPT_ROWS || body.text.split("\n").length > PROMPT_ROWS;
+  return STEPS.includes(body.kind) || body.kind === "compaction";
+}

@@ -1,0 +1,178 @@
+import { plural } from "../../platform/text.ts";
+import type { Problem } from "../../protocol/problem.ts";
+import { drawWatched, type Layout, MIN_WIDTH, narrowed } from "../canvas.ts";
+import { clock, duration, OUTCOME_COLUMN, phrase, SPINNER_MS, tokenCount } from "../format.ts";
+import { BLANK, indent, type Line, type Span, spaces } from "../line.ts";
+import { Markdown, markdownLines } from "../markdown/markdown.ts";
+import { renderView } from "../views.ts";
+import { dotted, paragraphs, truncate, wrapWords } from "../wrap.ts";
+import type { Block, BlockOf } from "./block.ts";
+import { type BlockCanvas, busyMark, callLines, changeRows, gridRow, readsLines } from "./call.ts";
+import { PROMPT_ROWS } from "./list.ts";
+import { folded, foldNote, OUTPUT_MARGIN, underCall } from "./output.ts";
+
+export type { BlockCanvas };
+
+interface Drawing {
+  key: string;
+  layout: Layout;
+  /** The highlighter's version, while some code was still without its colours. */
+  awaiting?: number;
+  markdown?: Markdown;
+}
+
+const MARGIN = [spaces(2)];
+/** Room for the deepest gutter and some text. */
+const NARROWEST = MIN_WIDTH + 2 * OUTPUT_MARGIN;
+const THOUGHT_SAMPLE_CHARS = 400;
+
+const NOTICE_MARKS: Record<BlockOf<"notice">["level"], Span> = {
+  info: { text: "· ", fg: "dim" },
+  warning: { text: "! ", fg: "warning", bold: true },
+  error: { text: "✗ ", fg: "error" },
+};
+
+const drawings = new WeakMap<Block, Drawing>();
+
+/** A block's rows, with the blank one before it. The same array comes back for as long as nothing has changed. */
+export function renderBlock(block: Block, canvas: BlockCanvas): Line[] {
+  return layoutBlock(block, canvas).lines;
+}
+
+/** The same, with how many of the rows may be printed for good. */
+export function layoutBlock(block: Block, wanted: BlockCanvas): Layout {
+  const { width, color, expanded = false, now = 0, highlighter } = wanted;
+  const tick = block.settled || block.kind === "prose" ? 0 : Math.floor(now / SPINNER_MS);
+  const key = `${block.version} ${width} ${color} ${expanded && block.expandable} ${tick} ${!highlighter}`;
+  const last = drawings.get(block);
+  if (last?.key === key && (last.awaiting === undefined || last.awaiting === highlighter?.version)) return last.layout;
+
+  let markdown = last?.markdown;
+  const { drawn, ready } = drawWatched({ ...wanted, width: Math.max(width, NARROWEST) }, (canvas): Layout => {
+    if (block.kind === "prose") {
+      markdown ??= new Markdown(2);
+      return markdown.layout(block.text, block.settled, canvas);
+    }
+    const lines = blockLines(block, canvas);
+    return { lines, final: block.settled ? lines.length : 0 };
+  });
+  const final = ready || markdown ? drawn.final : 0;
+  const gap = block.spaced && drawn.lines.length > 0;
+  const layout = {
+    lines: gap ? [BLANK].concat(drawn.lines) : drawn.lines,
+    final: gap && final > 0 ? final + 1 : final,
+  };
+  const finished = block.settled && ready;
+  drawings.set(block, {
+    key,
+    layout,
+    awaiting: ready ? undefined : highlighter?.version,
+    markdown: finished ? undefined : markdown,
+  });
+  return layout;
+}
+
+/** Frees the rows of a block that has scrolled far out of sight. */
+export function forgetLayout(block: Block): void {
+  drawings.delete(block);
+}
+
+function blockLines(block: Exclude<Block, { kind: "prose" }>, canvas: BlockCanvas): Line[] {
+  const inner = narrowed(canvas, 2);
+  switch (block.kind) {
+    case "user":
+      return userLines(block, canvas);
+    case "thinking":
+      return thinkingLines(block, canvas);
+    case "call":
+      return callLines(block.call, canvas);
+    case "reads":
+      return readsLines(block.calls, canvas);
+    case "changes": {
+      const count = plural(block.files.length + block.more, "file");
+      const head = gridRow(
+        { text: "± ", fg: "info" },
+        [{ text: `The command changed ${count}`, fg: "dim" }],
+        [],
+        canvas.width,
+      );
+      const more = block.more > 0 ? paragraphs(`and ${block.more} more`, inner.width, { fg: "faint" }) : [];
+      return [head, ...indent([...changeRows(block.files, true, inner), ...more], MARGIN)];
+    }
+    case "notice":
+      return problemLines(block.problem, block.level, canvas);
+    case "retry": {
+      const left = block.retryAt - (canvas.now ?? block.retryAt);
+      const next = `Try ${block.attempt + 1}`;
+      const keys = left > 0 ? [`${next} in ${clock(left + 999)}`, "enter tries now"] : [`${next} is under way`];
+      const hint = dotted(
+        [...keys, "esc stops"].map((text, index) => ({ text, fg: index === 0 ? "warning" : "faint" })),
+      );
+      return [...problemLines(block.problem, "error", canvas), ...indent(wrapWords(hint, inner.width), MARGIN)];
+    }
+    case "view":
+      return indent(renderView(block.view, inner), MARGIN);
+    case "compaction": {
+      const subject: Span = { text: `Compacted ${tokenCount(block.tokensBefore)} tokens into a summary`, fg: "dim" };
+      const note = canvas.expanded ? [] : [foldNote(block.summary.split("\n").length)];
+      const head = gridRow({ text: "≡ ", fg: "info" }, [subject], note, canvas.width);
+      return canvas.expanded ? [head, ...indent(markdownLines(block.summary, inner), MARGIN)] : [head];
+    }
+    case "receipt":
+      return indent([{ spans: block.receipt.spans(inner.width) }], MARGIN);
+  }
+}
+
+function userLines({ text, automatic, attachments, expandable }: BlockOf<"user">, canvas: BlockCanvas): Line[] {
+  const width = canvas.width - 2;
+  const all = paragraphs(text.trim(), width, automatic ? { fg: "dim" } : { bold: true });
+  const rows =
+    expandable && !canvas.expanded ? folded(all.slice(0, PROMPT_ROWS), all.length - PROMPT_ROWS, width, 2) : all;
+  const attached = wrapWords(
+    [phrase(`Attached ${attachments.join(", ")}`, { fg: "dim" })],
+    canvas.width - OUTPUT_MARGIN,
+  );
+  return indent(rows, [{ text: "> ", fg: "accent", bold: true }]).concat(
+    underCall(attachments.length > 0 ? attached : []),
+  );
+}
+
+function thinkingLines({ text, settled, startedAt, durationMs }: BlockOf<"thinking">, canvas: BlockCanvas): Line[] {
+  const style = { fg: "dim", italic: true } as const;
+  const ms = settled ? durationMs : (canvas.now ?? startedAt) - startedAt;
+  const time: Span | false = ms !== undefined && ms >= 1000 && { text: settled ? duration(ms) : clock(ms), fg: "dim" };
+  const mark: Span = settled ? { text: "∴ ", fg: "faint" } : busyMark(canvas);
+  const title: Span = { ...style, text: settled ? "Thought" : "Thinking" };
+  if (canvas.expanded) {
+    const body = paragraphs(text.trim(), canvas.width - 2, style);
+    return [gridRow(mark, [title], dotted([time]), canvas.width), ...indent(body, MARGIN)];
+  }
+  // While it runs, the row follows the latest sentence; afterwards it keeps the first.
+  const sample = settled
+    ? text.trimStart().slice(0, THOUGHT_SAMPLE_CHARS)
+    : text.slice(-THOUGHT_SAMPLE_CHARS).trimEnd();
+  const sentence = sample.split(/\n|(?<=[.?!]) /).at(settled ? 0 : -1) ?? "";
+  const gist = phrase(sentence.replaceAll("**", ""), { fg: "faint", italic: true });
+  const outcome = dotted([time, settled && foldNote(text.trim().split("\n").length)]);
+  const subject = truncate(dotted([title, !!gist.text && gist]), Math.min(canvas.width, OUTCOME_COLUMN) - 2);
+  return [gridRow(mark, subject, outcome, canvas.width)];
+}
+
+function problemLines(
+  { message, fix, detail }: Problem,
+  level: BlockOf<"notice">["level"],
+  canvas: BlockCanvas,
+): Line[] {
+  const width = canvas.width - 2;
+  const mark = NOTICE_MARKS[level];
+  const [headline = "", ...rest] = message.trim().split("\n");
+  const rows = [
+    ...paragraphs(headline, width, { fg: mark.fg }),
+    ...[...rest, ...(fix ? [fix] : [])].flatMap((text) =>
+      paragraphs(text, width, level === "info" ? { fg: "dim" } : {}),
+    ),
+  ];
+  if (!detail) return indent(rows, [mark]);
+  const details = paragraphs(detail.trim(), width, { fg: "dim" });
+  return indent(canvas.expanded ? rows.concat(details) : folded(rows, details.length, width, 2), [mark]);
+}

@@ -1,0 +1,239 @@
+import type { CallHeading } from "../../protocol/call.ts";
+import type { Snapshot } from "../../protocol/client.ts";
+import type { AssistantMessage, Entry, ResultMessage, UserMessage } from "../../protocol/entry.ts";
+import { type Event, MAIN_AGENT } from "../../protocol/event.ts";
+import type { JsonObject } from "../../protocol/json.ts";
+import type { Problem } from "../../protocol/problem.ts";
+import { attachedPath } from "../../protocol/requests/composer.ts";
+import type { Status } from "../../protocol/status.ts";
+import type { TurnResult } from "../../protocol/turn.ts";
+import type { Block, BlockOf, CallState } from "./block.ts";
+import { BlockList } from "./list.ts";
+import { Progress } from "./progress.ts";
+import { Receipt } from "./receipt.ts";
+
+export interface TranscriptOptions {
+  showThinking?: boolean;
+  /** Whose events to follow. */
+  agent?: string;
+}
+
+/** Turns a conversation's entries and events into blocks. It draws nothing, so its cost does not depend on the screen. */
+export class Transcript {
+  status: Status;
+  readonly progress = new Progress();
+  /** The model's latest words. */
+  lastAnswer = "";
+
+  private readonly list = new BlockList();
+  private receipt = new Receipt();
+  /** What the current step has streamed, which its entry confirms or a retry takes back. */
+  private streamed: BlockOf<"prose" | "thinking">[] = [];
+  private retry?: BlockOf<"retry">;
+  private readonly running = new Map<string, { call: CallState; block: Block }>();
+  private readonly inputs = new Map<string, JsonObject>();
+  /** A typed command that is already shown. */
+  private echoed?: string;
+
+  constructor(
+    snapshot: Snapshot,
+    private readonly options: TranscriptOptions = {},
+  ) {
+    this.status = snapshot.status;
+    if (snapshot.omitted > 0)
+      this.notice("info", {
+        message: `${snapshot.omitted} earlier entries are not shown.`,
+        fix: "/export has them all.",
+      });
+    for (const entry of snapshot.entries) {
+      this.addEntry(entry, entry.time);
+      if (entry.kind === "assistant" && entry.stop === "interrupted") this.notice("info", { message: "Interrupted" });
+    }
+    this.list.closeGroup();
+    this.receipt = new Receipt();
+    if (snapshot.status.busy) this.progress.startedAt = Date.now();
+    for (const { id } of snapshot.interactions) this.progress.ask(id, Date.now());
+  }
+
+  get blocks(): readonly Block[] {
+    return this.list.blocks;
+  }
+
+  /** Rises whenever a block is added, changed or removed. */
+  get version(): number {
+    return this.list.version;
+  }
+
+  apply(event: Event, now: number = Date.now()): void {
+    if (event.type === "status") this.status = { ...this.status, ...event.change };
+    if (event.agent !== (this.options.agent ?? MAIN_AGENT)) return;
+    const waited = this.progress.apply(event, now, this.status.model?.local ?? false);
+    for (const { call } of waited > 0 ? this.running.values() : []) call.startedAt += waited;
+
+    switch (event.type) {
+      case "turn-start":
+        this.receipt = new Receipt();
+        return;
+      case "turn-end":
+        this.endTurn(event.result, now);
+        return;
+      case "step-start":
+        this.dropStreamed();
+        return;
+      case "text":
+        this.stream("prose", event.text, now);
+        return;
+      case "reasoning":
+        this.stream("thinking", event.text, now);
+        return;
+      case "call-delta":
+        this.endThinking(now);
+        return;
+      case "retry":
+        this.showRetry(event.failure, event.attempt, now + event.waitMs);
+        return;
+      case "entry":
+        this.addEntry(event.entry, now);
+        return;
+      case "call-start":
+        this.running.set(event.callId, this.addCall(event, event.input, now));
+        return;
+      case "call-progress": {
+        const open = this.running.get(event.callId);
+        if (!open) return;
+        open.call.tail = event.tail;
+        this.list.change(open.block);
+        return;
+      }
+      case "notice":
+        this.notice(event.level, event);
+        return;
+      case "view":
+        this.list.add({ kind: "view", view: event.view });
+        return;
+    }
+  }
+
+  /** Shows a command as it was typed. If it goes on to prompt the model, it is not shown again. */
+  echo(text: string): void {
+    this.list.add({ kind: "user", text, attachments: [] });
+    this.echoed = text;
+  }
+
+  notice(level: BlockOf<"notice">["level"], { message, fix, detail }: Problem): void {
+    this.list.add({ kind: "notice", level, problem: { message, fix, detail } });
+  }
+
+  private addEntry(entry: Entry, now: number): void {
+    if (entry.kind === "user") this.addUser(entry);
+    else if (entry.kind === "assistant") this.addReply(entry, now);
+    else if (entry.kind === "result") this.addResult(entry, now);
+    else if (entry.kind === "changes") {
+      this.receipt.addChanges(entry.files, entry.more);
+      this.list.add({ kind: "changes", files: entry.files, more: entry.more });
+    } else if (entry.kind === "compaction") {
+      this.dropRetry();
+      this.list.add({ kind: "compaction", summary: entry.summary, tokensBefore: entry.tokensBefore });
+    }
+  }
+
+  private addUser({ content, shown, automatic }: UserMessage): void {
+    const texts = content.flatMap((block) => (block.type === "text" ? [block.text] : []));
+    const attachments = texts.flatMap((text) => attachedPath(text) ?? []);
+    const text = shown ?? (texts.filter((one) => !attachedPath(one)).join("\n") || "[Image]");
+    if (text.trim() === this.echoed?.trim()) this.echoed = undefined;
+    else this.list.add({ kind: "user", text, automatic, attachments });
+  }
+
+  private stream(kind: "prose" | "thinking", text: string, now: number): void {
+    this.dropRetry();
+    if (kind === "thinking" && this.options.showThinking === false) return;
+    const last = this.streamed.at(-1);
+    if (last?.kind === kind && !last.settled) {
+      last.text += text;
+      this.list.change(last);
+    } else if (text.trim()) {
+      this.endThinking(now);
+      this.streamed.push(this.list.add(kind === "prose" ? { kind, text } : { kind, text, startedAt: now }, false));
+    }
+  }
+
+  private endThinking(now: number): void {
+    const last = this.streamed.at(-1);
+    if (last?.kind !== "thinking" || last.settled) return;
+    last.durationMs = now - last.startedAt;
+    this.list.change(last, true);
+  }
+
+  /** The entry is the truth: a wire may have taken tool calls or reasoning out of the streamed text. */
+  private addReply({ content }: AssistantMessage, now: number): void {
+    this.dropRetry();
+    this.endThinking(now);
+    const streamed = this.streamed.splice(0);
+    const texts: string[] = [];
+    for (const [index, part] of content.entries()) {
+      if (part.type === "call") this.inputs.set(part.id, part.input);
+      else if (part.type === "text") texts.push((content[index - 1]?.type === "text" ? texts.pop() : "") + part.text);
+      else if (streamed.length === 0 && part.text.trim() && this.options.showThinking !== false)
+        this.list.add({ kind: "thinking", text: part.text, startedAt: now });
+    }
+    const said = texts.filter((text) => text.trim());
+    if (said.length > 0) this.lastAnswer = said.join("\n\n");
+    for (const block of streamed.filter(({ kind }) => kind === "prose")) {
+      const text = said.shift();
+      if (text === undefined) this.list.remove(block);
+      else this.list.change(Object.assign(block, { text }), true);
+    }
+    for (const text of said) this.list.add({ kind: "prose", text });
+  }
+
+  private addCall(heading: CallHeading, input: JsonObject | undefined, now: number): { call: CallState; block: Block } {
+    const { callId, name, label, category } = heading;
+    const call: CallState = { callId, name, label, category, input, startedAt: now };
+    const reads = category === "read" || category === "search";
+    return { call, block: reads ? this.list.addRead(call) : this.list.add({ kind: "call", call }, false) };
+  }
+
+  private addResult(result: ResultMessage, now: number): void {
+    const { call, block } =
+      this.running.get(result.callId) ?? this.addCall(result, this.inputs.get(result.callId), now);
+    this.running.delete(result.callId);
+    this.inputs.delete(result.callId);
+    call.result = result;
+    this.receipt.addResult(result);
+    this.list.finishCall(block);
+  }
+
+  private showRetry(problem: Problem, attempt: number, retryAt: number): void {
+    this.dropStreamed();
+    this.dropRetry();
+    this.retry = this.list.add({ kind: "retry", problem, attempt, retryAt }, false);
+  }
+
+  private dropRetry(): void {
+    if (this.retry) this.list.remove(this.retry);
+    this.retry = undefined;
+  }
+
+  private dropStreamed(): void {
+    for (const block of this.streamed.splice(0)) this.list.remove(block);
+  }
+
+  private endTurn(result: TurnResult, now: number): void {
+    this.dropRetry();
+    this.endThinking(now);
+    for (const block of this.streamed.splice(0)) this.list.change(block, true);
+    for (const { call } of [...this.running.values()])
+      this.addResult(
+        { ...call, kind: "result", content: [], status: "interrupted", durationMs: now - call.startedAt },
+        now,
+      );
+    this.list.closeGroup();
+    this.echoed = undefined;
+    if (result.problem) this.notice(result.outcome === "failed" ? "error" : "warning", result.problem);
+    const { receipt } = this;
+    receipt.result = result;
+    if (this.status.model?.local && result.steps > 0) receipt.local = { speed: this.progress.speed };
+    if (receipt.worthShowing) this.list.add({ kind: "receipt", receipt });
+  }
+}
