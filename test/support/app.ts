@@ -8,7 +8,7 @@ import { type Environment, Scratch, type ScratchOptions, writeFiles } from "./sc
 export interface AppOptions extends ScratchOptions, ServerOptions {
   /** The user's `config.toml`. `provider`, `base_url` and `model` name the scripted server unless it sets them. */
   config?: string | ((server: ModelServer) => string);
-  /** `false` adds nothing to `config`. With no model set, Chanto probes this machine's usual ports. */
+  /** `false` adds nothing to `config`. */
   connect?: boolean;
 }
 

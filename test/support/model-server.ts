@@ -1,6 +1,6 @@
 import type { Body, HttpFailure, ModelRequest, Reply, Step, Timing, WireName } from "./script.ts";
 import { eventually } from "./waiting.ts";
-import { catalogRoutes, type Route } from "./wires/catalog.ts";
+import { catalogRoutes, loadedWindow, type Route } from "./wires/catalog.ts";
 import { chat } from "./wires/chat.ts";
 import { historyFault } from "./wires/history.ts";
 import { messages } from "./wires/messages.ts";
@@ -59,7 +59,7 @@ export class ModelServer {
   constructor(private readonly options: ServerOptions = {}) {
     const { wire = "chat", models = ["scripted"], window = ROOMY_WINDOW } = options;
     this.script = [...(options.script ?? [])];
-    this.routes = { ...catalogRoutes(wire, models, window), ...options.routes };
+    this.routes = { ...catalogRoutes(wire, models, window, this.requests), ...options.routes };
     this.http = Bun.serve({ hostname: "127.0.0.1", port: 0, idleTimeout: 0, fetch: (request) => this.serve(request) });
     this.origin = this.http.url.origin;
     this.provider = WIRES[wire].provider;
@@ -107,11 +107,13 @@ export class ModelServer {
   }
 
   private refusal(request: ModelRequest): HttpFailure | undefined {
-    const { lenient, window = ROOMY_WINDOW } = this.options;
+    const window = loadedWindow(request, this.options.window ?? ROOMY_WINDOW);
+    // Unless it is told not to, Ollama drops what does not fit and answers as if nothing had happened.
+    if (request.wire === "ollama" && request.body.truncate !== false) request.tokens = Math.min(request.tokens, window);
     if (request.tokens > window) {
       return { status: 400, message: "overflow", body: WIRES[request.wire].overflowBody(request.tokens, window) };
     }
-    return lenient ? undefined : historyFault(request);
+    return this.options.lenient ? undefined : historyFault(request);
   }
 
   private nextStep({ tools }: ModelRequest): Step {
@@ -153,8 +155,8 @@ async function readRequest(wire: WireName, path: string, http: Request): Promise
 
 function toSpeech({ model, body, tokens }: ModelRequest, reply: Reply, serial: number): Speech {
   const { text = "", reasoning = "", truncated = false, chunkChars = "" } = reply;
-  const calls = (reply.calls ?? []).map(({ id, name, input }, index) => ({
-    id: id ?? `call_${serial}_${index}`,
+  const calls = (reply.calls ?? []).map(({ id, name, input }) => ({
+    id: id ?? `call_${crypto.randomUUID().replaceAll("-", "")}`,
     name,
     json: typeof input === "string" ? input : JSON.stringify(input),
   }));

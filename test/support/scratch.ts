@@ -48,6 +48,8 @@ export class Scratch {
       TMPDIR: join(this.root, "tmp"),
       // Shared, so that embedded programs and libraries are unpacked only once.
       BUN_TMPDIR: TEMP,
+      // Chanto must not find a model server that the test did not start.
+      CHANTO_LOCAL_SERVERS: "",
       SHELL: "/bin/bash",
       LANG: "C.UTF-8",
       TERM: "xterm-256color",

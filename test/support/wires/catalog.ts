@@ -1,9 +1,19 @@
-import type { WireName } from "../script.ts";
+import type { ModelRequest, WireName } from "../script.ts";
 
 export type Route = (request: Request) => Response | Promise<Response>;
 
+/** Ollama loads a model at the size asked for, up to the size that it was trained for. */
+export function loadedWindow({ body }: ModelRequest, window: number): number {
+  return Math.min(window, body.options?.num_ctx ?? window);
+}
+
 /** What each kind of server says of its models, outside a conversation. */
-export function catalogRoutes(wire: WireName, models: string[], window: number): Record<string, Route> {
+export function catalogRoutes(
+  wire: WireName,
+  models: string[],
+  window: number,
+  requests: ModelRequest[],
+): Record<string, Route> {
   const list: Route = () =>
     Response.json({ object: "list", data: models.map((id) => ({ id, object: "model", owned_by: "scripted" })) });
   if (wire === "chat") {
@@ -20,7 +30,13 @@ export function catalogRoutes(wire: WireName, models: string[], window: number):
     "/v1/models": list,
     "/api/version": () => Response.json({ version: "0.0.0" }),
     "/api/tags": () => Response.json({ models: tags }),
-    "/api/ps": () => Response.json({ models: tags.slice(0, 1).map((tag) => ({ ...tag, context_length: window })) }),
+    "/api/ps": () => {
+      const loaded = requests.slice(-1).map((request) => ({
+        ...tags.find(({ name }) => name === request.model),
+        context_length: loadedWindow(request, window),
+      }));
+      return Response.json({ models: loaded });
+    },
     "/api/show": () =>
       Response.json({
         details,

@@ -50,10 +50,13 @@ export const chat: Wire = {
       { role: "assistant", content: null },
       ...pieces(speech.reasoning).map((reasoning_content) => ({ reasoning_content })),
       ...pieces(speech.text).map((content) => ({ content })),
-      ...speech.calls.flatMap(({ id, name, json }, index) => [
-        { tool_calls: [{ index, id, type: "function", function: { name, arguments: "" } }] },
-        ...pieces(json).map((piece) => ({ tool_calls: [{ index, function: { arguments: piece } }] })),
-      ]),
+      ...speech.calls.flatMap(({ id, name, json }, index) => {
+        const [first = "", ...rest] = pieces(json);
+        return [
+          { tool_calls: [{ index, id, type: "function", function: { name, arguments: first } }] },
+          ...rest.map((piece) => ({ tool_calls: [{ index, function: { arguments: piece } }] })),
+        ];
+      }),
     ];
     return {
       content: deltas.flatMap((delta) => sse(chunk(delta))),

@@ -1,5 +1,4 @@
 import { type Body, ndjson } from "../script.ts";
-import { chat } from "./chat.ts";
 import { readArguments, readRole, type Speech, type Wire } from "./wire.ts";
 
 function line({ model }: Speech, message: object): object {
@@ -53,5 +52,5 @@ export const ollama: Wire = {
   whole: (speech) => lastLine(speech, { content: speech.text, tool_calls: toolCalls(speech) }),
   streamError: (error) => ndjson({ error }),
   errorBody: (_status, error) => ({ error }),
-  overflowBody: (tokens, window) => ({ error: JSON.stringify(chat.overflowBody(tokens, window)) }),
+  overflowBody: () => ({ error: "the input length exceeds the context length" }),
 };
