@@ -7,6 +7,11 @@ import { Failure } from "../../protocol/problem.ts";
 export const MAX_WHOLE_FILE_BYTES = 20_000_000;
 /** Files such as those in /proc report no size, and some never end. */
 const UNSIZED_FILE_BYTES = 1_000_000;
+const CAUSES: Record<string, string> = {
+  EACCES: "the system denies access",
+  ENOTDIR: "part of its path is a file, not a folder",
+  ELOOP: "its symbolic links form a loop",
+};
 
 /** Straightens the quotes, dashes and spaces that a model types in their plain form. Keeps the length. */
 export function plainPunctuation(text: string): string {
@@ -35,16 +40,31 @@ export function locate(path: string): string {
   return join(folder, only !== undefined && second === undefined ? only : basename(path));
 }
 
+export function statIfThere(path: string): Stats | undefined {
+  try {
+    return statSync(path, { throwIfNoEntry: false });
+  } catch (error) {
+    throw unusable(path, error);
+  }
+}
+
+function unusable(path: string, error: unknown): Failure {
+  const { code = "", message } = error as NodeJS.ErrnoException;
+  return new Failure(`${path} cannot be used: ${CAUSES[code] ?? message}.`, {
+    fix: "Check the path, or tell the user.",
+  });
+}
+
 /** Undefined if nothing is there. Throws for anything but a regular file, since reading a pipe or device may hang. */
 export function statFile(path: string): Stats | undefined {
-  const stats = statSync(path, { throwIfNoEntry: false });
+  const stats = statIfThere(path);
   if (!stats || stats.isFile()) return stats;
   if (stats.isDirectory()) throw new Failure(`${path} is a folder.`, { fix: "List it with Glob, then name a file." });
   throw new Failure(`${path} is a pipe, socket or device, not a regular file.`, { fix: "Name a regular file." });
 }
 
 export function requireFolder(path: string): void {
-  const stats = statSync(path, { throwIfNoEntry: false });
+  const stats = statIfThere(path);
   if (!stats) throw missing(path);
   if (!stats.isDirectory()) throw new Failure(`${path} is not a folder.`, { fix: "Name a folder, or Read the file." });
 }
@@ -59,8 +79,9 @@ export function missing(path: string): Failure {
 /** Up to `size` bytes of a regular file. */
 export function readBytes(path: string, size: number, start = 0): Buffer {
   const bytes = Buffer.allocUnsafe(size || UNSIZED_FILE_BYTES);
-  const fd = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);
+  let fd: number | undefined;
   try {
+    fd = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);
     let length = 0;
     while (length < bytes.length) {
       const count = readSync(fd, bytes, length, bytes.length - length, start + length);
@@ -68,8 +89,10 @@ export function readBytes(path: string, size: number, start = 0): Buffer {
       length += count;
     }
     return bytes.subarray(0, length);
+  } catch (error) {
+    throw unusable(path, error);
   } finally {
-    closeSync(fd);
+    if (fd !== undefined) closeSync(fd);
   }
 }
 

@@ -1,7 +1,6 @@
-import { statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { ripgrep } from "../../platform/ripgrep.ts";
-import { missing, readBytes, statFile } from "./disk.ts";
+import { missing, readBytes, statFile, statIfThere } from "./disk.ts";
 import { sniffEncoding } from "./encoding.ts";
 import { listFiles } from "./list.ts";
 
@@ -52,7 +51,7 @@ function fileFilters({ glob, type }: Search): string[] {
 }
 
 function isFolder(path: string): boolean {
-  if (statSync(path, { throwIfNoEntry: false })?.isDirectory()) return true;
+  if (statIfThere(path)?.isDirectory()) return true;
   if (!statFile(path)) throw missing(path);
   return false;
 }
@@ -95,8 +94,11 @@ async function searchFiles(
       signal: search.signal,
       onRecord(record) {
         const end = record.indexOf("\0");
-        // What has no NUL is ripgrep's note on a binary file.
-        if (end >= 0) wanted = onOutput(record.slice(0, end), record.slice(end + 1));
+        // What has no NUL is one of ripgrep's notes, or the start of a name that holds a line break.
+        if (end < 0) return true;
+        const name = record.slice(0, end);
+        const path = batch.includes(name) ? name : batch.find((file) => file.endsWith(`\n${name}`));
+        wanted = onOutput(path ?? name, record.slice(end + 1));
         return wanted;
       },
     });

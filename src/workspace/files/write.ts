@@ -1,6 +1,7 @@
 import * as fs from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { Failure, toProblem } from "../../protocol/problem.ts";
+import { statIfThere } from "./disk.ts";
 
 export interface FileWrite {
   path: string;
@@ -88,8 +89,8 @@ function stage({ path, bytes, mode }: FileWrite, scratchBeside: (path: string) =
 }
 
 /** Where a write to `path` lands, even through a link to a file that does not exist yet. */
-function linkTarget(path: string): string {
-  if (fs.statSync(path, { throwIfNoEntry: false })) return fs.realpathSync(path);
+export function linkTarget(path: string): string {
+  if (statIfThere(path)) return fs.realpathSync(path);
   if (!fs.lstatSync(path, { throwIfNoEntry: false })) return join(linkTarget(dirname(path)), basename(path));
   return linkTarget(resolve(fs.realpathSync(dirname(path)), fs.readlinkSync(path)));
 }
