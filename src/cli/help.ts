@@ -1,5 +1,6 @@
 import { VERSION } from "../platform/version.ts";
 import type { Command } from "../session/command.ts";
+import { findCommand } from "../session/dispatch.ts";
 import { description, type Flag, synopsis } from "./flag.ts";
 import { subcommands } from "./subcommands.ts";
 
@@ -34,8 +35,9 @@ export async function helpText(groups: Record<string, Flag[]>): Promise<string> 
   return `Chanto ${VERSION}, a coding agent for the terminal that works with any model\n\n${sections.join("\n")}`;
 }
 
-export function commandHelp(command: Command): string {
-  return `Usage: chanto ${commandSynopsis(command)}\n\n${command.summary}\n`;
+export async function commandHelp(name: string): Promise<string> {
+  const command = findCommand(await subcommands(), name);
+  return command ? `Usage: chanto ${commandSynopsis(command)}\n\n${command.summary}\n` : "";
 }
 
 function section(title: string, rows: Row[]): string {

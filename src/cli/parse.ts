@@ -26,6 +26,8 @@ export async function parse(words: readonly string[]): Promise<Plan> {
   plan.launch.safeMode ||= isOn("CLAUDE_CODE_SAFE_MODE");
   plan.launch.restricted ||= isOn("CLAUDE_CODE_RESTRICTED");
   plan.launch.debug ||= process.env.CHANTO_LOG?.toLowerCase() === "debug";
+  if (command && asksForHelp(command.words))
+    plan.report = async () => (await import("./help.ts")).commandHelp(command.name);
   checkConflicts(plan.launch);
   return plan;
 }
@@ -36,6 +38,11 @@ function singleValue({ names: [name], choices, synonyms = {} }: Flag, values: st
   const definition: ArgsDef = { [name]: choices ? { type: "enum", options: [...choices] } : { type: "string" } };
   const words = values.map((value) => `--${name}=${Object.hasOwn(synonyms, value) ? synonyms[value] : value}`);
   return String(parseArgs(words, definition)[name]);
+}
+
+/** What follows "--" may be another program's command line. */
+function asksForHelp(words: string[]): boolean {
+  return words.find((word) => ["--", "--help", "-h"].includes(word))?.includes("h") ?? false;
 }
 
 function checkConflicts({ sessionId, continueLatest, resume, forkSession, fromPr }: Launch): void {

@@ -65,8 +65,7 @@ function withUsableModel(files: Layer[], stronger: Layer[]): Layer[] {
   const layers = [...files, ...stronger];
   const all = merged(layers);
   const hasKey =
-    valueAt(all, ["providers", "anthropic", "api_key_helper"]) ||
-    ANTHROPIC_VARIABLES.some((name) => valueAt(all, ["env", name]) ?? process.env[name]);
+    all.api_key_helper || ANTHROPIC_VARIABLES.some((name) => valueAt(all, ["env", name]) ?? process.env[name]);
   const setUp = layers.some(
     ({ agent, values }) =>
       agent === "chanto" && (values.model || values.base_url || (values.provider ?? "anthropic") !== "anthropic"),

@@ -16,8 +16,7 @@ export const CLAUDE_MAPPINGS: readonly Mapping[] = [
   ["allowManagedPermissionRulesOnly", "permissions.managed_rules_only"],
   ["env", "env"],
   ["model", "model", modelName],
-  // The helper prints a key for Anthropic, which no other provider may get.
-  ["apiKeyHelper", "providers.anthropic.api_key_helper"],
+  ["apiKeyHelper", "api_key_helper"],
   ["statusLine.command", "status_line"],
   ["axScreenReader", "screen_reader"],
   ["sandbox.enabled", "sandbox.enabled"],

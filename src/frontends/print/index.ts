@@ -63,5 +63,6 @@ function closeOnInterrupt(client: Client): AbortSignal {
 }
 
 async function viewsText(views: View[]): Promise<string> {
-  return views.map((view) => ("text" in view ? view.text : JSON.stringify(view))).join("\n");
+  const { bareText } = await import("../../view/bare.ts");
+  return bareText({ kind: "group", views });
 }

@@ -1,0 +1,215 @@
+import { writeOut } from "../../platform/stdio.ts";
+import { printable } from "../../platform/text.ts";
+import { VERSION } from "../../platform/version.ts";
+import type { Client, Snapshot } from "../../protocol/client.ts";
+import { textOf, toBlocks } from "../../protocol/content.ts";
+import type { Event } from "../../protocol/event.ts";
+import { toProblem } from "../../protocol/problem.ts";
+import type { Submission } from "../../protocol/turn.ts";
+import { headerLines, queueLines } from "../../view/chrome.ts";
+import { SPINNER_MS } from "../../view/format.ts";
+import { BLANK, type Line } from "../../view/line.ts";
+import { workingLine } from "../../view/working.ts";
+import { paragraphs } from "../../view/wrap.ts";
+import { Asker } from "./asker.ts";
+import { type Follower, follow } from "./follow.ts";
+import { Keyboard } from "./keyboard.ts";
+import { Printer } from "./printer.ts";
+import { Style } from "./style.ts";
+
+const FRAME_MS = 30;
+/** Readline can redraw only what is still on the screen. */
+const MOST_CHANGING_ROWS = 8;
+
+/** The conversation at a terminal. */
+export async function repl(client: Client, firstPrompt?: string): Promise<number> {
+  const [settings, history, commands, snapshot] = await Promise.all([
+    client.send("terminalSettings"),
+    client.send("promptHistory"),
+    client.send("commands"),
+    client.snapshot(),
+  ]);
+  const screen = new Repl(
+    client,
+    new Style(settings),
+    snapshot,
+    history,
+    commands.map(({ name }) => `/${name}`),
+  );
+  try {
+    const { closed } = await follow(client, true, screen);
+    await screen.start(firstPrompt);
+    await closed;
+    return 0;
+  } finally {
+    screen.close();
+  }
+}
+
+class Repl implements Follower {
+  private readonly keyboard: Keyboard;
+  private readonly asker: Asker;
+  private printer: Printer;
+  private queued: Submission[] = [];
+  /** Finished text that waits for the next frame. */
+  private finished = "";
+  private frame?: { timer: Timer; ms: number };
+  private started = false;
+  /** The last key was a ctrl+c with nothing to stop. */
+  private quitting = false;
+
+  constructor(
+    private readonly client: Client,
+    private readonly style: Style,
+    snapshot: Snapshot,
+    history: string[],
+    words: string[],
+  ) {
+    this.keyboard = new Keyboard({
+      editing: style.editing,
+      history,
+      words,
+      onText: (text) => this.receive(text),
+      onKey: (key) => (key === "ctrl+o" ? this.printer.expandLatest() : this.stop(key)),
+      onEnd: () => void client.send("close"),
+    });
+    this.asker = new Asker(client, style, this.keyboard, (text) => this.draw(text));
+    this.printer = this.printerFor(snapshot);
+    this.draw(style.text(headerLines(snapshot.status, VERSION, style.canvas().width)));
+  }
+
+  async start(firstPrompt?: string): Promise<void> {
+    await this.client
+      .send("start")
+      .catch((error: unknown) => this.printer.transcript.notice("error", toProblem(error)));
+    this.started = true;
+    this.hint(
+      `${this.printer.transcript.status.model?.name ?? "No model yet"} · /help lists the commands · ctrl+d exits`,
+    );
+    if (!firstPrompt) return;
+    this.submit(firstPrompt);
+    this.draw(this.style.text(paragraphs(`> ${firstPrompt}`, this.style.canvas().width)));
+  }
+
+  load(snapshot: Snapshot): void {
+    this.printer.flush();
+    this.printer = this.printerFor(snapshot);
+    this.queued = snapshot.queued;
+  }
+
+  apply(event: Event): void {
+    const { style } = this;
+    this.printer.apply(event);
+    this.asker.apply(event);
+    if (event.type === "queue") this.queued = event.queued;
+    if (event.type === "terminal-settings") style.update(event.settings);
+    if (event.type === "draft") this.restore(event.text);
+    if (event.type === "clipboard") writeOut(`\x1b]52;c;${Buffer.from(event.text).toString("base64")}\x07`);
+    if (!this.animated) this.announce(event);
+    this.drawSoon(FRAME_MS);
+  }
+
+  close(): void {
+    this.started = false;
+    const { saved, sessionId } = this.printer.transcript.status;
+    if (saved) this.hint(`Continue with chanto -r ${sessionId.slice(0, 8)}`);
+    this.draw();
+    clearTimeout(this.frame?.timer);
+    this.keyboard.close();
+  }
+
+  private get animated(): boolean {
+    return this.style.editing && this.style.settings.animations;
+  }
+
+  private printerFor(snapshot: Snapshot): Printer {
+    return new Printer(snapshot, this.style, (text) => {
+      this.finished += text;
+      this.drawSoon(FRAME_MS);
+    });
+  }
+
+  /** Says once what a spinner would keep saying. */
+  private announce(event: Event): void {
+    const { transcript } = this.printer;
+    if (event.type === "entry" && event.entry.kind === "user" && !event.entry.midTurn)
+      this.hint("Working… ctrl+c stops");
+    if (event.type === "call-start" && event.category === "shell" && !this.style.editing)
+      this.hint(`Running ${event.label}`);
+    if (event.type === "activity" && event.text && !event.fraction && transcript.status.busy) this.hint(event.text);
+  }
+
+  private receive(text: string): void {
+    this.quitting = false;
+    if (this.asker.take(text)) return;
+    if (text.trim()) this.submit(text);
+    else void this.client.send("retryNow");
+    void this.asker.next();
+    this.drawSoon(0);
+  }
+
+  private submit(text: string): void {
+    void this.client.send("rememberPrompt", { text });
+    void this.client.send("submit", { content: toBlocks(text) });
+  }
+
+  private stop(key: "ctrl+c" | "escape"): void {
+    const { draft } = this.keyboard;
+    if (this.asker.take(null)) return;
+    if (this.printer.transcript.status.busy) {
+      void this.client
+        .send("interrupt")
+        .then((queued) => this.restore(queued.map(({ content }) => textOf(content)).join("\n")));
+    } else if (key === "escape") {
+      return;
+    } else if (draft) {
+      void this.client.send("rememberPrompt", { text: draft });
+      this.keyboard.discardDraft();
+      void this.asker.next();
+    } else if (this.quitting) {
+      void this.client.send("close");
+    } else {
+      this.quitting = true;
+      this.hint("Press ctrl+c again to exit");
+    }
+  }
+
+  /** Gives text back to the user, ahead of what they are typing. */
+  private restore(text: string): void {
+    if (!text) return;
+    this.draw();
+    if (!this.keyboard.setDraft([text, this.keyboard.draft].filter(Boolean).join("\n"))) this.hint(`Not sent: ${text}`);
+  }
+
+  private hint(text: string): void {
+    this.printer.endLine();
+    this.draw(this.style.text(paragraphs(printable(text), this.style.canvas().width, { fg: "dim" })));
+  }
+
+  private drawSoon(ms: number): void {
+    if (this.frame && this.frame.ms <= ms) return;
+    clearTimeout(this.frame?.timer);
+    this.frame = { ms, timer: setTimeout(() => this.draw(), ms) };
+  }
+
+  private draw(text = ""): void {
+    const { style, asker } = this;
+    const { status, progress } = this.printer.transcript;
+    const changing = this.printer.flush().slice(-MOST_CHANGING_ROWS);
+    clearTimeout(this.frame?.timer);
+    this.frame = undefined;
+
+    const canvas = style.canvas();
+    const working = this.animated ? workingLine(progress, canvas) : undefined;
+    const rows: Line[] =
+      asker.asking || !this.started
+        ? []
+        : [...changing, BLANK, ...(working ? [working] : []), ...queueLines(this.queued, canvas.width)];
+    // Where nothing can be erased, a prompt during a turn would stand in the middle of the reply.
+    const ready = this.started && !asker.asking && (style.editing || !status.busy);
+    const label = asker.label ?? (ready ? `${status.mode === "default" ? "" : status.mode}> ` : "");
+    this.keyboard.draw(this.finished + text, style.rows(rows), label);
+    this.finished = "";
+    if (working && !asker.asking) this.drawSoon(SPINNER_MS);
+  }
+}
