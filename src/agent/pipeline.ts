@@ -115,7 +115,7 @@ function errorOutput({ signal }: Turn, error: unknown): ToolOutput {
   return { content: interrupted ? "The user interrupted this call." : problemText(toProblem(error)), isError: true };
 }
 
-function redactDeep<Value>(agent: Agent, value: Value): Value {
+export function redactDeep<Value>(agent: Agent, value: Value): Value {
   if (typeof value === "string") return agent.redact(value) as Value;
   if (Array.isArray(value)) return value.map((item) => redactDeep(agent, item)) as Value;
   if (!isObject(value)) return value;

@@ -3,6 +3,7 @@ import { estimateTokens } from "../platform/text.ts";
 import type { JsonObject } from "../protocol/json.ts";
 import type { ToolSpec } from "../protocol/model.ts";
 import type { Agent } from "./agent.ts";
+import BARE_INSTRUCTIONS from "./bare-prompt.md" with { type: "text" };
 import BASE_INSTRUCTIONS from "./system-prompt.md" with { type: "text" };
 import type { Tool } from "./tool.ts";
 
@@ -42,7 +43,11 @@ function parametersOf(tool: Tool): JsonObject {
 
 /** Returns `previous` itself when nothing has changed, so that wires can reuse its serialized form. */
 export function buildPrefix(agent: Agent, previous?: Prefix): Prefix {
-  const { systemPrompt = BASE_INSTRUCTIONS, appendSystemPrompt = "" } = agent.runtime.config.launch;
+  const {
+    bare,
+    systemPrompt = bare ? BARE_INSTRUCTIONS : BASE_INSTRUCTIONS,
+    appendSystemPrompt = "",
+  } = agent.runtime.config.launch;
   const sections = agent.policies.reduce((all, policy) => policy.system?.(all, agent) ?? all, [systemPrompt]);
   const system = [...sections, appendSystemPrompt]
     .map((section) => section.trim())

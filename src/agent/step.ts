@@ -25,7 +25,9 @@ export async function takeStep(turn: Turn): Promise<AssistantMessage> {
   try {
     const reply = await withRetries(turn, (model) => askModel(turn, model, streamed));
     turn.steps++;
-    turn.text = textOf(reply.content);
+    const previous = agent.context.messages.findLast((message) => message.kind !== "reminder");
+    const continues = previous?.kind === "assistant" && previous.stop === "length";
+    turn.text = (continues ? turn.text : "") + textOf(reply.content);
     const logged = agent.record(reply);
     await showContextUse(turn);
     return logged;

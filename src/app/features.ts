@@ -1,6 +1,9 @@
+import { checkpointsFeature } from "../features/checkpoints/feature.ts";
 import { compactionFeature } from "../features/compaction/feature.ts";
+import { environmentFeature } from "../features/environment/feature.ts";
 import { formattingFeature } from "../features/formatting/feature.ts";
 import { helpFeature } from "../features/help/feature.ts";
+import { instructionsFeature } from "../features/instructions/feature.ts";
 import { logsFeature } from "../features/logs/feature.ts";
 import { modelsFeature } from "../features/models/feature.ts";
 import { permissionsFeature } from "../features/permissions/feature.ts";
@@ -15,8 +18,11 @@ export const FEATURES: readonly Feature[] = [
   logsFeature,
   trustFeature,
   modelsFeature,
+  environmentFeature,
+  instructionsFeature,
   permissionsFeature,
   shellFeature,
+  checkpointsFeature,
   formattingFeature,
   todosFeature,
   compactionFeature,

@@ -3,6 +3,7 @@ import type { Tool } from "../agent/tool.ts";
 import type { Config } from "../config/config.ts";
 import { loadConfig } from "../config/load.ts";
 import { oneLine } from "../platform/text.ts";
+import type { EntryBody } from "../protocol/entry.ts";
 import type { Launch } from "../protocol/launch.ts";
 import type { ModelChoice } from "../protocol/model.ts";
 import { toProblem } from "../protocol/problem.ts";
@@ -69,14 +70,18 @@ export class Session {
     return this.inbox.submit(submission, Promise.allSettled([this.start()]));
   }
 
-  /** Makes `log` the current conversation. After moving the current log's head, pass that same log. */
+  /** Makes `log` the current conversation. */
   async open(log: Log, arrival: Arrival): Promise<void> {
     await this.leave(arrival);
-    if (log !== this.agent.log) this.agent.log.release();
-    this.agent = this.agentFor(log);
-    this.showConversation();
-    this.runtime.emit({ type: "reset" });
-    this.report(await this.tellFeatures((feature) => feature.enter?.(this, arrival)));
+    this.agent.log.release();
+    await this.enter(log, arrival);
+  }
+
+  /** Continues the current conversation from another of its entries, adding `bodies` there. */
+  async rewind(head: string | null, bodies: EntryBody[]): Promise<void> {
+    await this.leave("rewind");
+    this.agent.log.moveHead(head, bodies);
+    await this.enter(this.agent.log, "rewind");
   }
 
   /** Reads the settings again, with these changes to how the session was launched. */
@@ -121,6 +126,13 @@ export class Session {
     const { runtime, choice, tools, features } = this;
     runtime.setStatus({ spend: log.spendByModel(), toolCalls: log.count("result"), context: null });
     return new Agent({ runtime, log, choice, builtInTools: tools, policies: features });
+  }
+
+  private async enter(log: Log, arrival: Arrival): Promise<void> {
+    this.agent = this.agentFor(log);
+    this.showConversation();
+    this.runtime.emit({ type: "reset" });
+    this.report(await this.tellFeatures((feature) => feature.enter?.(this, arrival)));
   }
 
   private async leave(reason: Arrival | "exit"): Promise<void> {

@@ -55,21 +55,21 @@ export function salvage(path: string): string {
 
 function copyReadableRows(from: Database, to: Database, table: string): void {
   const lastSession = to.query<{ key: number | null }, []>("SELECT max(key) AS key FROM sessions").get()?.key ?? 0;
-  for (let after = 0, failures = 0; ; ) {
+  for (let next = 0, failures = 0; ; ) {
     try {
-      const [row] = from.query(`SELECT * FROM ${table} WHERE key > ? ORDER BY key LIMIT 1`).values(after);
+      const [row] = from.query(`SELECT * FROM ${table} WHERE key >= ? ORDER BY key LIMIT 1`).values(next);
       if (!row) return;
-      after = Math.max(Number(row[0]), after + 1);
+      next = Math.max(Number(row[0]), next) + 1;
       failures = 0;
       to.query(`INSERT OR IGNORE INTO ${table} VALUES (${row.map(() => "?").join()})`).run(
         ...(row as SQLQueryBindings[]),
       );
     } catch {
-      after++;
+      next++;
       if (++failures < PROBES) continue;
-      const nextSession = Math.floor(after / KEYS_PER_SESSION) + 1;
+      const nextSession = Math.floor(next / KEYS_PER_SESSION) + 1;
       if (table !== "entries" || nextSession > lastSession) return;
-      after = nextSession * KEYS_PER_SESSION;
+      next = nextSession * KEYS_PER_SESSION;
       failures = 0;
     }
   }

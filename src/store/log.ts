@@ -105,15 +105,15 @@ export class Log {
     }
   }
 
-  /** The id of the entry before this one on the branch. */
-  before(id: string): string | null {
-    return this.branch[this.branch.findIndex((node) => node.id === id) - 1]?.id ?? null;
+  /** The id of the last entry before a prompt and the reminders that came with it. */
+  before(promptId: string): string | null {
+    const prompt = this.branch.findIndex((node) => node.id === promptId);
+    return this.branch.findLast((node, index) => index < prompt && node.kind !== "reminder")?.id ?? null;
   }
 
-  /** The branch's entries, oldest first, stopping short of the entry `until`. */
-  entries(until?: string): Entry[] {
-    const end = this.branch.findIndex((node) => node.id === until);
-    return this.read(end < 0 ? this.branch : this.branch.slice(0, end));
+  /** The branch's entries, oldest first, up to and including `last`. */
+  entries(last: string | null = this.head): Entry[] {
+    return this.read(this.branch.slice(0, this.branch.findIndex((node) => node.id === last) + 1));
   }
 
   /** The entries that the model's context derives from: the last compaction and the messages after it. */
@@ -134,9 +134,12 @@ export class Log {
     return { entries: entries.reverse(), omitted };
   }
 
-  /** The branch's entries of one kind, oldest first. */
-  all<Kind extends Entry["kind"]>(kind: Kind): Extract<Entry, { kind: Kind }>[] {
-    return this.read(this.branch.filter((node) => node.kind === kind)) as Extract<Entry, { kind: Kind }>[];
+  /** The branch's entries of these kinds, oldest first. */
+  all<Kind extends Entry["kind"]>(...kinds: Kind[]): Extract<Entry, { kind: Kind }>[] {
+    return this.read(this.branch.filter((node) => kinds.includes(node.kind as Kind))) as Extract<
+      Entry,
+      { kind: Kind }
+    >[];
   }
 
   count(kind: Entry["kind"]): number {

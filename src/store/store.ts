@@ -69,9 +69,9 @@ export class Store {
     return this.logOf(this.catalog.get(session.id) ?? session, lock);
   }
 
-  /** An independent copy of a log's branch, stopping short of the entry `before`. */
+  /** An independent copy of a log's branch, or of the part before the prompt with the id `before`. */
   fork(source: Log, { before, id, title }: { before?: string; id?: string; title?: string } = {}): Log {
-    const entries = source.entries(before);
+    const entries = source.entries(before === undefined ? source.head : source.before(before));
     const { root, cwd, id: parentId } = source.info;
     const fork = this.create({ id, root, cwd, title, parentId, forkIndex: entries.length });
     fork.extend(entries);

@@ -2,6 +2,7 @@ import { existsSync, readdirSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
 import type { Config } from "../../config/config.ts";
+import { claudeHome, codexHome, managedFolder } from "../../platform/homes.ts";
 import { ancestors, chantoHome, isInside } from "../../platform/paths.ts";
 
 /** A file that may hold instructions. A project's files have less freedom than the user's own. */

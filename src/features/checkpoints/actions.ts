@@ -1,0 +1,118 @@
+import { oneLine } from "../../platform/text.ts";
+import { toBlocks } from "../../protocol/content.ts";
+import { Failure } from "../../protocol/problem.ts";
+import type { CommandContext } from "../../session/command.ts";
+import type { Plan } from "../../workspace/checkpoints/plan.ts";
+import { type CodePlan, planCode } from "./code-plan.ts";
+import { type PromptRecord, readJournal } from "./journal.ts";
+import { recorderOf } from "./recorder.ts";
+import { countMoves, diffOf, nameFiles, planNotes } from "./report.ts";
+import { planRedo, redo, restoreInFork, rewind, type Scope } from "./rewind.ts";
+
+const QUOTE_COLUMNS = 60;
+
+/** The conversation's prompts, once every checkpoint under way is in the log. Throws if there are none. */
+export async function listPrompts({ agent }: CommandContext): Promise<PromptRecord[]> {
+  await agent.use(recorderOf).idle();
+  const prompts = readJournal(agent);
+  if (prompts.length === 0) throw new Failure("There is no earlier prompt to go back to.");
+  return prompts;
+}
+
+/** The prompt with this number and all after it. */
+export function promptsFrom(prompts: PromptRecord[], number: string): PromptRecord[] {
+  const index = prompts.findIndex((prompt) => String(prompt.number) === number);
+  if (index >= 0) return prompts.slice(index);
+  throw new Failure(`There is no prompt number ${number}.`, {
+    fix: `Give one from 1 to ${prompts.length}. /rewind lists them.`,
+  });
+}
+
+export async function rewindTo(
+  context: CommandContext,
+  prompts: PromptRecord[],
+  scope: Scope,
+  all = false,
+): Promise<void> {
+  const { session, agent } = context;
+  const plan = scope === "conversation" ? undefined : await settle(context, await planCode(agent, prompts, all), all);
+  const stuck = await rewind(session, prompts, scope, plan);
+  const text = prompts[0]?.text ?? "";
+  const what = { both: "Rewound", conversation: "Rewound the conversation", code: "Restored the code" }[scope];
+  report(context, `${what} to before "${oneLine(text, QUOTE_COLUMNS)}".`, plan, stuck, all, "/redo puts it back.");
+  if (scope === "code" && plan?.moves.length) {
+    session.agent.remind(
+      `The user restored these files to how they were earlier: ${nameFiles(
+        agent,
+        plan.moves.map(({ path }) => path),
+      )}. Read them again before you rely on them.`,
+    );
+    session.agent.flushReminders();
+  }
+  if (scope !== "code") session.runtime.emit({ type: "draft", text });
+}
+
+export async function redoLast(context: CommandContext): Promise<void> {
+  const plan = await settle(context, await planRedo(context.agent), false);
+  report(context, "Put back what the last rewind took.", plan, await redo(context.session, plan), false);
+}
+
+/** Continues in a fork from just before the first of `prompts`, with `text` in its place if given. */
+export async function branchFrom(
+  context: CommandContext,
+  prompts: PromptRecord[],
+  withCode: boolean,
+  text?: string,
+): Promise<void> {
+  const { session, agent } = context;
+  const plan = withCode ? await settle(context, await planCode(agent, prompts, false), false) : undefined;
+  await session.open(session.store.fork(agent.log, { before: prompts[0]?.id }), "fork");
+  const stuck = plan ? await restoreInFork(session, plan) : [];
+  const hint = plan?.moves.length ? "/rewind undo brings the files back." : undefined;
+  report(context, "This is a new branch. The original is in /resume.", plan, stuck, false, hint);
+  if (text) void session.submit({ content: toBlocks(text), delivery: "turn" });
+}
+
+/** Asks about each thing that would cost somebody else's work, and names it before it is touched. */
+async function settle({ agent, ask }: CommandContext, plan: CodePlan, all: boolean): Promise<CodePlan> {
+  const touched = all ? plan.foreign : plan.merged;
+  if (touched.length > 0) agent.runtime.notify("warning", `Also changed by others: ${nameFiles(agent, touched)}`);
+  if (plan.conflicts.length === 0) return plan;
+  const names = nameFiles(
+    agent,
+    plan.conflicts.map(({ path }) => path),
+  );
+  const keep = await ask({
+    kind: "select",
+    title: `Others' changes overlap the agent's in ${names}`,
+    view: await diffOf(agent, plan.conflicts, plan),
+    options: [
+      { value: "keep", label: "Keep these files as they are" },
+      { value: "restore", label: "Restore them too, as shown", detail: "/redo brings them back" },
+    ],
+  });
+  if (!keep && agent.runtime.attends("select")) throw new Failure("Cancelled. Nothing was changed.");
+  return keep?.values[0] === "restore" ? { ...plan, moves: [...plan.moves, ...plan.conflicts], conflicts: [] } : plan;
+}
+
+function report(
+  { session, show }: CommandContext,
+  done: string,
+  plan: CodePlan | undefined,
+  stuck: Plan["stuck"],
+  all: boolean,
+  hint?: string,
+): void {
+  const failed = new Set(stuck.map(({ path }) => path));
+  const moves = plan?.moves.filter(({ path }) => !failed.has(path)) ?? [];
+  const names =
+    moves.length > 0
+      ? `: ${nameFiles(
+          session.agent,
+          moves.map(({ path }) => path),
+        )}`
+      : "";
+  show([done, plan && `${countMoves(moves)}${names}.`, hint].filter(Boolean).join(" "));
+  const notes = plan ? planNotes(session.agent, { ...plan, stuck: [...plan.stuck, ...stuck] }, all) : [];
+  if (notes.length > 0) show({ kind: "text", text: notes.join("\n"), tone: "warning" });
+}

@@ -1,0 +1,72 @@
+import type { Agent } from "../../agent/agent.ts";
+import { isReadOnly } from "../../protocol/call.ts";
+import type { Feature } from "../../session/feature.ts";
+import { RESTORING, STEP, type Step } from "./journal.ts";
+import type { Recorder } from "./recorder.ts";
+
+/** The first request leaves before a prompt's snapshot starts to compete with it. */
+const HEAD_START_MS = 30;
+
+interface Pending {
+  /** The prompt whose snapshot has yet to start. */
+  promptId?: string;
+  timer?: Timer;
+  recorder?: Promise<Recorder>;
+}
+
+const pending = (): Pending => ({});
+
+/** Loads the recorder, and starts the snapshot that is due. */
+async function recorderFor(agent: Agent): Promise<Recorder> {
+  const state = agent.use(pending);
+  const { promptId } = state;
+  clearTimeout(state.timer);
+  state.promptId = undefined;
+  state.recorder ??= import("./recorder.ts").then(({ recorderOf }) => agent.use(recorderOf));
+  const recorder = await state.recorder;
+  if (promptId) recorder.checkpoint(promptId);
+  return recorder;
+}
+
+/** Nobody can rewind a print run that is not saved. */
+function isRecorded({ runtime }: Agent): boolean {
+  const { ephemeral, frontend, inputFormat } = runtime.config.launch;
+  return !ephemeral || frontend !== "print" || inputFormat === "stream-json";
+}
+
+export const checkpointsFeature: Feature = {
+  commands: async () => (await import("./commands.ts")).commands,
+
+  async enter(session, arrival) {
+    if (arrival === "fork") await (await import("./upkeep.ts")).inheritCheckpoints(session.agent);
+    if (arrival !== "resume") return;
+    const last = session.agent.state<Step>(STEP);
+    if (last?.command?.before && !last.command.after) (await recorderFor(session.agent)).closeKilled(last);
+    if (session.agent.state(RESTORING)) await (await import("./rewind.ts")).settleInterrupted(session);
+  },
+  beforePrompt({ id, midTurn }, { agent }) {
+    if (midTurn || !isRecorded(agent)) return;
+    agent.use(pending).promptId = id;
+  },
+  beforeStep({ agent }) {
+    const state = agent.use(pending);
+    clearTimeout(state.timer);
+    if (state.promptId) state.timer = setTimeout(() => recorderFor(agent), HEAD_START_MS);
+  },
+  async beforeRun(call, turn) {
+    if (!isReadOnly(call.access) && isRecorded(turn.agent))
+      await (await recorderFor(turn.agent)).beforeRun(call, turn.signal);
+  },
+  async afterRun(call, _output, { agent }) {
+    if (!isReadOnly(call.access)) (await agent.use(pending).recorder)?.afterRun(call);
+  },
+  async afterTurn(_result, { agent }) {
+    await (await agent.use(pending).recorder)?.stepsRecorded();
+  },
+  async leave(session, reason) {
+    const { timer, recorder } = session.agent.use(pending);
+    clearTimeout(timer);
+    await (await recorder)?.stop();
+    if (recorder && reason === "exit") await (await import("./upkeep.ts")).maintain(session);
+  },
+};

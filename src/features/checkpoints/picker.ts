@@ -1,0 +1,67 @@
+import type { Agent } from "../../agent/agent.ts";
+import { oneLine } from "../../platform/text.ts";
+import type { SelectOption } from "../../protocol/interaction.ts";
+import type { CommandContext } from "../../session/command.ts";
+import { sameState } from "../../workspace/checkpoints/version.ts";
+import { branchFrom, promptsFrom, rewindTo } from "./actions.ts";
+import { planCode } from "./code-plan.ts";
+import type { PromptRecord } from "./journal.ts";
+import { nameFiles, preview } from "./report.ts";
+
+const PROMPT_COLUMNS = 70;
+const FILES_IN_A_ROW = 3;
+
+function filesChangedBy(agent: Agent, { steps }: PromptRecord): string {
+  const edited = steps.flatMap(({ files = [] }) => files.filter(({ before, after }) => !sameState(before, after)));
+  const paths = [
+    ...new Set([...edited.map(({ path }) => path), ...steps.flatMap(({ command }) => command?.sample ?? [])]),
+  ];
+  const unnamed = steps.reduce((sum, { command }) => sum + (command?.count ?? 0) - (command?.sample?.length ?? 0), 0);
+  return paths.length > 0 ? nameFiles(agent, paths, paths.length + unnamed, FILES_IN_A_ROW) : "no file changes";
+}
+
+/** The prompts as rows, newest first. Each value is the prompt's number. */
+export function promptOptions(agent: Agent, prompts: PromptRecord[]): SelectOption[] {
+  return prompts.toReversed().map((prompt) => ({
+    value: String(prompt.number),
+    label: `#${prompt.number} ${oneLine(prompt.text, PROMPT_COLUMNS)}`,
+    detail: filesChangedBy(agent, prompt),
+  }));
+}
+
+/** Lets the user choose a prompt, see what going back would change, and choose how. */
+export async function pickRewind(context: CommandContext, all: PromptRecord[]): Promise<void> {
+  const { agent, ask, show } = context;
+  const options = promptOptions(agent, all);
+  if (!agent.runtime.attends("select")) {
+    const rows = all.map((prompt) => [
+      String(prompt.number),
+      oneLine(prompt.text, PROMPT_COLUMNS),
+      filesChangedBy(agent, prompt),
+    ]);
+    show({ kind: "table", columns: ["#", "Prompt", "Changed"], rows });
+    return show({ kind: "text", text: "Go back with /rewind <n> [both|conversation|code].", tone: "dim" });
+  }
+
+  const [number] =
+    (await ask({ kind: "select", title: "Go back to before which prompt?", options, filter: "" }))?.values ?? [];
+  if (!number) return;
+  const prompts = promptsFrom(all, number);
+  const initial = prompts[0]?.text ?? "";
+  const chosen = await ask({
+    kind: "select",
+    title: `Go back to before "${oneLine(initial, PROMPT_COLUMNS)}"`,
+    view: await preview(agent, await planCode(agent, prompts, false), false),
+    options: [
+      { value: "both", label: "Restore code and conversation" },
+      { value: "conversation", label: "Restore the conversation only" },
+      { value: "code", label: "Restore the code only" },
+      { value: "branch-code", label: "Edit this prompt in a new branch", detail: "restore the code too" },
+      { value: "branch", label: "Edit this prompt in a new branch", detail: "keep the files as they are" },
+    ],
+  });
+  const [action] = chosen?.values ?? [];
+  if (action === "both" || action === "conversation" || action === "code") return rewindTo(context, prompts, action);
+  const edited = action && (await ask({ kind: "input", title: "Edit the prompt", initial, multiline: true }));
+  if (edited?.trim()) await branchFrom(context, prompts, action === "branch-code", edited);
+}

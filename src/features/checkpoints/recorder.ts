@@ -1,0 +1,203 @@
+import type { Agent } from "../../agent/agent.ts";
+import { redactDeep } from "../../agent/pipeline.ts";
+import type { Call } from "../../agent/policy.ts";
+import { toProblem } from "../../protocol/problem.ts";
+import { compare } from "../../workspace/checkpoints/compare.ts";
+import { describeChanges } from "../../workspace/checkpoints/describe.ts";
+import { OverBudget } from "../../workspace/checkpoints/scan.ts";
+import {
+  CLOCK_SLACK_MS,
+  type FileState,
+  hashOf,
+  onlyLookNew,
+  type PathChange,
+} from "../../workspace/checkpoints/version.ts";
+import { linkTarget } from "../../workspace/files/write.ts";
+import { CHECKPOINT, type Checkpoint, STEP, type Step } from "./journal.ts";
+import { contentsFor, copiesOf, historyOf } from "./storage.ts";
+
+const SAMPLE_PATHS = 5;
+const FILES_SHOWN = 20;
+/** A wait this long is explained on screen. */
+const NOTICEABLE_MS = 300;
+
+export const recorderOf = (agent: Agent): Recorder => new Recorder(agent);
+
+/** Logs what each of an agent's calls changes. Its work runs in order, mostly while the model thinks. */
+export class Recorder {
+  private queue: Promise<unknown> = Promise.resolve();
+  private lastStep: Promise<unknown> = Promise.resolve();
+  private readonly open = new Map<string, Step>();
+  private readonly stopping = new AbortController();
+  /** Projects that are too large for snapshots. */
+  private readonly unfit = new Set<string>();
+  private warned = false;
+
+  constructor(private readonly agent: Agent) {}
+
+  checkpoint(promptId: string): void {
+    const { root } = this.agent.runtime.config;
+    this.enqueue(async () => {
+      const snapshot = await this.take(root);
+      if (snapshot) this.log(CHECKPOINT, { promptId, root, snapshot } satisfies Checkpoint);
+    });
+  }
+
+  /** The project as it is now, or nothing if it cannot be recorded. */
+  snapshot(root: string): Promise<string | undefined> {
+    return this.enqueue(() => this.take(root));
+  }
+
+  async beforeRun(call: Call, signal: AbortSignal): Promise<void> {
+    const { root } = this.agent.runtime.config;
+    const paths = call.access.flatMap((one) => (one.kind === "write" ? [linkTarget(one.path)] : []));
+    const isFileTool = call.access.every(({ kind }) => kind === "write" || kind === "read");
+    const before = await this.awaitVisibly(
+      isFileTool ? this.enqueue(async () => undefined) : this.snapshot(root),
+      signal,
+    );
+
+    const step: Step = { id: crypto.randomUUID(), root, startedAt: Date.now() };
+    if (isFileTool) step.files = paths.map((path) => ({ path, before: this.copy(path), after: "unknown" }));
+    else step.command = { label: this.agent.redact(call.label), before };
+    this.log(STEP, step);
+    this.open.set(call.id, step);
+  }
+
+  afterRun(call: Call): void {
+    const step = this.open.get(call.id);
+    if (!step) return;
+    this.open.delete(call.id);
+    const jobs = this.agent.runtime.status.jobs.map(({ label }) => this.agent.redact(label));
+    const ended = { ...step, jobs: jobs.length > 0 ? jobs : undefined };
+    if (step.files)
+      this.log(STEP, { ...ended, files: step.files.map((file) => ({ ...file, after: this.copy(file.path) })) });
+    else if (step.command?.before) {
+      const command = { ...step.command, before: step.command.before, durationMs: Date.now() - step.startedAt };
+      this.lastStep = this.enqueue(async () => {
+        // The call's result goes out first.
+        await Bun.sleep(1);
+        await this.closeCommand(call.id, ended, command);
+      });
+    }
+  }
+
+  /** Puts an end to a command that a kill left open, so that what the user changes from now on is not in doubt. */
+  closeKilled(step: Step): void {
+    this.lastStep = this.enqueue(async () => {
+      const after = await this.take(step.root);
+      if (after) this.log(STEP, { ...step, command: { ...step.command, after } });
+    });
+  }
+
+  /** Resolves once every call so far is in the log with its changes. */
+  async stepsRecorded(): Promise<void> {
+    await this.lastStep;
+  }
+
+  /** Resolves once nothing is left to do, a prompt's snapshot included. */
+  async idle(): Promise<void> {
+    await this.queue;
+  }
+
+  async stop(): Promise<void> {
+    await this.lastStep;
+    this.stopping.abort();
+    await this.queue;
+  }
+
+  private async closeCommand(
+    callId: string,
+    step: Step,
+    command: NonNullable<Step["command"]> & { before: string },
+  ): Promise<void> {
+    const { agent } = this;
+    const after = await this.take(step.root);
+    if (!after) return;
+    const all = await compare(agent.runtime.use(historyOf).project(step.root).git, command.before, after);
+    const foreign = all.length > 0 ? agent.use(copiesOf).madeByOthersSince(step.startedAt - CLOCK_SLACK_MS) : new Set();
+    const isForeign = ({ after }: PathChange): boolean => foreign.has(hashOf(after));
+    const changes = all.filter((change) => !isForeign(change));
+
+    const pathsOf = (some: PathChange[]): string[] => some.map(({ path }) => path);
+    const outcome = {
+      after,
+      older: [...onlyLookNew(changes, step.startedAt)],
+      others: pathsOf(all.filter(isForeign)),
+      sample: pathsOf(changes.slice(0, SAMPLE_PATHS)),
+      count: changes.length,
+    };
+    this.log(STEP, { ...step, command: { ...command, ...outcome } });
+
+    if (changes.length === 0 || !agent.settings.bash_diff) return;
+    const shown = changes.slice(0, FILES_SHOWN);
+    const files = await describeChanges(shown, contentsFor(agent, [step.root]), step.root, (path) => agent.hides(path));
+    agent.record({ kind: "changes", callId, files: redactDeep(agent, files), more: changes.length - shown.length });
+  }
+
+  private async take(root: string): Promise<string | undefined> {
+    if (this.unfit.has(root)) return undefined;
+    const { agent } = this;
+    try {
+      return await agent.runtime
+        .use(historyOf)
+        .project(root)
+        .snapshots.take(agent.log.info.id, agent.settings.history, this.stopping.signal);
+    } catch (error) {
+      if (error instanceof OverBudget) this.unfit.add(root);
+      this.warnOnce(error);
+      return undefined;
+    }
+  }
+
+  private copy(path: string): FileState {
+    const contents = contentsFor(this.agent, []);
+    const state = contents.current(path);
+    try {
+      contents.save([state]);
+      return state;
+    } catch (error) {
+      this.warnOnce(error);
+      return "unknown";
+    }
+  }
+
+  private warnOnce(error: unknown): void {
+    if (this.warned || this.stopping.signal.aborted) return;
+    this.warned = true;
+    const { message, detail } = toProblem(error);
+    this.agent.runtime.notify("warning", {
+      message: `No snapshot of the project could be taken: ${message}.`,
+      fix: "A rewind will take back file edits, but not what commands change.",
+      detail,
+    });
+  }
+
+  private log(key: string, value: unknown): void {
+    this.agent.record({ kind: "state", key, value });
+  }
+
+  private enqueue<Result>(work: () => Promise<Result>): Promise<Result | undefined> {
+    const done = this.queue.then(work).catch((error: unknown) => void this.warnOnce(error));
+    this.queue = done;
+    return done;
+  }
+
+  private async awaitVisibly<Result>(work: Promise<Result>, signal: AbortSignal): Promise<Result> {
+    const { promise: interrupted, reject } = Promise.withResolvers<never>();
+    const onAbort = (): void => reject(signal.reason);
+    let explained = false;
+    const timer = setTimeout(() => {
+      explained = true;
+      this.agent.emit({ type: "activity", text: "Taking a checkpoint" });
+    }, NOTICEABLE_MS);
+    signal.addEventListener("abort", onAbort);
+    try {
+      return await Promise.race([work, interrupted]);
+    } finally {
+      clearTimeout(timer);
+      signal.removeEventListener("abort", onAbort);
+      if (explained) this.agent.emit({ type: "activity", text: null });
+    }
+  }
+}

@@ -1,0 +1,81 @@
+import { existsSync, readFileSync, statSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { Failure } from "../protocol/problem.ts";
+
+export interface GitOptions {
+  input?: string;
+  signal?: AbortSignal;
+}
+
+/** Runs git with none of the caller's `GIT_*` variables, which a git hook sets to the user's own index. */
+export async function git(
+  cwd: string,
+  args: string[],
+  options: GitOptions & { env?: Record<string, string> } = {},
+): Promise<Buffer> {
+  const { input, signal, env } = options;
+  signal?.throwIfAborted();
+  const program = Bun.which("git", { PATH: process.env.PATH });
+  if (!program) throw new Failure("git is not installed");
+  const inherited = Object.entries(process.env).filter(([name]) => !name.startsWith("GIT_"));
+  const child = Bun.spawn([program, ...args], {
+    cwd,
+    env: { ...Object.fromEntries(inherited), LC_ALL: "C", ...env },
+    stdin: input === undefined ? "ignore" : Buffer.from(input),
+    stderr: "pipe",
+    // Out of the terminal's process group, so that ctrl+c cannot cut a write short.
+    detached: true,
+    signal,
+  });
+  const [stdout, stderr, exitCode] = await Promise.all([
+    new Response(child.stdout).arrayBuffer(),
+    new Response(child.stderr).text(),
+    child.exited,
+  ]);
+  signal?.throwIfAborted();
+  if (exitCode !== 0)
+    throw new Failure(`git failed (${stderr.trim().split("\n").at(-1) || `exit ${exitCode}`})`, { detail: stderr });
+  return Buffer.from(stdout);
+}
+
+/** Asks git about the user's repository, changing nothing there and running no program that its config names. */
+export async function projectGit(root: string, args: string[], options: GitOptions = {}): Promise<string> {
+  const named = await git(root, ["config", "--list", "--name-only", "--show-scope", "-z"], { signal: options.signal });
+  const filters = [...named.toString().matchAll(/(?:local|worktree)\0(filter\.[^\0]*)/g)].map(([, key = ""]) => key);
+  const settings = [["core.fsmonitor", "false"], ["core.hooksPath", "/dev/null"], ...filters.map((key) => [key, ""])];
+  const env = Object.fromEntries([
+    ["GIT_OPTIONAL_LOCKS", "0"],
+    // A partial clone would otherwise fetch what it lacks, through whatever command its config names.
+    ["GIT_ALLOW_PROTOCOL", ""],
+    ["GIT_CONFIG_COUNT", String(settings.length)],
+    ...settings.flatMap(([key, value], index) => [
+      [`GIT_CONFIG_KEY_${index}`, key],
+      [`GIT_CONFIG_VALUE_${index}`, value],
+    ]),
+  ]);
+  return (await git(root, args, { ...options, env })).toString();
+}
+
+/** The folder that holds a checkout's HEAD. In a linked worktree, `.git` is a file that names it. */
+export function gitFolder(root: string): string | undefined {
+  const dotGit = join(root, ".git");
+  const stat = statSync(dotGit, { throwIfNoEntry: false });
+  if (!stat?.isFile()) return stat && dotGit;
+  const named = /^gitdir: (.+?)\s*$/.exec(readFileSync(dotGit, "utf8"))?.[1];
+  return named && resolve(root, named);
+}
+
+/** The folder that a repository's worktrees share. */
+export function commonGitFolder(root: string): string | undefined {
+  const folder = gitFolder(root);
+  if (!folder || !existsSync(join(folder, "commondir"))) return folder;
+  return resolve(folder, readFileSync(join(folder, "commondir"), "utf8").trim());
+}
+
+/** The checked-out branch, or the short id of a detached HEAD. Reads files only, so it takes no time. */
+export function currentBranch(root: string): string | undefined {
+  const folder = gitFolder(root);
+  if (!folder || !existsSync(join(folder, "HEAD"))) return undefined;
+  const head = readFileSync(join(folder, "HEAD"), "utf8").trim();
+  return /^ref: refs\/heads\/(.+)$/.exec(head)?.[1] ?? /^[0-9a-f]{7}/.exec(head)?.[0];
+}

@@ -1,0 +1,52 @@
+import * as fs from "node:fs";
+import { join } from "node:path";
+
+/** Whole copies of the files that one session edited or restored, by blob id. They need no git. */
+export class Copies {
+  private readonly folder: string;
+
+  constructor(
+    private readonly history: string,
+    private readonly sessionId: string,
+  ) {
+    this.folder = join(copiesFolder(history), sessionId);
+  }
+
+  put(hash: string, bytes: Uint8Array): void {
+    const path = join(this.folder, hash);
+    if (fs.existsSync(path)) return void fs.utimesSync(path, new Date(), new Date());
+    fs.mkdirSync(this.folder, { recursive: true, mode: 0o700 });
+    fs.writeFileSync(`${path}.tmp`, bytes, { mode: 0o600 });
+    fs.renameSync(`${path}.tmp`, path);
+  }
+
+  get(hash: string): Buffer | undefined {
+    const path = join(this.folder, hash);
+    return fs.existsSync(path) ? fs.readFileSync(path) : undefined;
+  }
+
+  /** Takes over another session's copies, so that they outlive it. */
+  inherit(sessionId: string): void {
+    const source = join(copiesFolder(this.history), sessionId);
+    if (fs.existsSync(source))
+      fs.cpSync(source, this.folder, { recursive: true, force: false, preserveTimestamps: true });
+  }
+
+  /** The ids of what other sessions' file tools have written or replaced since `time`. */
+  madeByOthersSince(time: number): Set<string> {
+    const all = copiesFolder(this.history);
+    const isRecent = (path: string): boolean => (fs.statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0) >= time;
+    const others = (fs.existsSync(all) ? fs.readdirSync(all) : [])
+      .filter((id) => id !== this.sessionId)
+      .map((id) => join(all, id));
+    return new Set(
+      others
+        .filter(isRecent)
+        .flatMap((folder) => fs.readdirSync(folder).filter((hash) => isRecent(join(folder, hash)))),
+    );
+  }
+}
+
+export function copiesFolder(history: string): string {
+  return join(history, "copies");
+}

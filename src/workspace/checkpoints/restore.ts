@@ -1,0 +1,85 @@
+import * as fs from "node:fs";
+import { dirname, join } from "node:path";
+import { ancestors } from "../../platform/paths.ts";
+import { Failure, toProblem } from "../../protocol/problem.ts";
+import { writeFiles } from "../files/write.ts";
+import type { Contents } from "./contents.ts";
+import type { Move, Plan } from "./plan.ts";
+import { lstatIfAny, PERMISSIONS, readVersion, SYMLINK, type Version, wasBornBefore } from "./version.ts";
+
+const SCRATCH_FILE = /^\.chanto-[0-9a-f]{8}\.tmp$/;
+
+/**
+ * Carries out moves whose contents are loaded. Running it again finishes a run that was cut short.
+ * Folders made after `since` go once they are empty.
+ */
+export function restore(moves: Move[], contents: Contents, since: number): Plan["stuck"] {
+  const stuck: Plan["stuck"] = [];
+  // Deletions go first: one may free the place of a file or folder that comes back.
+  for (const move of moves.toSorted((a, b) => Number(a.after !== null) - Number(b.after !== null))) {
+    try {
+      restoreOne(move, contents, since);
+    } catch (error) {
+      stuck.push({ path: move.path, why: toProblem(error).message });
+    }
+  }
+  return stuck;
+}
+
+/** Removes the drafts that a killed restore left beside its files. */
+export function sweepScratch(moves: Move[]): void {
+  for (const folder of new Set(moves.map(({ path }) => dirname(path)))) {
+    const names = lstatIfAny(folder)?.isDirectory() ? fs.readdirSync(folder) : [];
+    for (const name of names) if (SCRATCH_FILE.test(name)) fs.rmSync(join(folder, name), { force: true });
+  }
+}
+
+function restoreOne({ path, before, after }: Move, contents: Contents, since: number): void {
+  const { state: now } = readVersion(path, contents.maxFileBytes);
+  const replacesLink = before?.mode === SYMLINK || after?.mode === SYMLINK;
+  const expected = now !== "unknown" && ([before?.hash, after?.hash].includes(now?.hash) || (!now && replacesLink));
+  if (!expected) throw new Failure("it changed again meanwhile");
+
+  if (after) place(path, after, now, contents);
+  else if (now) {
+    fs.unlinkSync(path);
+    removeEmptied(dirname(path), since);
+  }
+}
+
+function place(path: string, version: Version, now: Version | null, contents: Contents): void {
+  const bytes = contents.get(version.hash);
+  if (!bytes) throw new Failure("its checkpoint is gone");
+  if (!now) makeRoomFor(path);
+  else if (now.mode === SYMLINK || version.mode === SYMLINK) fs.unlinkSync(path);
+  else if (!(now.mode & 0o200)) fs.chmodSync(path, (now.mode & PERMISSIONS) | 0o200);
+
+  if (version.mode === SYMLINK) return void fs.symlinkSync(bytes, path);
+  if (now?.hash !== version.hash || now.mode === SYMLINK)
+    writeFiles([{ path, bytes, mode: version.mode & PERMISSIONS }]);
+  fs.chmodSync(path, version.mode & PERMISSIONS);
+}
+
+function makeRoomFor(path: string): void {
+  const nearest = ancestors(dirname(path)).find(lstatIfAny) as string;
+  if (!lstatIfAny(nearest)?.isDirectory() || fs.realpathSync(nearest) !== nearest) {
+    throw new Failure("a file or link stands where its folder was");
+  }
+  fs.mkdirSync(dirname(path), { recursive: true });
+  if (!lstatIfAny(path)) return;
+  if (fs.readdirSync(path, { recursive: true, withFileTypes: true }).some((item) => !item.isDirectory())) {
+    throw new Failure("a folder with other files stands in its place");
+  }
+  fs.rmSync(path, { recursive: true });
+}
+
+function removeEmptied(start: string, since: number): void {
+  for (const folder of ancestors(start)) {
+    if (wasBornBefore(folder, since)) return;
+    try {
+      fs.rmdirSync(folder);
+    } catch {
+      return;
+    }
+  }
+}

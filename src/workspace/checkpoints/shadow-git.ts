@@ -1,0 +1,83 @@
+import { existsSync, mkdirSync, writeFileSync } from "node:fs";
+import { join, relative } from "node:path";
+import { commonGitFolder, type GitOptions, git } from "../../platform/git.ts";
+import { chantoHome, isInside } from "../../platform/paths.ts";
+
+/** Neither the user's nor the machine's git config may change what is stored. */
+export const NO_USER_CONFIG = { GIT_CONFIG_GLOBAL: "/dev/null", GIT_CONFIG_NOSYSTEM: "1" };
+
+const NEVER_STORED = ["node_modules/", "target/", ".venv/"];
+/** Bytes are stored as they are, whatever the project's own attributes say. */
+const ATTRIBUTES = "* -text -eol -filter -ident -working-tree-encoding\n";
+/** A fixed author and date give the same files the same snapshot id. */
+const IDENTITY = Object.fromEntries(
+  ["AUTHOR", "COMMITTER"].flatMap((role) => [
+    [`GIT_${role}_NAME`, "Chanto"],
+    [`GIT_${role}_EMAIL`, "chanto@localhost"],
+    [`GIT_${role}_DATE`, "@0 +0000"],
+  ]),
+);
+
+export function nulSeparated(items: string[]): string {
+  return `${items.join("\0")}\0`;
+}
+
+/** Runs git on a private store in `folder`, with the project at `root` as its work tree. */
+export class ShadowGit {
+  readonly lock: string;
+
+  constructor(
+    readonly folder: string,
+    readonly root: string,
+  ) {
+    this.lock = `${folder}.lock`;
+  }
+
+  exists(): boolean {
+    return existsSync(join(this.folder, "info", "attributes"));
+  }
+
+  async create(signal: AbortSignal): Promise<void> {
+    if (this.exists()) return;
+    mkdirSync(join(this.folder, "info"), { recursive: true, mode: 0o700 });
+    await git(this.folder, ["init", "--quiet", "--bare", "--template=", "."], { env: NO_USER_CONFIG, signal });
+    const own = [chantoHome(), this.folder].filter((path) => isInside(this.root, path));
+    const excluded = own.map((path) => `/${relative(this.root, path).replace(/[[\]*?\\]/g, "\\$&")}/`);
+    writeFileSync(join(this.folder, "info", "exclude"), [...NEVER_STORED, ...excluded, ""].join("\n"));
+    writeFileSync(join(this.folder, "info", "attributes"), ATTRIBUTES);
+  }
+
+  run(args: string[], options: GitOptions = {}): Promise<Buffer> {
+    const excludes = join(commonGitFolder(this.root) ?? this.folder, "info", "exclude");
+    const env = { ...NO_USER_CONFIG, ...IDENTITY, GIT_DIR: this.folder, GIT_WORK_TREE: this.root };
+    return git(this.root, ["-c", `core.excludesFile=${excludes}`, "-c", "core.logAllRefUpdates=false", ...args], {
+      ...options,
+      env,
+    });
+  }
+
+  async line(args: string[], options?: GitOptions): Promise<string> {
+    return (await this.run(args, options)).toString().trim();
+  }
+
+  /** The output of a command that ends each item with a NUL. */
+  async words(args: string[], options?: GitOptions): Promise<string[]> {
+    return (await this.run(args, options)).toString().split("\0").slice(0, -1);
+  }
+
+  /** The content of those objects that are stored. */
+  async objects(ids: string[]): Promise<Map<string, Buffer>> {
+    const found = new Map<string, Buffer>();
+    if (ids.length === 0) return found;
+    const output = await this.run(["cat-file", "--batch", "--buffer"], { input: `${ids.join("\n")}\n` });
+    for (let at = 0; at < output.length; ) {
+      const lineEnd = output.indexOf("\n", at);
+      const [id = "", , size] = output.toString("latin1", at, lineEnd).split(" ");
+      at = lineEnd + 1;
+      if (size === undefined) continue;
+      found.set(id, output.subarray(at, at + Number(size)));
+      at += Number(size) + 1;
+    }
+    return found;
+  }
+}

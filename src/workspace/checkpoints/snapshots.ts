@@ -1,0 +1,119 @@
+import { readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { waitForLock } from "../../platform/lock.ts";
+import { Failure } from "../../protocol/problem.ts";
+import { borrowObjects, isBorrowing, ownObjects } from "./borrow.ts";
+import { type Extras, type Limits, OverBudget, type Recent, scan } from "./scan.ts";
+import { nulSeparated, type ShadowGit } from "./shadow-git.ts";
+
+/** What the last scan, by any session, left behind. */
+interface Ledger {
+  snapshot?: string;
+  /** The index file as it was then. Any other means that a scan was cut short. */
+  index?: string;
+  extras: Extras;
+  recent: Recent;
+}
+
+const FIRST_SNAPSHOT_PATIENCE = 15;
+/** Streams every file into one pack, which beats loose objects but slows borrowing. */
+const INTO_ONE_PACK = ["-c", "core.bigFileThreshold=1", "-c", "core.compression=1"];
+const FILES_WORTH_A_PACK = 200;
+
+/** Takes snapshots of one project. A snapshot is a commit whose message holds its `Extras`. */
+export class Snapshots {
+  private readonly kept = new Set<string>();
+  private owning?: Promise<void>;
+
+  constructor(private readonly git: ShadowGit) {}
+
+  /** The id of the project as it is now, kept for this session. Throws a `Failure` that says why not. */
+  async take(sessionId: string, limits: Limits & { timeout_ms: number }, cancel: AbortSignal): Promise<string> {
+    const longestMs = limits.timeout_ms * FIRST_SNAPSHOT_PATIENCE;
+    using _ = await waitForLock(this.git.lock, AbortSignal.any([cancel, AbortSignal.timeout(longestMs)]));
+    const last = this.readLedger();
+    const allowedMs = last.snapshot ? limits.timeout_ms : longestMs;
+    const deadline = AbortSignal.timeout(allowedMs);
+    try {
+      const snapshot = await this.update(sessionId, last, limits, AbortSignal.any([cancel, deadline]));
+      if (isBorrowing(this.git)) this.owning ??= ownObjects(this.git, snapshot).catch(() => {});
+      return snapshot;
+    } catch (error) {
+      if (deadline.aborted)
+        throw new (last.snapshot ? Failure : OverBudget)(`it took over ${allowedMs} ms (history.timeout_ms)`);
+      // Whatever git choked on, the next snapshot starts afresh.
+      if (!cancel.aborted && !(error instanceof OverBudget)) rmSync(this.path("ledger.json"), { force: true });
+      throw error;
+    }
+  }
+
+  /** Holds snapshots back from clean-up for as long as the session is. */
+  async keep(sessionId: string, snapshots: string[], alsoAs: string[] = []): Promise<void> {
+    const refs = snapshots
+      .map((snapshot) => `refs/sessions/${sessionId}/${snapshot} ${snapshot}`)
+      .filter((ref) => !this.kept.has(ref));
+    const updates = [...new Set(refs), ...alsoAs].map((ref) => `update ${ref}\n`).join("");
+    if (updates) await this.git.run(["update-ref", "--stdin"], { input: updates });
+    for (const ref of refs) this.kept.add(ref);
+  }
+
+  /** Resolves once the store no longer depends on the project's own objects, or has failed to for now. */
+  async settled(): Promise<void> {
+    await this.owning;
+  }
+
+  private async update(sessionId: string, last: Ledger, limits: Limits, signal: AbortSignal): Promise<string> {
+    const { git } = this;
+    await git.create(signal);
+    // We hold the store's lock, so git's own can only be a killed process's.
+    for (const lock of ["index.lock", "refs/latest.lock"]) rmSync(this.path(lock), { force: true });
+    const { add, remove, extras, recent } = await scan(git, last, limits, signal);
+
+    const large = add.length >= FILES_WORTH_A_PACK;
+    const borrowing = large && !last.snapshot && (await borrowObjects(git, signal));
+    const tracked = remove.filter((path) => !last.extras.skipped.includes(path));
+    if (tracked.length > 0)
+      await git.run(["update-index", "--force-remove", "-z", "--stdin"], { input: nulSeparated(tracked), signal });
+    if (add.length > 0) {
+      const update = ["update-index", "--add", "--remove", "--replace", "-z", "--stdin"];
+      await git.run([...(large && !borrowing ? INTO_ONE_PACK : []), ...update], { input: nulSeparated(add), signal });
+    }
+
+    const unchanged = add.length + tracked.length === 0 && Bun.deepEquals(extras, last.extras);
+    const snapshot = unchanged && last.snapshot ? last.snapshot : await this.commit(extras, signal);
+    await this.keep(sessionId, [snapshot], snapshot === last.snapshot ? [] : [`refs/latest ${snapshot}`]);
+    const ledger: Ledger = { snapshot, index: this.indexStamp(), extras, recent };
+    if (!Bun.deepEquals(ledger, last)) {
+      writeFileSync(this.path("ledger.tmp"), JSON.stringify(ledger));
+      renameSync(this.path("ledger.tmp"), this.path("ledger.json"));
+    }
+    return snapshot;
+  }
+
+  private async commit(extras: Extras, signal: AbortSignal): Promise<string> {
+    // update-index has just stored every blob, and looking each one up again is most of write-tree's time.
+    const tree = await this.git.line(["write-tree", "--missing-ok"], { signal });
+    return this.git.line(["commit-tree", tree], { input: JSON.stringify(extras), signal });
+  }
+
+  private readLedger(): Ledger {
+    try {
+      const ledger: Ledger = JSON.parse(readFileSync(this.path("ledger.json"), "utf8"));
+      if (ledger.index === this.indexStamp()) return ledger;
+    } catch {
+      // There is none yet, or it is unreadable: the same as one that is out of date.
+    }
+    // The index may hold files whose modes the ledger lacks.
+    rmSync(this.path("index"), { force: true });
+    return { extras: { umask: process.umask(), modes: {}, skipped: [] }, recent: {} };
+  }
+
+  private indexStamp(): string | undefined {
+    const stat = statSync(this.path("index"), { throwIfNoEntry: false });
+    return stat && `${stat.mtimeMs} ${stat.ino} ${stat.size}`;
+  }
+
+  private path(name: string): string {
+    return join(this.git.folder, name);
+  }
+}

@@ -1,0 +1,110 @@
+import { expect, test } from "bun:test";
+import { App, call, fail } from "../support/index.ts";
+
+const isSummaryRequest = ({ messages }) => messages.at(-1).text.includes("replaced by your summary");
+const words = (count, tag) => Array.from({ length: count }, (_, n) => `${tag}${n}`).join(" ");
+const lines = (count, tag) => Array.from({ length: count }, (_, n) => `${tag} line ${n} of some text`).join("\n");
+
+/** Plays `steps`, and answers summary requests on the side. */
+function summarizing(steps, summary = () => "SUMMARY") {
+  return (request) => (isSummaryRequest(request) ? summary(request) : (steps.shift() ?? "Done."));
+}
+
+test("two compactions mid-task keep the instructions, the request and the todos word for word", async () => {
+  const todos = [{ content: "Tune the flux valve", status: "in_progress", activeForm: "Tuning" }];
+  const steps = Array.from({ length: 12 }, (_, n) => ({ ...call("Glob", { pattern: `${n}` }), text: words(900, "w") }));
+  await using app = new App({
+    window: 10_000,
+    files: { "AGENTS.md": "Indent with three spaces." },
+    otherwise: summarizing([call("TodoWrite", { todos }), ...steps]),
+  });
+  const session = await app.open();
+  expect(await session.submit("Repair the reactor, please.")).toMatchObject({ outcome: "completed", text: "Done." });
+  expect((await session.entries()).filter(({ kind }) => kind === "compaction").length).toBeGreaterThanOrEqual(2);
+  for (const kept of ["Indent with three spaces.", "Repair the reactor, please.", "Tune the flux valve", "SUMMARY"]) {
+    expect(app.server.last.userText.split(kept)).toHaveLength(2);
+  }
+  expect(app.server.requests.filter(({ refused }) => refused)).toEqual([]);
+});
+
+test("old results are blanked where that is enough", async () => {
+  const files = Object.fromEntries(Array.from({ length: 14 }, (_, n) => [`${n}.txt`, lines(150, `file${n}`)]));
+  await using app = new App({
+    window: 20_000,
+    files,
+    otherwise: summarizing(Object.keys(files).map((file_path) => call("Read", { file_path }))),
+  });
+  await (await app.open()).submit("read them all");
+  expect(app.server.requests.some(isSummaryRequest)).toBe(false);
+  expect(app.server.last.results[0].text).toContain("removed to save context");
+  expect(app.server.last.lastResult).toContain("file13 line 149");
+});
+
+test("an overflow is compacted and sent again, and the summary goes in parts when it overflows too", async () => {
+  const overflow = fail(
+    400,
+    "This model's maximum context length is 8000 tokens. However, you requested 30000 tokens.",
+  );
+  const limited = (next) => (request) => (request.tokens > 8000 ? overflow : next(request));
+  await using app = new App({ script: [words(9000, "w")], otherwise: limited(summarizing(["Recovered."])) });
+  const session = await app.open();
+  await session.submit("talk");
+  expect(await session.submit("go on")).toMatchObject({ outcome: "completed", text: "Recovered." });
+  const parts = app.server.requests.filter((request) => isSummaryRequest(request) && request.tokens <= 8000);
+  expect(parts.length).toBeGreaterThan(1);
+  expect(parts.at(-1).userText).toContain("w8999");
+  expect(app.server.last.userText).toContain("go on");
+});
+
+test.each([{ text: "" }, { reasoning: "thinking only" }])("an empty summary keeps the history: %j", async (summary) => {
+  await using app = new App({ otherwise: summarizing(["The old answer."], () => summary) });
+  const session = await app.open({ attends: [] });
+  await session.submit("one");
+  expect((await session.submit("/compact")).problem.message).toContain("unchanged");
+  await session.submit("two");
+  expect(app.server.last.raw).toContain("The old answer.");
+});
+
+test("a prompt that cannot fit stops with a reason, and does not wedge the session", async () => {
+  await using app = new App({ window: 8000, otherwise: summarizing(["Hello.", "Fine."]) });
+  const session = await app.open();
+  await session.submit("hi");
+  const { outcome, problem } = await session.submit(words(20_000, "w"));
+  expect(outcome).toBe("failed");
+  expect(problem.fix).toContain("shorter prompt");
+  expect((await session.submit("something short")).text).toBe("Fine.");
+});
+
+test("/compact extends the cached prompt, lets the user edit the summary, and starts no turn", async () => {
+  await using app = new App({ otherwise: summarizing([words(3000, "w")]), window: 20_000 });
+  const session = await app.open();
+  await session.submit("one");
+  const compacting = session.submit("/compact the parser");
+  expect(await session.answer("MY OWN SUMMARY")).toMatchObject({ kind: "input", initial: "SUMMARY" });
+  await compacting;
+  const [first, summary, ...rest] = app.server.requests;
+  expect(rest).toEqual([]);
+  expect(summary.body.tools).toEqual(first.body.tools);
+  expect(summary.body.messages.slice(0, first.body.messages.length)).toEqual(first.body.messages);
+  expect(summary.userText).toContain("the parser");
+
+  await session.submit("two");
+  expect(app.server.last.userText).toContain("MY OWN SUMMARY");
+  expect(app.server.last.raw).not.toContain("w2999");
+  expect(JSON.stringify(await session.entries())).toContain("w2999");
+});
+
+test("/autocompact sets the limit, caps it, and turns it off", async () => {
+  await using app = new App({ window: 100_000, otherwise: summarizing([words(3000, "w"), "b", "c"]) });
+  const session = await app.open();
+  await session.submit("/autocompact 500k");
+  expect(session.views.at(-1).text).toContain("95000");
+  expect((await session.submit("/autocompact soon")).outcome).toBe("failed");
+  await session.submit("/autocompact off");
+  await session.submit("a");
+  await session.submit("b");
+  expect(app.server.requests.some(isSummaryRequest)).toBe(false);
+  await session.submit("/autocompact 5k");
+  await session.submit("c");
+  expect(app.server.requests.filter(isSummaryRequest)).toHaveLength(1);
+});
