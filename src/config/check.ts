@@ -1,4 +1,4 @@
-import type { z } from "zod";
+import { z } from "zod";
 import { withTilde } from "../platform/paths.ts";
 import { nearestName } from "../platform/suggest.ts";
 import type { JsonObject } from "../protocol/json.ts";
@@ -51,11 +51,17 @@ export function toSettings(merged: JsonObject): Settings {
   );
 }
 
+/** Goes key by key, as parsing the whole schema would work out every default again for each layer. */
 function mistakesIn(values: JsonObject): Mistake[] {
-  if (Object.keys(values).length === 0) return [];
-  const issues = settingsSchema.safeParse(values, ONCE).error?.issues ?? [];
-  // A key that is missing here may come from another layer.
-  return issues.filter(({ input }) => input !== undefined).flatMap(explain);
+  return Object.entries(values).flatMap(([key, value]) => {
+    const schema = schemaAt([key]);
+    if (!schema) return [unknownKey([], key)];
+    const issues = z.safeParse(schema, value, ONCE).error?.issues ?? [];
+    // A key that is missing here may come from another layer.
+    return issues
+      .filter(({ input }) => input !== undefined)
+      .flatMap((issue) => explain({ ...issue, path: [key, ...issue.path] }));
+  });
 }
 
 function explain(issue: z.core.$ZodIssue): Mistake[] {

@@ -44,8 +44,7 @@ test("--completions prints the script", async () => {
 });
 
 needs("bash")("bash completes flags, values and commands", async () => {
-  const complete =
-    'source "$0"; COMP_WORDS=($1); COMP_CWORD=$(($(wc -w <<< "$1") - 1)); _chanto; IFS=$\'\\n\'; echo "${COMPREPLY[*]}"';
+  const complete = `source "$0"; COMP_WORDS=($1); COMP_CWORD=$((\${#COMP_WORDS[@]} - 1)); _chanto; printf '%s\\n' "\${COMPREPLY[@]}"`;
   for (const [line, offered] of [...CASES, ["chanto --mode = pl", ["plan"]]])
     expect(await outputOf(["bash", "-c", complete, script("chanto.bash"), line])).toEqual(offered);
 });
