@@ -86,6 +86,8 @@ const codex: Agent = {
       ".codex/config.toml": [
         `model = "${model}"\nmodel_provider = "bench"\nmodel_context_window = ${WINDOW}`,
         `approval_policy = "never"\nsandbox_mode = "danger-full-access"\ncheck_for_update_on_startup = false`,
+        // With no network, these two hold up every exit for five seconds.
+        "[features]\nplugins = false\n[analytics]\nenabled = false",
         `[model_providers.bench]\nname = "bench"\nbase_url = "${baseUrl}"\nwire_api = "responses"`,
         ...projects.map((project) => `[projects."${project}"]\ntrust_level = "trusted"`),
       ].join("\n"),

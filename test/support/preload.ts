@@ -3,7 +3,15 @@ import os from "node:os";
 import "./executable.ts";
 import { Scratch } from "./scratch.ts";
 
-setDefaultTimeout(60_000);
+// Bun resets the default time-out for each test file, so it is set as each one loads.
+Bun.plugin({
+  name: "default time-out",
+  setup: (build) =>
+    void build.onLoad({ filter: /\.test\.ts$/ }, async ({ path }) => {
+      setDefaultTimeout(60_000);
+      return { contents: await Bun.file(path).text(), loader: "ts" };
+    }),
+});
 
 // No test may see the developer's settings or API keys.
 const scratch = new Scratch();
