@@ -34,10 +34,9 @@ export async function runGrep(input: GrepInput, { agent, maxBytes, signal }: Too
   else if (mode === "count") {
     await countMatches(search, files, (file, count) => {
       numMatches += count;
-      page.add(() => `${modelPath(agent, file)}:${count}`);
-      return true;
+      return page.add(() => `${modelPath(agent, file)}:${count}`);
     });
-    if (files.length > 1) notes.unshift(`[${plural(numMatches, "matching line")} in all.]`);
+    if (files.length > 1 && !page.full) notes.unshift(`[${plural(numMatches, "matching line")} in all.]`);
   } else {
     let last: FoundLine | undefined;
     await matchingLines(search, files, lineOptions, (found) => {
@@ -63,7 +62,7 @@ export async function runGrep(input: GrepInput, { agent, maxBytes, signal }: Too
         numFiles: files.length,
         filenames: listsFiles ? page.lines : [],
         ...(listsFiles ? {} : { content: page.lines.join("\n"), numLines: page.lines.length }),
-        ...(mode === "count" ? { numMatches } : {}),
+        ...(mode === "count" && !page.full ? { numMatches } : {}),
       },
     },
   };

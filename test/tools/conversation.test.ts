@@ -23,7 +23,7 @@ test("todos show in the status and in /todos, and come back on resume but not af
 
 test("todos come through a compaction word for word", async () => {
   await using app = new App({ script: [call("TodoWrite", { todos }), "Done.", "A summary.", "Yes."] });
-  const session = await app.open();
+  const session = await app.open({ attends: [] });
   for (const text of ["go", "/compact", "next"]) await session.submit(text);
   expect(JSON.stringify(app.server.last.body)).toContain(JSON.stringify(CHECKLIST).slice(1, -1));
 });

@@ -75,12 +75,13 @@ test("a change's hunks turn the old text into the new", () =>
   }));
 
 test("a huge change is counted, and not drawn", () => {
-  const lines = (word: string) => Array.from({ length: 100_000 }, (_, index) => `${word} ${index}\n`).join("");
+  const lines = (word: string) =>
+    Array.from({ length: 100_000 }, (_, index) => `${index % 2 ? word : "same"} ${index}\n`).join("");
   expect(fileChange("f", lines("old"), lines("new"))).toEqual({
     path: "f",
     kind: "modified",
-    added: 100_000,
-    removed: 100_000,
+    added: 50_000,
+    removed: 50_000,
     hunks: [],
   });
 });

@@ -50,7 +50,9 @@ export class Workbench extends Scratch {
   async call(name: string, input: JsonObject = {}): Promise<Result> {
     const turn = new Turn(this.agent);
     turn.model = { window: async () => this.window } as Model;
-    await runCalls(turn, [{ type: "call", id: crypto.randomUUID(), name, input }]);
+    const call = { type: "call", id: crypto.randomUUID(), name, input } as const;
+    this.agent.record({ kind: "assistant", content: [call], model: "test", stop: "end" });
+    await runCalls(turn, [call]);
     const result = this.agent.context.messages.findLast((message) => message.kind === "result") as ResultMessage;
     return { ...result, text: textOf(result.content) };
   }

@@ -28,7 +28,7 @@ export function fileChange(path: string, before: string | undefined, after: stri
     if (line[0] === "-") change.removed++;
     chars += line.length;
   }
-  if (chars > MAX_HUNK_CHARS) return change;
+  if (chars > MAX_HUNK_CHARS) return patch ? change : { ...change, ...unmatchedLines(old, next) };
   change.hunks = hunks.map((hunk) => ({
     ...hunk,
     oldStart: hunk.oldStart + linesAbove,
@@ -76,4 +76,14 @@ function wholeHunk(old: string, next: string): Hunk[] {
   const [removed, added] = [marked(old, "-"), marked(next, "+")];
   if (old === next) return [];
   return [{ oldStart: 1, oldLines: removed.length, newStart: 1, newLines: added.length, lines: removed.concat(added) }];
+}
+
+/** Counts without regard to order, which is linear and is exact unless lines were moved. */
+function unmatchedLines(old: string, next: string): Pick<FileChange, "added" | "removed"> {
+  const balance = new Map<string, number>();
+  for (const line of splitLines(old)) balance.set(line, (balance.get(line) ?? 0) - 1);
+  for (const line of splitLines(next)) balance.set(line, (balance.get(line) ?? 0) + 1);
+  const counts = { added: 0, removed: 0 };
+  for (const count of balance.values()) counts[count > 0 ? "added" : "removed"] += Math.abs(count);
+  return counts;
 }

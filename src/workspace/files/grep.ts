@@ -40,7 +40,8 @@ function matcher({ pattern, ignoreCase, multiline }: Search): string[] {
   return [
     ...["--engine", "auto", "--crlf", "--regexp", pattern],
     ...(ignoreCase ? ["--ignore-case"] : []),
-    ...(multiline ? ["--multiline", "--multiline-dotall"] : []),
+    // Mapping a huge log would count all of it as memory. A multiline search needs it whole in any case.
+    ...(multiline ? ["--multiline", "--multiline-dotall"] : ["--no-mmap"]),
   ];
 }
 

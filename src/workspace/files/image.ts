@@ -1,37 +1,6 @@
-import type { ImageBlock } from "../../protocol/content.ts";
+import { fitImage } from "../../platform/image.ts";
 import { Failure, toProblem } from "../../protocol/problem.ts";
 import type { Reading } from "./read.ts";
-
-/** Hosted models scale anything larger down, so more pixels would only cost time. */
-const MAX_EDGE = 1568;
-/** Every later request carries the image again. */
-const MAX_BYTES = 1_000_000;
-
-export interface FittedImage {
-  block: ImageBlock;
-  dimensions: { originalWidth: number; originalHeight: number; displayWidth: number; displayHeight: number };
-}
-
-/** Makes an image one that every model server takes: a sound PNG or JPEG of modest size. */
-export async function fitImage(bytes: Uint8Array): Promise<FittedImage> {
-  const { width, height, format } = await new Bun.Image(bytes).metadata();
-  // Always decoded, since one damaged image in the history would fail every later request.
-  const scaled = (): Bun.Image =>
-    new Bun.Image(bytes).resize(MAX_EDGE, MAX_EDGE, { fit: "inside", withoutEnlargement: true });
-  const png = format === "jpeg" ? undefined : await scaled().png().buffer();
-  const isPng = png !== undefined && png.length <= MAX_BYTES;
-  const fitted = isPng ? png : await scaled().jpeg({ quality: 80 }).buffer();
-  const shown = await new Bun.Image(fitted).metadata();
-  return {
-    block: { type: "image", mediaType: isPng ? "image/png" : "image/jpeg", data: fitted.toString("base64") },
-    dimensions: {
-      originalWidth: width,
-      originalHeight: height,
-      displayWidth: shown.width,
-      displayHeight: shown.height,
-    },
-  };
-}
 
 export async function readImage(bytes: Uint8Array, name: string): Promise<Reading> {
   const { block, dimensions } = await fitImage(bytes).catch((error: unknown) => {

@@ -1,6 +1,6 @@
+import { fitImage } from "../../platform/image.ts";
 import { clipMiddle, plural } from "../../platform/text.ts";
 import type { InputBlock } from "../../protocol/content.ts";
-import { fitImage } from "./image.ts";
 import { type Cell, type CellOutput, cellId, joined, parseNotebook } from "./notebook.ts";
 import type { Range } from "./pager.ts";
 import type { Reading } from "./read.ts";

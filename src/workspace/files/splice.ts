@@ -26,11 +26,15 @@ export function applySplices(original: string, splices: readonly Splice[]): stri
   const hasCrlf = crlf >= 0;
   let result = "";
   let done = 0;
+  // The ending of the line that a splice ends on, or of the line before if that has none.
+  let ending = "\n";
   let lineEnd = -1;
   for (const splice of splices) {
     const [start, end] = [originalOffset(splice.start), originalOffset(splice.end)];
-    if (hasCrlf && lineEnd < end) lineEnd = original.indexOf("\n", end) + 1 || original.length;
-    const ending = original[original.lastIndexOf("\n", hasCrlf ? lineEnd - 1 : 0) - 1] === "\r" ? "\r\n" : "\n";
+    if (hasCrlf && lineEnd <= end) {
+      lineEnd = original.indexOf("\n", end) + 1 || Infinity;
+      ending = original[original.lastIndexOf("\n", lineEnd - 1) - 1] === "\r" ? "\r\n" : "\n";
+    }
     result += original.slice(done, start);
     result += hasCrlf ? withEndingsOf(original.slice(start, end), splice.text, ending) : splice.text;
     done = end;

@@ -74,10 +74,10 @@ function stage({ path, bytes, mode }: FileWrite, scratchBeside: (path: string) =
   const draft = scratchBeside(target);
   create(draft, bytes, 0o600);
   const undo = (): void => overwrite(target, before);
-  if (stats.nlink === 1 && takeIdentity(draft, stats)) return { commit: () => fs.renameSync(draft, target), undo };
-
-  // A rename would cut the file off from its other names or its owner. The whole draft stays until this is done.
+  const replaceable = stats.nlink === 1 && takeIdentity(draft, stats);
   const commit = (): void => {
+    if (replaceable && replace(draft, target)) return;
+    // A rename would cut the file off from its other names or its owner. The whole draft stays until this is done.
     try {
       overwrite(target, bytes);
     } catch (error) {
@@ -97,6 +97,17 @@ export function linkTarget(path: string): string {
 
 function create(path: string, bytes: Uint8Array, mode?: number): void {
   fs.writeFileSync(path, bytes, { flag: "wx", mode, flush: true });
+}
+
+/** False for a file that is itself a mount point, as one shared with a container is. */
+function replace(draft: string, target: string): boolean {
+  try {
+    fs.renameSync(draft, target);
+    return true;
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code === "EBUSY") return false;
+    throw error;
+  }
 }
 
 function takeIdentity(path: string, { uid, gid, mode }: fs.Stats): boolean {
