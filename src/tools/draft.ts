@@ -7,7 +7,8 @@ import type { FileChange, Hunk } from "../protocol/view.ts";
 import { fileChange, hunksText } from "../workspace/files/change.ts";
 import { fingerprint, missing, readWhole } from "../workspace/files/disk.ts";
 import { decode, type Encoding, encode, withLf } from "../workspace/files/encoding.ts";
-import { REDACTION_MARKER, type Replacement, replaceText } from "../workspace/files/replace.ts";
+import { addedMarkers, coversContent } from "../workspace/files/markers.ts";
+import { type Replacement, replaceText } from "../workspace/files/replace.ts";
 import { rewritten } from "../workspace/files/splice.ts";
 import { writeFiles } from "../workspace/files/write.ts";
 import { filePath, modelPath, projectPath } from "./paths.ts";
@@ -153,12 +154,10 @@ export class Draft {
 
   private bytesToWrite({ before = "", text, encoding }: DraftFile): Buffer | undefined {
     if (text === undefined) return undefined;
-    const markers = new Set(text.match(REDACTION_MARKER));
-    const asSeen = markers.size > 0 ? this.agent.redact(before) : "";
+    const markers = addedMarkers(before, text);
+    const asSeen = markers.length > 0 ? this.agent.redact(before) : "";
     for (const marker of markers) {
-      const count = (within: string): number => within.split(marker).length;
-      if (count(text) <= count(before)) continue;
-      if (count(asSeen) > count(before)) {
+      if (coversContent(marker, before, text, asSeen)) {
         throw new Failure(`${marker} stands for a secret in this file, and writing it would destroy that secret.`, {
           fix: "Use Edit on the text around it, leaving the marker out of both strings.",
         });

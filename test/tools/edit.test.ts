@@ -159,6 +159,7 @@ test("a redaction marker is never written over the secret that it stands for", a
   expect(await bench.text("Write", { file_path: "a", content: "pw=[REDACTED:PW]\nx=2\n" })).toContain(
     "destroy that secret",
   );
+  expect((await bench.edit("a", "x=1", "x=[REDACTED:OTHER]")).text).toContain("destroy that secret");
   await bench.edit("a", "x=1", "x=2");
   expect(bench.read("a")).toBe("pw=hunter2\nx=2\n");
   expect(await bench.text("Write", { file_path: "notes", content: "[REDACTED:PW]" })).toContain("written as it stands");

@@ -13,7 +13,7 @@ function open(settings: JsonObject, options: WorkbenchOptions = {}) {
 test("the model sees what the formatter changed, and can edit on without reading again", async () => {
   await using bench = await open({ format: { commands: { "*.txt": "./upper {file}" } } });
   expect(await bench.text("Write", { file_path: "deep/a.txt", content: "one\n" })).toBe(
-    "Created deep/a.txt (+1 -0).\ndeep/a.txt was then reformatted:\n@@ line 1\n-one\n+ONE",
+    "Created deep/a.txt (+1 -0).\nFormatting of deep/a.txt changed it:\n@@ line 1\n-one\n+ONE",
   );
   await bench.session.open(bench.agent.log, "resume");
   await bench.call("Edit", { file_path: "deep/a.txt", old_string: "ONE", new_string: "two" });

@@ -15,34 +15,36 @@ const MAX_OUTPUT_BYTES = 4000;
 
 /** Formats and lints the project files that an edit wrote, and adds the outcome to its result. */
 export async function afterEdit(output: ToolOutput, turn: Turn): Promise<void> {
+  for (const { path, kind } of output.display?.changes ?? []) {
+    if (kind === "deleted" || isAbsolute(path)) continue;
+    await runStage("format", path, output, turn);
+    await runStage("lint", path, output, turn);
+  }
+}
+
+async function runStage(stage: Stage, file: string, output: ToolOutput, turn: Turn): Promise<void> {
   const { agent, signal } = turn;
   const { config } = agent.runtime;
-  const tell = (text: string): void => {
-    output.content = [...toBlocks(output.content), { type: "text", text }];
+  const path = join(config.root, file);
+  const commands = commandsFor(stage, file, config);
+  const before = commands.length > 0 && readWhole(path);
+  if (!before) return;
+  const wasSeen = hasSeen(agent, path, before);
+  const subject = `${stage === "lint" ? "Lint" : "Formatting"} of ${modelPath(agent, path)}`;
+  const tell = (outcome: string): void => {
+    output.content = [...toBlocks(output.content), { type: "text", text: `${subject} ${outcome}` }];
   };
-  for (const { path: file, kind } of output.display?.changes ?? []) {
-    if (kind === "deleted" || isAbsolute(file)) continue;
-    const path = join(config.root, file);
-    const name = modelPath(agent, path);
-    const before = readWhole(path);
-    if (!before) continue;
-    const wasSeen = hasSeen(agent, path, before);
 
-    for (const stage of ["format", "lint"] as const) {
-      for (const command of commandsFor(stage, file, config)) {
-        if (signal.aborted) return;
-        const fault = await faultOf(stage, withFile(command, path), turn);
-        if (fault || stage === "lint")
-          tell(`${stage === "lint" ? "Lint" : "Formatting"} of ${name} ${fault ?? "passed."}`);
-      }
-    }
-
-    const after = readWhole(path);
-    if (!after || after.equals(before)) continue;
-    const diff = hunksText(fileChange(name, decode(before)?.text, decode(after)?.text));
-    tell(`${name} was then reformatted:\n${diff}`);
-    if (wasSeen) Object.assign(output.display?.data?.seen ?? {}, markRead(agent, path));
+  for (const command of commands) {
+    if (signal.aborted) break;
+    const fault = await faultOf(stage, withFile(command, path), turn);
+    if (fault || stage === "lint") tell(fault ?? "passed.");
   }
+
+  const after = readWhole(path);
+  if (!after || after.equals(before)) return;
+  tell(`changed it:\n${hunksText(fileChange(file, decode(before)?.text, decode(after)?.text))}`);
+  if (wasSeen) Object.assign(output.display?.data?.seen ?? {}, markRead(agent, path));
 }
 
 /** How the command failed, if it did. */

@@ -2,6 +2,7 @@ import { Failure } from "../../protocol/problem.ts";
 import { plainPunctuation } from "./disk.ts";
 import { withLf } from "./encoding.ts";
 import { adaptLines, findRuns, keepPunctuation, looseKey, nearestLines } from "./loose-match.ts";
+import { REDACTION_MARKER } from "./markers.ts";
 import { countLines } from "./pager.ts";
 import { applySplices, type Splice } from "./splice.ts";
 
@@ -18,7 +19,6 @@ export interface Replaced {
   loose: boolean;
 }
 
-export const REDACTION_MARKER = /\[REDACTED:[^\]\n]{1,200}\]/g;
 const MATCHES_NAMED = 5;
 
 /** Replaces text that occurs once, or everywhere with `replace_all`. Throws a `Failure` that says how to do better. */
