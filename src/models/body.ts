@@ -75,7 +75,9 @@ export class Body {
       this.boundaries.push({ messages: end, bytes: this.size });
       start = end;
     }
-    this.append(`],${stringify(this.wire.options(request, target), quirks).slice(1)}`);
+    const maxOutputTokens =
+      request.maxOutputTokens && Math.min(request.maxOutputTokens, quirks.maxOutput ?? request.maxOutputTokens);
+    this.append(`],${stringify(this.wire.options({ ...request, maxOutputTokens }, target), quirks).slice(1)}`);
     return this.buffer.subarray(0, this.size);
   }
 

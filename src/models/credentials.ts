@@ -3,7 +3,7 @@ import { oneLine } from "../platform/text.ts";
 import { Failure } from "../protocol/problem.ts";
 import { type Endpoint, originOf, ownUrl, variable, vendorUrl } from "./endpoint.ts";
 import { readLogins } from "./logins.ts";
-import { defaultsBeside, joinLogin, providerOfSetting } from "./spec.ts";
+import { configuredSpec, defaultsBeside, joinLogin, providerOfSetting } from "./spec.ts";
 import { HOSTED_PROVIDERS, keyVariables } from "./vendors.ts";
 
 /** A key, or the command that prints one. */
@@ -27,7 +27,7 @@ let loginsLearnt = false;
 function topLevel(key: "api_key" | "api_key_helper", endpoint: Endpoint, config: Config): Credential | undefined {
   const value = config.settings[key];
   if (!value) return undefined;
-  const provider = providerOfSetting(key, config) ?? config.settings.provider;
+  const provider = providerOfSetting(key, config) ?? configuredSpec(config)?.provider;
   if (provider !== endpoint.provider) return undefined;
   const url = defaultsBeside(key, config).base_url ?? ownUrl(provider, config);
   if (originOf(url) !== originOf(endpoint.baseUrl)) return undefined;
@@ -35,10 +35,13 @@ function topLevel(key: "api_key" | "api_key_helper", endpoint: Endpoint, config:
 }
 
 function fromTable({ provider, baseUrl }: Endpoint, config: Config): Credential | undefined {
-  const { api_key, api_key_env } = config.settings.providers[provider] ?? {};
-  const key = api_key ?? (api_key_env && variable(api_key_env, config));
-  if (!key || originOf(ownUrl(provider, config)) !== originOf(baseUrl)) return undefined;
-  return { source: api_key ? `providers.${provider}.api_key` : `$${api_key_env}`, key };
+  const table = config.settings.providers[provider];
+  if (!table || originOf(ownUrl(provider, config)) !== originOf(baseUrl)) return undefined;
+  const { api_key, api_key_helper, api_key_env } = table;
+  if (api_key) return { source: `providers.${provider}.api_key`, key: api_key };
+  if (api_key_helper) return { source: `providers.${provider}.api_key_helper`, command: api_key_helper };
+  const key = api_key_env && variable(api_key_env, config);
+  return key ? { source: `$${api_key_env}`, key } : undefined;
 }
 
 function fromEnvironment({ provider, vendor, baseUrl }: Endpoint, config: Config): Credential | undefined {

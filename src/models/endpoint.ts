@@ -31,8 +31,7 @@ export function originOf(url: string): string {
 }
 
 export function variable(name: string, config: Config): string | undefined {
-  const { env } = config.settings as { env?: Record<string, string> };
-  return (env?.[name] ?? process.env[name])?.trim() || undefined;
+  return (config.settings.env[name] ?? process.env[name])?.trim() || undefined;
 }
 
 function checkedUrl(url: string, source: string): string {
@@ -85,20 +84,21 @@ function kindOf(provider: string, url: string, vendor?: Vendor): WireKind {
   return vendorOf(provider)?.kind ?? (vendor?.keysAt ? vendor.kind : kindOfUrl(url));
 }
 
+function vendorAt({ origin }: URL): string | undefined {
+  return Object.entries(VENDORS).find(([, { baseUrl }]) => `${baseUrl}/`.startsWith(`${origin}/`))?.[0];
+}
+
+/** These wires put their own prefix in each path, so an address that has it too is cut short. */
+const OWN_PREFIX: Partial<Record<WireKind, RegExp>> = { ollama: /\/(v1|api)$/, anthropic: /\/v1$/ };
+
 /** `savedUrl` stands in for the address that the settings would give. */
 export function endpointOf(spec: Spec, config: Config, savedUrl?: string): Endpoint {
   const { provider, account } = spec;
   checkProvider(provider, config);
   const url = new URL(savedUrl ?? urlOf(spec, config));
-  const vendor = Object.keys(VENDORS).find(
-    (name) => VENDORS[name]?.baseUrl.startsWith(`${url.origin}/`) || VENDORS[name]?.baseUrl === url.origin,
-  );
+  const vendor = vendorAt(url);
   const given = url.href.replace(/\/+$/, "");
   const kind = config.settings.providers[provider]?.kind ?? kindOf(provider, given, vendorOf(vendor ?? ""));
-  // These two wires put their own version in each path.
-  const baseUrl =
-    kind === "ollama" || kind === "anthropic"
-      ? given.replace(/\/(v1|api)$/, (end) => (end === "/api" && kind === "anthropic" ? end : ""))
-      : given;
+  const baseUrl = given.replace(OWN_PREFIX[kind] ?? "", "");
   return { provider, account, kind, baseUrl, local: isLocalHost(url.hostname), vendor };
 }

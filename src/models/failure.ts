@@ -1,38 +1,11 @@
 import { oneLine } from "../platform/text.ts";
-import { isObject } from "../protocol/json.ts";
-import type { ModelFailure, ModelFailureKind } from "../protocol/model.ts";
+import type { ModelFailure } from "../protocol/model.ts";
 import { Failure } from "../protocol/problem.ts";
+import { Refusal } from "./refusal.ts";
 import type { Server } from "./server.ts";
 import { vendorOf } from "./vendors.ts";
 
-const MAX_BODY_CHARS = 8000;
 const MESSAGE_COLUMNS = 400;
-
-/** A server's error: an HTTP status with its body, or an error inside a stream. */
-export class Refusal extends Error {
-  readonly body: string;
-  readonly status?: number;
-
-  constructor(
-    body: string,
-    status?: number,
-    readonly headers?: Headers,
-  ) {
-    super(messageIn(body));
-    this.body = body.slice(0, MAX_BODY_CHARS);
-    this.status =
-      status ?? (Number(/"(?:code|status|status_code)": ?"?([45]\d\d)\b/.exec(this.body)?.[1]) || undefined);
-  }
-
-  static async of(response: Response): Promise<Refusal> {
-    return new Refusal(await response.text().catch(() => ""), response.status, response.headers);
-  }
-
-  /** Everything that was said, for patterns to match. */
-  get text(): string {
-    return `${this.message}\n${this.body}`;
-  }
-}
 
 /** The stream stopped without saying why. */
 export class Broken extends Error {
@@ -44,84 +17,7 @@ export class Broken extends Error {
   }
 }
 
-/** Finds the sentence in an error, however it is wrapped: Gemini's array, or JSON inside Ollama's string. */
-function messageIn(value: unknown): string {
-  if (Array.isArray(value)) return value.map(messageIn).join("; ");
-  if (isObject(value)) {
-    const inner = value.error ?? value.message ?? value.detail ?? value.msg;
-    return inner ? messageIn(inner) : JSON.stringify(value);
-  }
-  const text = String(value).trim();
-  try {
-    return /^[[{]/.test(text)
-      ? messageIn(JSON.parse(text))
-      : text.replace(/^<.*?<title>(.*?)<\/title>.*/is, "$1").slice(0, MAX_BODY_CHARS);
-  } catch {
-    return text.slice(0, MAX_BODY_CHARS);
-  }
-}
-
-const OVERFLOW =
-  /exceed_context_size_error|exceeds the available context size|context size has been exceeded|maximum (context|prompt) length is|(greater|longer) than the (context|maximum model) length|loaded with context length of only|exceeds? the context (length|window)|prompt is too long|context_length_exceeded|exceeds the maximum number of tokens allowed|reduce the length of the messages|exceed context limit|exceeded model token limit|too large for model with \d+ maximum context|request_too_large/i;
-const WINDOW_SIZES = [
-  /\bn_ctx\\*"?: ?(\d+)/,
-  /available context size \((\d+)/,
-  /maximum (?:context|prompt|model) length (?:is|of) (\d+)/,
-  /context length of only (\d+)/,
-  /tokens > (\d+) maximum/,
-  /exceed context limit: \d+ \+ \d+ > (\d+)/,
-  /number of tokens allowed \((\d+)/,
-  /model token limit: (\d+)/,
-  /with (\d+) maximum context/,
-];
-const PROMPT_SIZES = [
-  /\((\d+) in the messages/,
-  /request has (\d+) input tokens/,
-  /exceed context limit: (\d+)/,
-  /(\d+) of text input/,
-];
-const SLIP =
-  /tool_use_failed|error parsing tool call|failed to parse (tool call|input at pos)|output_parse_failed|does not match the expected .* format/i;
-const QUOTA =
-  /insufficient_quota|exceeded_current_quota|credit balance is too low|insufficient (balance|credits)|billing_(error|hard_limit|not_active)|reached your specified .*usage limits/i;
-const NOT_FOUND = /model_not_found|not_found_error|not a valid model|model not exist|invalid model/i;
-
-function numberIn(text: string, patterns: RegExp[]): number | undefined {
-  return Number(patterns.map((pattern) => pattern.exec(text)?.[1]).find(Boolean)) || undefined;
-}
-
-/** The sizes, in tokens, that an overflow error names. */
-export function overflowSizes({ text }: Refusal): { window?: number; prompt?: number } {
-  const prompt = numberIn(text, PROMPT_SIZES);
-  const tools = numberIn(text, [/(\d+) of tool input/]) ?? 0;
-  return { window: numberIn(text, WINDOW_SIZES), prompt: prompt && prompt + tools };
-}
-
-export function kindOf({ text, status }: Refusal): ModelFailureKind {
-  if (OVERFLOW.test(text)) return "overflow";
-  if (SLIP.test(text)) return "slip";
-  if (status === 402 || QUOTA.test(text)) return "quota";
-  if (status === 429 || (!status && /rate.limit/i.test(text))) return "rate-limit";
-  if (status === 404 || NOT_FOUND.test(text)) return "not-found";
-  if (status === 408 || /overloaded/i.test(text)) return "server";
-  if (status) return status >= 500 && status !== 501 ? "server" : "rejected";
-  return /invalid_request|invalid_prompt|authentication_error|permission_error/.test(text) ? "rejected" : "server";
-}
-
-function retryAfterMs({ headers, text }: Refusal): number | undefined {
-  const millis = Number.parseFloat(headers?.get("retry-after-ms") ?? "");
-  const after = headers?.get("retry-after") ?? /(?:"retryDelay": ?"|try again in )([\d.]+)s/.exec(text)?.[1] ?? "";
-  const seconds = /^[\d.]+$/.test(after) ? Number(after) : (Date.parse(after) - Date.now()) / 1000;
-  const wait = Number.isNaN(millis) ? seconds * 1000 : millis;
-  return Number.isNaN(wait) ? undefined : Math.max(0, Math.ceil(wait));
-}
-
-function fixFor(
-  kind: ModelFailureKind,
-  { status, headers }: Refusal,
-  server: Server,
-  model?: string,
-): string | undefined {
+function fixFor({ kind, status, headers }: Refusal, server: Server, model?: string): string | undefined {
   const { provider, kind: wire, baseUrl } = server.endpoint;
   if (status === 401 || status === 403) {
     return server.credential
@@ -139,8 +35,7 @@ function fixFor(
 }
 
 function refused(refusal: Refusal, server: Server, model?: string): ModelFailure {
-  const kind = kindOf(refusal);
-  const { status } = refusal;
+  const { kind, status, retryAfterMs } = refusal;
   const key = server.credential?.key;
   const hide = (text: string): string => (key && key.length >= 8 ? text.replaceAll(key, "[key]") : text);
   const said = oneLine(hide(refusal.message), MESSAGE_COLUMNS).replace(/([^.!?…])$/, "$1.");
@@ -148,9 +43,9 @@ function refused(refusal: Refusal, server: Server, model?: string): ModelFailure
     kind,
     status,
     message: `${capitalized(server.label)} answered ${status ?? "with an error"}${said ? `: ${said}` : "."}`,
-    fix: fixFor(kind, refusal, server, model),
+    fix: fixFor(refusal, server, model),
     detail: hide(refusal.body),
-    retryAfterMs: retryAfterMs(refusal),
+    retryAfterMs,
   };
 }
 

@@ -1,6 +1,7 @@
 import { createParser } from "eventsource-parser";
 import { isObject, type JsonObject } from "../protocol/json.ts";
-import { Broken, Refusal } from "./failure.ts";
+import { Broken } from "./failure.ts";
+import { Refusal } from "./refusal.ts";
 
 /** Stands for the `[DONE]` line that ends an OpenAI stream. */
 export const DONE: JsonObject = {};

@@ -21,7 +21,8 @@ export function jsonCalls(text: string): LeakedCall[] | undefined {
   const calls: LeakedCall[] = [];
   for (const value of [parsed(text)].flat()) {
     if (!isObject(value) || typeof value.name !== "string") return undefined;
-    const input = value.arguments ?? value.parameters ?? value.input ?? {};
+    const input = value.arguments ?? value.parameters ?? value.input ?? (Object.keys(value).length === 1 && {});
+    if (input === false) return undefined;
     calls.push({ name: value.name, input: isObject(input) ? input : String(input) });
   }
   return calls.length > 0 ? calls : undefined;

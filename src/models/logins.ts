@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { chantoHome, withTilde } from "../platform/paths.ts";
 import { isObject } from "../protocol/json.ts";
@@ -38,9 +38,11 @@ function isLogin(value: unknown): boolean {
 }
 
 /** Saves a login, or removes it when none is given. */
-export function writeLogin(name: string, login?: Login): void {
-  mkdirSync(chantoHome(), { recursive: true, mode: 0o700 });
-  const draft = `${loginsPath()}.${process.pid}`;
-  writeFileSync(draft, `${JSON.stringify({ ...readLogins(), [name]: login }, null, 2)}\n`, { mode: 0o600 });
-  renameSync(draft, loginsPath());
+export async function writeLogin(name: string, login: Login | undefined, signal: AbortSignal): Promise<void> {
+  const [{ replaceFile }, { waitForLock }] = await Promise.all([
+    import("../config/write.ts"),
+    import("../platform/lock.ts"),
+  ]);
+  using _lock = await waitForLock(`${loginsPath()}.lock`, signal);
+  replaceFile(loginsPath(), `${JSON.stringify({ ...readLogins(), [name]: login }, null, 2)}\n`);
 }

@@ -94,7 +94,7 @@ export class MarkupScanner {
   private atStart(final: boolean): boolean {
     const text = this.pending.trimStart();
     if (text.startsWith(THINK)) {
-      this.pending = text.slice(THINK.length).trimStart();
+      this.pending = text.slice(THINK.length);
       return this.enter("reasoning");
     }
     const json = this.tools.length > 0 ? opens(text.slice(0, LONGEST_MARK).replace(/^\[|\s/g, ""), BARE_JSON) : "no";

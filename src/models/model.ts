@@ -1,22 +1,21 @@
 import type { WireKind } from "../config/schema/models.ts";
 import type { Settings } from "../config/schema.ts";
-import { estimateTokens } from "../platform/text.ts";
-import type { ReplyBlock } from "../protocol/content.ts";
 import type { Message } from "../protocol/entry.ts";
 import type { Model, ModelEvent, ModelRequest } from "../protocol/model.ts";
-import { promptTokens, type Usage } from "../protocol/usage.ts";
 import { Body } from "./body.ts";
 import { costOf, type Listing, listingOf } from "./catalog.ts";
 import { forgetHelperKey } from "./credentials.ts";
 import { exchange } from "./exchange.ts";
-import { describeFailure, kindOf, overflowSizes, Refusal } from "./failure.ts";
+import { describeFailure } from "./failure.ts";
+import { promptWasCut, usageOf } from "./metering.ts";
 import { type Facts, probe } from "./probe.ts";
-import { NO_IMAGES_WARNING, type Quirks, remedyFor } from "./quirks.ts";
+import { type Quirks, type Remedy, remedyFor } from "./quirks.ts";
+import { Refusal } from "./refusal.ts";
 import { ReplyBuilder } from "./reply.ts";
 import type { Server } from "./server.ts";
 import { joinLogin } from "./spec.ts";
-import { vendorOf } from "./vendors.ts";
-import type { Wire } from "./wires/wire.ts";
+import { isOllamaCloud, vendorOf } from "./vendors.ts";
+import type { Target, Wire } from "./wires/wire.ts";
 
 const WIRES: Record<WireKind, () => Promise<{ wire: Wire }>> = {
   openai: () => import("./wires/chat.ts"),
@@ -27,12 +26,13 @@ const WIRES: Record<WireKind, () => Promise<{ wire: Wire }>> = {
 
 const UNKNOWN_HOSTED_WINDOW = 128_000;
 const MIN_USEFUL_OUTPUT = 1024;
-const BYTES_PER_TOKEN = 3.6;
-/** No tokenizer gets this far below the estimate; a server that reports less has dropped text. */
-const CUT_PROMPT_SHARE = 0.4;
-const MIN_CUT_PROMPT_TOKENS = 512;
+const MAX_REMEDIES = 8;
 /** Stands in for an empty conversation, which servers refuse. */
 const NO_MESSAGES: Message[] = [{ kind: "reminder", text: "." }];
+const NO_TOOLS_WARNING = "has no tool calling on this server, so tools are offered to it as text.";
+const NO_IMAGES_WARNING = "cannot see images, so it is sent a note in place of each.";
+const CUT_PROMPT_WARNING =
+  "read far less of the prompt than it was sent: Ollama may have cut it. Use --provider ollama and an up-to-date Ollama.";
 
 /** A model on a server. It learns the server's quirks from its refusals, and keeps them. */
 export class ServedModel implements Model {
@@ -40,11 +40,13 @@ export class ServedModel implements Model {
   readonly provider: string;
   readonly local: boolean;
 
+  private readonly settings: Settings;
   private readonly listing?: Listing;
   /** By each conversation's first message. */
   private readonly bodies = new WeakMap<Message, Body>();
   private readonly warned = new Set<string>();
   private quirks: Quirks;
+  private wire?: Promise<{ wire: Wire }>;
   private facts?: Promise<Facts>;
   private answered = false;
   private learntWindow?: number;
@@ -52,148 +54,106 @@ export class ServedModel implements Model {
   constructor(
     readonly name: string,
     readonly server: Server,
-    private readonly settings: Settings,
   ) {
-    const { provider, local, vendor = provider } = server.endpoint;
+    const { provider, local, vendor = provider, kind } = server.endpoint;
     this.spec = `${joinLogin(server.endpoint)}/${name}`;
     this.provider = provider;
-    this.local = local;
-    this.listing = listingOf(vendor, name);
-    this.quirks = { omit: [], ...vendorOf(vendor)?.quirks, textTools: settings.tool_protocol === "text" };
+    this.local = local && !isOllamaCloud(name);
+    this.settings = server.config.settings;
+    this.listing = kind === "ollama" ? undefined : listingOf(vendor, name);
+    this.quirks = { omit: [], ...vendorOf(vendor)?.quirks, textTools: this.settings.tool_protocol === "text" };
   }
 
   async window(): Promise<number> {
     const { window, trainedWindow = Number.POSITIVE_INFINITY } = await this.serverFacts();
     const { num_ctx, providers } = this.settings;
-    const assumed =
-      this.local || this.server.endpoint.kind === "ollama" ? Math.min(num_ctx, trainedWindow) : UNKNOWN_HOSTED_WINDOW;
-    return this.learntWindow ?? window ?? providers[this.provider]?.context_window ?? this.listing?.window ?? assumed;
+    const { local, kind } = this.server.endpoint;
+    const assumed = this.listing?.window ?? (local || kind === "ollama" ? num_ctx : UNKNOWN_HOSTED_WINDOW);
+    return this.learntWindow ?? window ?? Math.min(providers[this.provider]?.context_window ?? assumed, trainedWindow);
   }
 
   async *stream(wanted: ModelRequest, signal: AbortSignal): AsyncGenerator<ModelEvent> {
-    const { server, name } = this;
     const request = { ...wanted, messages: wanted.messages.length > 0 ? wanted.messages : NO_MESSAGES };
     request.maxOutputTokens ??= this.settings.max_output_tokens;
     try {
-      const { wire } = await WIRES[server.endpoint.kind]();
-      const first = request.messages[0] as Message;
-      const body = this.bodies.get(first) ?? new Body(wire, this.spec);
-      this.bodies.set(first, body);
-      yield* this.send(request, wire, body, signal);
+      yield* this.send(request, signal);
     } catch (error) {
-      if (!signal.aborted) yield { type: "failed", failure: describeFailure(error, server, name) };
+      if (error instanceof Refusal) this.learntWindow = error.overflow?.window ?? this.learntWindow;
+      if (!signal.aborted) yield { type: "failed", failure: describeFailure(error, this.server, this.name) };
     }
   }
 
   /** Sends the request, and again after each refusal that says what to change. */
-  private async *send(request: ModelRequest, wire: Wire, body: Body, signal: AbortSignal): AsyncGenerator<ModelEvent> {
-    const { server, listing, name: model } = this;
-    const [facts, window] = await Promise.all([this.serverFacts(), this.window()]);
-    for (let renewedKey = false; ; ) {
-      const { quirks } = this;
-      if (request.maxOutputTokens && quirks.maxOutput)
-        request.maxOutputTokens = Math.min(request.maxOutputTokens, quirks.maxOutput);
-      const write = (): Buffer<ArrayBuffer> =>
-        body.write(request, { model, endpoint: server.endpoint, quirks, facts, listing, window });
-      const bytes = write();
-      if (body.hasImages && quirks.noImages) yield* this.warnOnce(NO_IMAGES_WARNING);
+  private async *send(request: ModelRequest, signal: AbortSignal): AsyncGenerator<ModelEvent> {
+    const { server } = this;
+    this.wire ??= WIRES[server.endpoint.kind]();
+    const [{ wire }, facts, window] = await Promise.all([this.wire, this.serverFacts(), this.window()]);
+    const body = this.bodies.getOrInsertComputed(request.messages[0] as Message, () => new Body(wire, this.spec));
+    for (let remedies = 0; ; remedies++) {
+      const target: Target = { model: this.name, endpoint: server.endpoint, quirks: this.quirks, facts, window };
+      const bytes = body.write(request, target);
+      if (body.hasImages && target.quirks.noImages) yield* this.warnOnce(NO_IMAGES_WARNING);
+      const degraded = target.quirks.textTools && this.settings.tool_protocol === "native";
+      if (degraded && request.tools.length > 0) yield* this.warnOnce(NO_TOOLS_WARNING);
       const reply = new ReplyBuilder(request.tools, body.callIds);
       try {
         yield* exchange({ server, wire, body: bytes, reply, idleSeconds: this.settings.stream_idle_timeout, signal });
+        yield* this.finish(reply, bytes.length, facts, body);
+        return;
       } catch (error) {
-        if (!(error instanceof Refusal) || reply.begun) throw this.noteOverflow(error);
-        if (error.status === 401 && !renewedKey && forgetHelperKey(server.credential)) {
-          renewedKey = true;
-          continue;
-        }
-        const sent = (field: string): boolean => write().includes(`"${field}":`);
-        const remedy =
-          kindOf(error) === "overflow" ? undefined : remedyFor({ text: error.text, request, quirks, sent });
-        if (remedy) this.quirks = { ...this.quirks, ...remedy.change };
-        else if (!this.leaveRoomForPrompt(error, request, sent("max_tokens"))) throw this.noteOverflow(error);
-        if (remedy?.warning) yield* this.warnOnce(remedy.warning);
-        continue;
+        if (!(error instanceof Refusal) || reply.begun || remedies === MAX_REMEDIES) throw error;
+        // A helper's key may have expired since it was printed.
+        if (error.status === 401 && remedies === 0 && forgetHelperKey(server.credential)) continue;
+        const sent = (field: string): boolean => body.write(request, target).includes(`"${field}":`);
+        const remedy = error.overflow
+          ? this.askForLess(error, request)
+          : remedyFor({ text: error.text, request, quirks: target.quirks, sent });
+        if (!remedy) throw error;
+        if (remedy.change) this.quirks = { ...this.quirks, ...remedy.change };
+        if (remedy.maxOutputTokens) request.maxOutputTokens = remedy.maxOutputTokens;
       }
-
-      const content = reply.finish();
-      yield* reply.events;
-      const sentTokens = Math.ceil(bytes.length / BYTES_PER_TOKEN);
-      if (facts.software === "ollama" && reply.usage && !body.hasImages)
-        yield* this.checkPromptWasRead(reply.usage, sentTokens);
-      this.noteAnswer(facts);
-      yield {
-        type: "done",
-        reply: { content, stop: reply.stop ?? "end", usage: this.priced(reply.usage, sentTokens, content) },
-      };
-      return;
     }
   }
 
+  private *finish(reply: ReplyBuilder, sentBytes: number, facts: Facts, body: Body): Generator<ModelEvent> {
+    const content = reply.finish();
+    yield* reply.events;
+    const usage = usageOf(reply.usage, sentBytes, content);
+    if (facts.software === "ollama" && !body.hasImages && promptWasCut(usage, sentBytes)) {
+      yield* this.warnOnce(CUT_PROMPT_WARNING);
+    }
+    // A hosted model at a local address is behind a proxy, and is still paid for.
+    const free = this.local && (!this.listing || facts.window !== undefined);
+    const costUsd = usage.costUsd ?? (free ? 0 : costOf(usage, this.listing?.price));
+    if (costUsd !== undefined) usage.costUsd = costUsd;
+    // A server that was down, or had not loaded the model, is asked once more after its first reply.
+    if (!this.answered && !facts.window && !facts.trainedWindow) this.facts = undefined;
+    this.answered = true;
+    yield { type: "done", reply: { content, stop: reply.stop ?? "end", usage } };
+  }
+
   private serverFacts(): Promise<Facts> {
-    const asks = this.server.endpoint.kind === "ollama" || (this.local && !this.listing);
-    this.facts ??= (asks ? probe(this.server, this.name) : Promise.resolve<Facts>({})).then((facts) => {
-      if (facts.capabilities?.includes("vision") === false && !this.quirks.noImages)
-        this.quirks = { ...this.quirks, noImages: true };
+    const { kind, local } = this.server.endpoint;
+    const knows = kind === "ollama" || (local && !(kind === "anthropic" && this.listing));
+    this.facts ??= (knows ? probe(this.server, this.name) : Promise.resolve<Facts>({})).then((facts) => {
+      if (facts.vision === false) this.quirks = { ...this.quirks, noImages: true };
+      if (facts.tools === false) this.quirks = { ...this.quirks, textTools: true };
       return facts;
     });
     return this.facts;
   }
 
-  /** A server that was down, or had not loaded the model, is asked once more after its first reply. */
-  private noteAnswer({ window, trainedWindow }: Facts): void {
-    if (!this.answered && !window && !trainedWindow) this.facts = undefined;
-    this.answered = true;
-  }
-
-  private noteOverflow(error: unknown): unknown {
-    if (error instanceof Refusal && kindOf(error) === "overflow")
-      this.learntWindow = overflowSizes(error).window ?? this.learntWindow;
-    return error;
-  }
-
-  /** Where the prompt fits and only the room kept for the reply does not, asks for less. */
-  private leaveRoomForPrompt(refusal: Refusal, request: ModelRequest, hadLimit: boolean): boolean {
-    const { window = 0, prompt = window } = overflowSizes(refusal);
+  /** Where the prompt fits and only the room kept for the reply does not, a shorter reply will do. */
+  private askForLess({ overflow }: Refusal, { maxOutputTokens }: ModelRequest): Remedy | undefined {
+    const { window = 0, prompt = window } = overflow ?? {};
     const room = window - prompt;
-    if (room < MIN_USEFUL_OUTPUT || (hadLimit && room >= (request.maxOutputTokens ?? window))) return false;
+    if (room < MIN_USEFUL_OUTPUT || room >= (maxOutputTokens ?? window)) return undefined;
     this.learntWindow = window;
-    const lowered = request.maxOutputTokens !== room;
-    request.maxOutputTokens = room;
-    return lowered;
-  }
-
-  private *checkPromptWasRead(usage: Usage, sentTokens: number): Generator<ModelEvent> {
-    const read = promptTokens(usage);
-    if (read < MIN_CUT_PROMPT_TOKENS || read > sentTokens * CUT_PROMPT_SHARE || this.warned.has("cut")) return;
-    this.warned.add("cut");
-    const fix =
-      this.server.endpoint.kind === "ollama"
-        ? "Update Ollama, or raise --num-ctx."
-        : "Use --provider ollama, which sets the window.";
-    yield {
-      type: "warning",
-      text: `Ollama read only ${read} of about ${sentTokens} prompt tokens: it may have cut the conversation. ${fix}`,
-    };
+    return { maxOutputTokens: room };
   }
 
   private *warnOnce(warning: string): Generator<ModelEvent> {
     if (!this.warned.has(warning)) yield { type: "warning", text: `${this.name} ${warning}` };
     this.warned.add(warning);
-  }
-
-  private priced(reported: Usage | undefined, sentTokens: number, content: ReplyBlock[]): Usage {
-    const usage =
-      reported && promptTokens(reported) > 0
-        ? reported
-        : {
-            input: sentTokens,
-            output: estimateTokens(JSON.stringify(content)),
-            cacheRead: 0,
-            cacheWrite: 0,
-            estimated: true,
-          };
-    // A known hosted model at a local address is behind a proxy, and is still paid for.
-    const costUsd = usage.costUsd ?? (this.local && !this.listing ? 0 : costOf(usage, this.listing?.price));
-    return costUsd === undefined ? usage : { ...usage, costUsd };
   }
 }

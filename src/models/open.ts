@@ -4,10 +4,15 @@ import { expandAlias } from "./catalog.ts";
 import { endpointOf } from "./endpoint.ts";
 import { ServedModel } from "./model.ts";
 import { Server } from "./server.ts";
-import { parseSpec, type Spec } from "./spec.ts";
+import { parseSpec, type Spec, splitLogin } from "./spec.ts";
 
 /** Kept so that what was learnt about a server is not learnt again. */
 const opened = new WeakMap<Config, Map<string, ServedModel>>();
+
+/** `login` is `provider` or `provider@account`. */
+export function openServer(login: string, config: Config): Server {
+  return new Server(endpointOf({ ...splitLogin(login), model: "" }, config), config);
+}
 
 /**
  * The model that `provider/model` or a bare name stands for. Nothing is sent until it is used.
@@ -24,7 +29,7 @@ export function openModel(wanted: string | Spec, config: Config, savedUrl?: stri
   const name = endpoint.kind === "anthropic" ? expandAlias(spec.model) : spec.model;
   const models = opened.get(config) ?? new Map<string, ServedModel>();
   const id = JSON.stringify([endpoint, name]);
-  const model = models.get(id) ?? new ServedModel(name, new Server(endpoint, config), config.settings);
+  const model = models.get(id) ?? new ServedModel(name, new Server(endpoint, config));
   opened.set(config, models.set(id, model));
   return model;
 }

@@ -7,17 +7,27 @@ export interface Facts {
   /** The size that Ollama will not go beyond, whatever it is asked for. */
   trainedWindow?: number;
   software?: "llama.cpp" | "ollama";
-  /** Ollama's list: "tools", "vision", "thinking". */
-  capabilities?: string[];
+  /** What the model can do, where the server says. */
+  tools?: boolean;
+  vision?: boolean;
+  thinking?: boolean;
 }
 
 interface ModelList {
-  data?: { id: string; owned_by?: string; max_model_len?: number; loaded_context_length?: number }[];
+  data?: {
+    id: string;
+    owned_by?: string;
+    max_model_len?: number;
+    loaded_context_length?: number;
+    meta?: { n_ctx?: number };
+  }[];
 }
 
 interface LlamaProps {
   n_ctx?: number;
   default_generation_settings?: { n_ctx?: number };
+  modalities?: { vision?: boolean };
+  chat_template_caps?: { supports_tools?: boolean };
 }
 
 interface OllamaShow {
@@ -38,7 +48,9 @@ export async function probe(server: Server, model: string): Promise<Facts> {
     const shown = await server.peek<OllamaShow>(`${server.root}/api/show`, PROBE_TIMEOUT_MS, { model });
     const info = shown?.model_info ?? {};
     const trainedWindow = size(info[`${info["general.architecture"]}.context_length`]);
-    return { software: "ollama", trainedWindow, capabilities: shown?.capabilities };
+    const can = (what: string): boolean | undefined =>
+      Array.isArray(shown?.capabilities) ? shown.capabilities.includes(what) : undefined;
+    return { software: "ollama", trainedWindow, tools: can("tools"), vision: can("vision"), thinking: can("thinking") };
   }
 
   const [props, ...lists] = await Promise.all([
@@ -53,7 +65,9 @@ export async function probe(server: Server, model: string): Promise<Facts> {
   const llamaWindow = size(props?.default_generation_settings?.n_ctx, props?.n_ctx);
   const isLlama = llamaWindow !== undefined || listed?.owned_by === "llamacpp";
   return {
-    window: size(llamaWindow, listed?.max_model_len, loaded?.loaded_context_length),
+    window: size(llamaWindow, listed?.meta?.n_ctx, listed?.max_model_len, loaded?.loaded_context_length),
+    tools: props?.chat_template_caps?.supports_tools,
+    vision: props?.modalities?.vision,
     software: isLlama ? "llama.cpp" : listed?.owned_by === "library" ? "ollama" : undefined,
   };
 }

@@ -1,5 +1,6 @@
 import type { Message } from "../protocol/entry.ts";
 import type { ModelRequest } from "../protocol/model.ts";
+import { numberIn } from "./refusal.ts";
 
 /** How one server departs from its wire format. Replaced as a whole when more is learnt. */
 export interface Quirks {
@@ -26,9 +27,10 @@ export interface Quirks {
 }
 
 export interface Remedy {
-  change: Partial<Quirks>;
-  /** Ends a sentence that starts with the model's name. */
-  warning?: string;
+  /** For every request from now on. */
+  change?: Partial<Quirks>;
+  /** For this request only. */
+  maxOutputTokens?: number;
 }
 
 /** A request that was turned down. */
@@ -41,21 +43,16 @@ export interface Refused {
   sent(field: string): boolean;
 }
 
-export const NO_TOOLS_WARNING = "has no tool calling on this server, so tools are offered to it as text.";
-export const NO_IMAGES_WARNING = "cannot see images, so it is sent a note in place of each.";
-
 type Flag = { [Name in keyof Quirks]-?: boolean extends Quirks[Name] ? Name : never }[keyof Quirks];
 
-const FLAGS: { flag: Flag; when: RegExp; warning?: string }[] = [
+const FLAGS: { flag: Flag; when: RegExp }[] = [
   {
     flag: "textTools",
     when: /(not|n't) support (tools|tool use|function.calling)|tool.calling\W* is not supported|tools param requires|enable-auto-tool-choice|support tool use/i,
-    warning: NO_TOOLS_WARNING,
   },
   {
     flag: "noImages",
     when: /(image|vision|multimodal)[^.]{0,40}(not|only) supported|(not|n't|that) support (image|vision|multimodal)|not a multimodal|required for image input|unknown variant .image_url/i,
-    warning: NO_IMAGES_WARNING,
   },
   { flag: "strictRoles", when: /roles must alternate|unexpected role .user. after role .tool/i },
   { flag: "shortIds", when: /tool call ids?\b.*(length of 9|length 9)/i },
@@ -66,7 +63,7 @@ const FLAGS: { flag: Flag; when: RegExp; warning?: string }[] = [
   { flag: "signedCalls", when: /missing a thought_signature/i },
   {
     flag: "otherThinking",
-    when: /adaptive thinking is not supported|thinking\.type\.\w+\W+is not supported|tag .adaptive./i,
+    when: /adaptive thinking is not supported|thinking\.type\.(enabled|adaptive)\W+is not supported|tag .adaptive./i,
   },
   { flag: "plainEfforts", when: /(?=.*effort)(?=.*\b(xhigh|max)\b)/is },
 ];
@@ -82,7 +79,8 @@ const OPTIONAL_FIELDS = [
   "return_progress",
   "prompt_cache_key",
   "cache_control",
-  "eager_input_streaming",
+  "phase",
+  "display",
   "max_tokens",
   "output_config",
   "summary",
@@ -96,6 +94,7 @@ const OPTIONAL_FIELDS = [
 const OTHER_NAMES: Record<string, string> = {
   reasoning_effort: "reasoningEffort|reasoning effort",
   output_config: "effort",
+  reasoning: "none",
   summary: "reasoning summaries",
   include: "encrypted content",
   think: "thinking",
@@ -113,14 +112,14 @@ const OUTPUT_LIMITS = [
 /** What to change so that the request goes through, if its refusal says. Each change is offered once. */
 export function remedyFor({ text, request, quirks, sent }: Refused): Remedy | undefined {
   const flagged = FLAGS.find(({ flag, when }) => !quirks[flag] && when.test(text));
-  if (flagged) return { change: { [flagged.flag]: true }, warning: flagged.warning };
+  if (flagged) return { change: { [flagged.flag]: true } };
 
   if (BAD_SIGNATURE.test(text)) {
     const signed = request.messages.some((message) => message.kind === "assistant" && !quirks.unsigned?.has(message));
     return signed ? { change: { unsigned: new WeakSet(request.messages) } } : undefined;
   }
 
-  const maxOutput = Number(OUTPUT_LIMITS.map((pattern) => pattern.exec(text)?.[1]).find(Boolean));
+  const maxOutput = numberIn(text, OUTPUT_LIMITS);
   if (maxOutput) return maxOutput === quirks.maxOutput ? undefined : { change: { maxOutput } };
 
   if (!REFUSAL.test(text)) return undefined;

@@ -123,7 +123,9 @@ export class ReplyBuilder {
       : opaque && this.blocks.findLast((one) => one.type === "reasoning" && one.opaque === opaque);
     if (block && block.type !== "call") block.text += text;
     else this.blocks.push(opaque ? { type: "reasoning", text, opaque } : { type, text });
-    if (text) this.events.push({ type, text });
+    const queued = this.events.at(-1);
+    if (queued?.type === type) queued.text += text;
+    else if (text) this.events.push({ type, text });
   }
 
   private addCall(piece: CallPiece): void {

@@ -1,4 +1,5 @@
 import type { Config } from "../config/config.ts";
+import { VERSION } from "../platform/version.ts";
 import type { JsonObject } from "../protocol/json.ts";
 import { Failure } from "../protocol/problem.ts";
 import { type Credential, credentialFor, keyOf } from "./credentials.ts";
@@ -13,21 +14,20 @@ export class Server {
   /** Without the `/v1` that the chat wires end in. */
   readonly root: string;
   readonly host: string;
-  private found?: { credential?: Credential };
 
+  /** `candidate` is a key to try in place of the configured one. */
   constructor(
     readonly endpoint: Endpoint,
-    private readonly config: Config,
-    credential?: Credential,
+    readonly config: Config,
+    private readonly candidate?: Credential,
   ) {
     this.root = endpoint.baseUrl.replace(/\/v1$/, "");
     this.host = new URL(endpoint.baseUrl).host;
-    if (credential) this.found = { credential };
   }
 
+  /** Looked up at each use, so that a login or logout takes effect at once. */
   get credential(): Credential | undefined {
-    this.found ??= { credential: credentialFor(this.endpoint, this.config) };
-    return this.found.credential;
+    return this.candidate ?? credentialFor(this.endpoint, this.config);
   }
 
   /** "Ollama at localhost:11434" */
@@ -51,7 +51,7 @@ export class Server {
   /** Whether a request could only be refused. */
   get lacksKey(): boolean {
     const { vendor, account } = this.endpoint;
-    return !this.credential && Boolean(account ?? vendorOf(vendor ?? "")?.keysAt);
+    return Boolean(account ?? vendorOf(vendor ?? "")?.keysAt) && !this.credential;
   }
 
   /** A POST if there is a body, else a GET. */
@@ -82,9 +82,10 @@ export class Server {
 
   private async headers(signal: AbortSignal): Promise<Record<string, string>> {
     const { credential } = this;
-    if (this.lacksKey) throw new Failure(`There is no key for ${joinLogin(this.endpoint)}.`, { fix: this.loginHint });
+    if (!credential && this.lacksKey)
+      throw new Failure(`There is no key for ${joinLogin(this.endpoint)}.`, { fix: this.loginHint });
     const anthropic = this.endpoint.kind === "anthropic";
-    const headers: Record<string, string> = { "content-type": "application/json", "user-agent": "chanto" };
+    const headers: Record<string, string> = { "content-type": "application/json", "user-agent": `chanto/${VERSION}` };
     if (anthropic) headers["anthropic-version"] = ANTHROPIC_VERSION;
     if (!credential) return headers;
 

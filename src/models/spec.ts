@@ -45,12 +45,15 @@ export function kindOfUrl(url: string): "openai" | "ollama" {
   return /\/v\d\w*(\/openai)?\/*$/.test(url) ? "openai" : "ollama";
 }
 
-export function parseSpec(text: string, config: Config): Spec {
+/** `nearby` is the provider in use, which gets a bare name that nothing else claims. */
+export function parseSpec(text: string, config: Config, nearby?: string): Spec {
   const named = prefixed(text, config.settings);
   if (named) return named;
   const owner = ownerOf(text);
-  const fallback = config.settings.provider ?? (config.settings.base_url && providerOfSetting("base_url", config));
-  return { ...splitLogin(owner === "anthropic" ? owner : (fallback ?? owner ?? "ollama")), model: text };
+  const { provider, base_url } = config.settings;
+  const configured = provider ?? (base_url && providerOfSetting("base_url", config));
+  const usual = owner ? (configured ?? owner) : (nearby ?? configured ?? "ollama");
+  return { ...splitLogin(owner === "anthropic" ? owner : usual), model: text };
 }
 
 function lastSetting(key: string, { layers }: Config): number {
@@ -74,13 +77,14 @@ export function defaultsBeside(key: string, config: Config): Defaults {
 
 /** The provider that a top-level address or key was written for, if the settings beside it imply one. */
 export function providerOfSetting(key: "base_url" | "api_key" | "api_key_helper", config: Config): string | undefined {
-  if (layerOf(key, config)?.agent === "claude") return "anthropic";
   const { provider, base_url, model = "" } = defaultsBeside(key, config);
   if (provider) return splitLogin(provider).provider;
   const named = prefixed(model, config.settings)?.provider;
   if (!base_url) return named ?? ownerOf(model);
-  // /model rewrites a file's `model`, which must not hand the address beside it to another provider.
-  if (named && isFromLaunch("base_url", config) && isFromLaunch("model", config)) return named;
+  const together = isFromLaunch("base_url", config)
+    ? isFromLaunch("model", config)
+    : "model" in (layerOf("base_url", config)?.values ?? {});
+  if (named && together) return named;
   return kindOfUrl(base_url) === "ollama" && ownerOf(model) === "anthropic" ? "anthropic" : kindOfUrl(base_url);
 }
 
@@ -99,8 +103,10 @@ export function configuredSpec(config: Config): Spec | undefined {
     const elsewhere = (named?.provider ?? ownerOf(model) ?? login.provider) !== login.provider;
     return { ...login, model: elsewhere ? "" : (named?.model ?? model) };
   }
+  if (!named) return { ...login, model };
   // In `--provider groq --model openai/gpt-oss-120b`, "openai/" is part of the name.
-  const prefixIsName = isFromLaunch("provider", config) || vendorOf(login.provider)?.namespaced;
-  const repeatsProvider = named?.provider === login.provider && !/^gpt-oss/.test(named.model);
-  return named && (!prefixIsName || repeatsProvider || named.account) ? named : { ...login, model };
+  const makerPrefix = model.startsWith("openai/gpt-oss") && isFromLaunch("model", config);
+  const foreign =
+    named.provider !== login.provider && (isFromLaunch("provider", config) || vendorOf(login.provider)?.namespaced);
+  return makerPrefix || foreign ? { ...login, model } : named;
 }

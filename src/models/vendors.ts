@@ -29,7 +29,7 @@ const hosted = (label: string, baseUrl: string, keysAt: string, more?: Partial<V
 export const VENDORS: Record<string, Vendor> = {
   anthropic: hosted("Anthropic", "https://api.anthropic.com", "https://platform.claude.com/settings/keys", {
     kind: "anthropic",
-    owns: /^(claude-|(sonnet|opus|haiku)(\[1m\])?$)/i,
+    owns: /^(claude-|(sonnet|opus|haiku|fable)(\[1m\])?$)/i,
   }),
   openai: hosted("OpenAI", "https://api.openai.com/v1", "https://platform.openai.com/api-keys", {
     kind: "openai-responses",
@@ -85,4 +85,9 @@ export function keyVariables(provider: string): string[] {
   if (provider === "anthropic") return ["ANTHROPIC_AUTH_TOKEN", "ANTHROPIC_API_KEY"];
   if (provider === "openai-responses") return ["OPENAI_API_KEY"];
   return vendorOf(provider)?.keysAt ? [`${provider.toUpperCase()}_API_KEY`] : [];
+}
+
+/** A local Ollama passes these models' requests on to its maker's servers. */
+export function isOllamaCloud(model: string): boolean {
+  return /:(.*-)?cloud$/.test(model);
 }

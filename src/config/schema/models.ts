@@ -53,6 +53,7 @@ export const modelSettings = {
         kind: z.enum(WIRE_KINDS).optional().describe("The wire format; unset is openai for a /v1 URL, else ollama"),
         base_url: url.optional().describe("Where the server is"),
         api_key: z.string().optional().describe("Its key"),
+        api_key_helper: z.string().optional().describe("A command that prints its key"),
         api_key_env: z.string().optional().describe("The environment variable that holds its key"),
         context_window: z.int().positive().optional().describe("Its models' window, if the server reports none"),
       }),

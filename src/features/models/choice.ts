@@ -1,19 +1,21 @@
 import type { Agent } from "../../agent/agent.ts";
 import type { Config } from "../../config/config.ts";
-import { fallbackSpecs } from "../../config/schema/models.ts";
+import { fallbackSpecs, modelSettings } from "../../config/schema/models.ts";
+import type { Settings } from "../../config/schema.ts";
+import { endpointOf } from "../../models/endpoint.ts";
 import type { ServedModel } from "../../models/model.ts";
 import { openModel } from "../../models/open.ts";
-import { isFromLaunch } from "../../models/spec.ts";
+import { configuredSpec, isFromLaunch, joinLogin, parseSpec, providerOfSetting } from "../../models/spec.ts";
 import type { Effort } from "../../protocol/model.ts";
-import { toProblem } from "../../protocol/problem.ts";
+import { Failure, toProblem } from "../../protocol/problem.ts";
 
 /** The state key under which a conversation keeps its choice. */
 const CHOICE = "model";
 
 interface SavedChoice {
   spec: string;
-  /** The address may have come from a flag; without it, the same spec could mean another host. */
-  baseUrl: string;
+  /** An address that the settings files do not give. Without it, the same spec could mean another host. */
+  baseUrl?: string;
   think: boolean;
   effort?: Effort;
 }
@@ -23,13 +25,20 @@ export function chosenModel(agent: Agent): ServedModel | undefined {
   return agent.choice.model as ServedModel | undefined;
 }
 
+/** The model's address, if it came from a flag, CHANTO_BASE_URL or a resumed session. */
+export function pinnedUrl({ name, server: { endpoint, config } }: ServedModel): string | undefined {
+  const fromLaunch = isFromLaunch("base_url", config) && providerOfSetting("base_url", config) === endpoint.provider;
+  const usual = endpointOf({ ...endpoint, model: name }, config).baseUrl;
+  return fromLaunch || usual !== endpoint.baseUrl ? endpoint.baseUrl : undefined;
+}
+
 export function saveChoice(agent: Agent): void {
   const model = chosenModel(agent);
   if (!model) return;
   const { think, effort } = agent.choice;
   agent.setState(CHOICE, {
     spec: model.spec,
-    baseUrl: model.server.endpoint.baseUrl,
+    baseUrl: pinnedUrl(model),
     think,
     effort,
   } satisfies SavedChoice);
@@ -43,17 +52,35 @@ export function restoreChoice(agent: Agent): void {
   const { config } = runtime;
   if (!isFromLaunch("think", config)) choice.think = saved.think;
   if (!isFromLaunch("effort", config)) choice.effort = saved.effort;
-  if (isFromLaunch("model", config)) return;
   const moved = isFromLaunch("provider", config) || isFromLaunch("base_url", config);
   try {
-    const wanted = moved && config.settings.provider && !saved.spec.startsWith(`${config.settings.provider}/`);
-    if (!wanted) choice.model = openModel(saved.spec, config, moved ? undefined : saved.baseUrl);
+    const spec = parseSpec(saved.spec, config);
+    if (!saved.spec.startsWith(`${joinLogin(spec)}/`)) throw new Failure("Its provider is no longer configured.");
+    const wanted = configuredSpec(config);
+    if (moved && wanted && !isFromLaunch("model", config) && wanted.provider === spec.provider) {
+      choice.model = openModel(spec, config);
+    } else if (!moved && !isFromLaunch("model", config)) {
+      choice.model = openModel(spec, config, saved.baseUrl);
+    }
   } catch (error) {
     runtime.notify("warning", `This session's model, ${saved.spec}, cannot be used. ${toProblem(error).message}`);
   }
 }
 
-export function openFallbacks(config: Config): ServedModel[] {
+const SETTINGS_IN_USE = [...Object.keys(modelSettings).filter((key) => key !== "model"), "env"] as (keyof Settings)[];
+
+/** Gives the same model its new address, key and limits. If none has changed, it keeps what it has learnt. */
+export function reopenChoice(agent: Agent): void {
+  const model = chosenModel(agent);
+  if (!model) return;
+  const { config: before, endpoint } = model.server;
+  const { config } = agent.runtime;
+  if (SETTINGS_IN_USE.every((key) => Bun.deepEquals(before.settings[key], config.settings[key]))) return;
+  agent.choice.model = openModel({ ...endpoint, model: model.name }, config, pinnedUrl(model));
+  showChoice(agent);
+}
+
+function openFallbacks(config: Config): ServedModel[] {
   return [...new Set(fallbackSpecs(config.settings.fallback_model).map((spec) => openModel(spec, config)))];
 }
 
@@ -61,7 +88,7 @@ export function openFallbacks(config: Config): ServedModel[] {
 export function showChoice(agent: Agent): void {
   const { choice, runtime } = agent;
   const { model, think, effort = null } = choice;
-  choice.fallbacks = openFallbacks(runtime.config).filter((fallback) => fallback !== model);
+  choice.fallbacks = openFallbacks(runtime.config).filter(({ spec }) => spec !== model?.spec);
   runtime.setStatus({
     model: model ? { spec: model.spec, name: model.name, local: model.local } : null,
     think,

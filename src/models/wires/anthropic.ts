@@ -80,7 +80,7 @@ function contentOf(run: Run, target: Target): JsonObject[] {
 
 function thinkingOptions({ think, effort }: ModelRequest, { model, quirks }: Target, maxTokens: number): JsonObject {
   if (TAKES_BUDGET.test(model) === Boolean(quirks.otherThinking)) {
-    const level = effortFor(effort, "max", quirks);
+    const level = effortFor(effort, quirks);
     return {
       thinking: think ? { type: "adaptive", display: "summarized" } : { type: "disabled" },
       output_config: level && { effort: level },
@@ -129,13 +129,7 @@ export const wire: Wire = {
   },
 
   options(request, target) {
-    const { listing, quirks } = target;
-    const usual = Math.min(
-      listing?.maxOutput ?? DEFAULT_MAX_TOKENS,
-      quirks.maxOutput ?? DEFAULT_MAX_TOKENS,
-      DEFAULT_MAX_TOKENS,
-    );
-    const maxTokens = request.maxOutputTokens ?? usual;
+    const maxTokens = request.maxOutputTokens ?? target.quirks.maxOutput ?? DEFAULT_MAX_TOKENS;
     return { stream: true, max_tokens: maxTokens, ...thinkingOptions(request, target, maxTokens) };
   },
 

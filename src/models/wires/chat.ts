@@ -2,8 +2,8 @@ import { callsOf, type InputBlock, textOf } from "../../protocol/content.ts";
 import type { AssistantMessage, ResultMessage } from "../../protocol/entry.ts";
 import type { JsonObject } from "../../protocol/json.ts";
 import type { ModelRequest } from "../../protocol/model.ts";
-import { Refusal } from "../failure.ts";
 import { DONE } from "../frames.ts";
+import { Refusal } from "../refusal.ts";
 import type { ReplyBuilder } from "../reply.ts";
 import { dataUrl, effortFor, functionTools, imagesOf, type Target, type Wire, wireId } from "./wire.ts";
 
@@ -89,7 +89,7 @@ function resultMessages(results: ResultMessage[], target: Target): JsonObject[] 
 }
 
 function reasoningOptions({ think, effort }: ModelRequest, { endpoint, quirks }: Target): JsonObject {
-  const level = effortFor(effort, endpoint.local ? "high" : "xhigh", quirks);
+  const level = effortFor(effort, { plainEfforts: endpoint.local || quirks.plainEfforts });
   if (endpoint.vendor === "openrouter") return { reasoning: think ? level && { effort: level } : { enabled: false } };
   if (think) return { reasoning_effort: level };
   if (endpoint.local) return { chat_template_kwargs: { enable_thinking: false } };

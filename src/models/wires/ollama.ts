@@ -33,9 +33,9 @@ function assistantMessage({ content }: AssistantMessage): JsonObject {
 }
 
 /** Only gpt-oss has levels, and it cannot stop thinking. Left unset, a model thinks if it can. */
-function thinkOption({ think, effort }: ModelRequest, { model, facts, quirks }: Target): boolean | string | undefined {
-  if (model.includes("gpt-oss")) return think ? effortFor(effort, "high", quirks) : "low";
-  return think ? facts.capabilities?.includes("thinking") || undefined : false;
+function thinkOption({ think, effort }: ModelRequest, { model, facts }: Target): boolean | string | undefined {
+  if (model.includes("gpt-oss")) return think ? effortFor(effort, { plainEfforts: true }) : "low";
+  return think ? facts.thinking || undefined : false;
 }
 
 /** Ollama's own API. Its OpenAI one cannot set the window, and cuts a long prompt without a word. */

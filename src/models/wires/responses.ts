@@ -1,7 +1,8 @@
-import { type InputBlock, type ReplyBlock, textOf } from "../../protocol/content.ts";
+import { callsOf, type InputBlock, textOf } from "../../protocol/content.ts";
+import type { AssistantMessage } from "../../protocol/entry.ts";
 import type { JsonObject } from "../../protocol/json.ts";
 import type { ModelRequest } from "../../protocol/model.ts";
-import { Refusal } from "../failure.ts";
+import { Refusal } from "../refusal.ts";
 import type { ReplyBuilder } from "../reply.ts";
 import { dataUrl, effortFor, imagesOf, type Target, type Wire, wireId } from "./wire.ts";
 
@@ -24,7 +25,11 @@ interface StreamEvent {
   response?: {
     error?: JsonObject;
     incomplete_details?: { reason?: string };
-    usage?: { input_tokens: number; output_tokens: number; input_tokens_details?: { cached_tokens?: number } };
+    usage?: {
+      input_tokens: number;
+      output_tokens: number;
+      input_tokens_details?: { cached_tokens?: number; cache_write_tokens?: number };
+    };
   };
 }
 
@@ -40,30 +45,32 @@ function inputParts(blocks: InputBlock[]): JsonObject[] {
 }
 
 /** Items go back without their ids: with `store: false` the server would look each up and find nothing. */
-function replyItems(block: ReplyBlock, { quirks }: Target): JsonObject[] {
-  if (block.type === "text")
-    return [{ type: "message", role: "assistant", content: [{ type: "output_text", text: block.text }] }];
-  if (block.type === "reasoning")
-    return block.opaque?.encrypted_content ? [{ type: "reasoning", ...block.opaque }] : [];
-  return [
-    {
-      type: "function_call",
-      call_id: wireId(block.id, quirks),
-      name: block.name,
-      arguments: JSON.stringify(block.input),
-    },
-  ];
+function replyItems({ content }: AssistantMessage, { quirks, endpoint }: Target): JsonObject[] {
+  // OpenAI's models take an unlabelled remark before a call for their final answer, and stop early.
+  const label = callsOf(content).length > 0 ? "commentary" : "final_answer";
+  const phase = endpoint.vendor === "openai" ? label : undefined;
+  return content.flatMap((block): JsonObject[] => {
+    if (block.type === "text") {
+      return [{ type: "message", role: "assistant", content: [{ type: "output_text", text: block.text }], phase }];
+    }
+    if (block.type === "call") {
+      const { id, name, input } = block;
+      return [{ type: "function_call", call_id: wireId(id, quirks), name, arguments: JSON.stringify(input) }];
+    }
+    // Reasoning that led to nothing is refused.
+    return block.opaque?.encrypted_content && block !== content.at(-1) ? [{ type: "reasoning", ...block.opaque }] : [];
+  });
 }
 
 function reasoningOption({ think, effort }: ModelRequest, { quirks }: Target): JsonObject {
-  return think ? { effort: effortFor(effort, "xhigh", quirks), summary: "auto" } : { effort: "none" };
+  return think ? { effort: effortFor(effort, quirks), summary: "auto" } : { effort: "none" };
 }
 
 function finish({ type, response }: StreamEvent, reply: ReplyBuilder): void {
   if (response?.usage) {
     const { input_tokens, output_tokens: output, input_tokens_details } = response.usage;
-    const cacheRead = input_tokens_details?.cached_tokens ?? 0;
-    reply.usage = { input: input_tokens - cacheRead, output, cacheRead, cacheWrite: 0 };
+    const { cached_tokens: cacheRead = 0, cache_write_tokens: cacheWrite = 0 } = input_tokens_details ?? {};
+    reply.usage = { input: input_tokens - cacheRead - cacheWrite, output, cacheRead, cacheWrite };
   }
   const filtered = response?.incomplete_details?.reason === "content_filter";
   if (filtered) reply.warn("The provider's content filter ended the reply.");
@@ -86,8 +93,7 @@ export const wire: Wire = {
   encode(run, target) {
     if (run.side === "user")
       return run.messages.map((blocks) => ({ type: "message", role: "user", content: inputParts(blocks) }));
-    if (run.side === "assistant")
-      return run.messages.flatMap(({ content }) => content.flatMap((block) => replyItems(block, target)));
+    if (run.side === "assistant") return run.messages.flatMap((message) => replyItems(message, target));
     return run.messages.map(({ callId, content }) => ({
       type: "function_call_output",
       call_id: wireId(callId, target.quirks),

@@ -2,7 +2,6 @@ import type { ImageBlock, InputBlock } from "../../protocol/content.ts";
 import type { AssistantMessage, ResultMessage } from "../../protocol/entry.ts";
 import type { JsonObject } from "../../protocol/json.ts";
 import type { Effort, ModelRequest, ToolSpec } from "../../protocol/model.ts";
-import type { Listing } from "../catalog.ts";
 import type { Endpoint } from "../endpoint.ts";
 import type { Facts } from "../probe.ts";
 import type { Quirks } from "../quirks.ts";
@@ -14,7 +13,6 @@ export interface Target {
   endpoint: Endpoint;
   quirks: Quirks;
   facts: Facts;
-  listing?: Listing;
   window: number;
 }
 
@@ -54,15 +52,12 @@ export function functionTools(tools: readonly ToolSpec[]): JsonObject[] | undefi
   return tools.length > 0 ? tools.map((tool) => ({ type: "function", function: tool })) : undefined;
 }
 
-/** The nearest effort that a server has. `top` is its highest. */
+/** The nearest effort that a server has. */
 export function effortFor(
   effort: Effort | undefined,
-  top: "high" | "xhigh" | "max",
-  quirks: Quirks,
+  { plainEfforts }: Pick<Quirks, "plainEfforts">,
 ): string | undefined {
-  if (effort !== "xhigh" && effort !== "max") return effort === "ultra" ? "high" : effort;
-  if (quirks.plainEfforts) return "high";
-  return effort === "xhigh" && top === "max" ? effort : top;
+  return effort === "ultra" || (plainEfforts && (effort === "xhigh" || effort === "max")) ? "high" : effort;
 }
 
 /** A call's id in a form that every server accepts. The same id always gives the same result. */

@@ -1,0 +1,25 @@
+import { estimateTokens } from "../platform/text.ts";
+import type { ReplyBlock } from "../protocol/content.ts";
+import { promptTokens, type Usage } from "../protocol/usage.ts";
+
+const BYTES_PER_TOKEN = 3.6;
+/** No tokenizer gets this far below the estimate; a server that reports less has dropped text. */
+const CUT_PROMPT_SHARE = 0.4;
+const MIN_CUT_PROMPT_TOKENS = 512;
+
+function tokensIn(bytes: number): number {
+  return Math.ceil(bytes / BYTES_PER_TOKEN);
+}
+
+/** The server's counts, or an estimate where it gave none. */
+export function usageOf(reported: Usage | undefined, sentBytes: number, content: ReplyBlock[]): Usage {
+  if (reported && promptTokens(reported) > 0) return reported;
+  const output = estimateTokens(JSON.stringify(content));
+  return { input: tokensIn(sentBytes), output, cacheRead: 0, cacheWrite: 0, estimated: true };
+}
+
+/** Whether the server counted far less of the prompt than it was sent. */
+export function promptWasCut(usage: Usage, sentBytes: number): boolean {
+  const read = promptTokens(usage);
+  return read >= MIN_CUT_PROMPT_TOKENS && read < tokensIn(sentBytes) * CUT_PROMPT_SHARE;
+}
