@@ -1,5 +1,6 @@
 import { checkpointsFeature } from "../features/checkpoints/feature.ts";
 import { compactionFeature } from "../features/compaction/feature.ts";
+import { contextFeature } from "../features/context/feature.ts";
 import { environmentFeature } from "../features/environment/feature.ts";
 import { formattingFeature } from "../features/formatting/feature.ts";
 import { helpFeature } from "../features/help/feature.ts";
@@ -7,6 +8,8 @@ import { instructionsFeature } from "../features/instructions/feature.ts";
 import { logsFeature } from "../features/logs/feature.ts";
 import { modelsFeature } from "../features/models/feature.ts";
 import { permissionsFeature } from "../features/permissions/feature.ts";
+import { recapFeature } from "../features/recap/feature.ts";
+import { sessionsFeature } from "../features/sessions/feature.ts";
 import { settingsFeature } from "../features/settings/feature.ts";
 import { shellFeature } from "../features/shell/feature.ts";
 import { todosFeature } from "../features/todos/feature.ts";
@@ -17,6 +20,7 @@ import type { Feature } from "../session/feature.ts";
 export const FEATURES: readonly Feature[] = [
   logsFeature,
   trustFeature,
+  sessionsFeature,
   modelsFeature,
   environmentFeature,
   instructionsFeature,
@@ -26,6 +30,8 @@ export const FEATURES: readonly Feature[] = [
   formattingFeature,
   todosFeature,
   compactionFeature,
+  contextFeature,
   settingsFeature,
   helpFeature,
+  recapFeature,
 ];

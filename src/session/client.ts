@@ -17,7 +17,7 @@ const sessionHandlers: Pick<Handlers, keyof SessionRequests> = {
     if (!command) throw new Failure(`There is no command ${name}.`);
     const args = words.join(" ");
     const submission = { content: toBlocks(`/${name} ${args}`.trim()) };
-    return session.inbox.run({ submission, invocation: { command, args, words } });
+    return session.inbox.run({ submission, invocation: { command, args, words, fromShell: true } });
   },
   interrupt: ({ inbox }) => inbox.interrupt(),
   withdraw: ({ inbox }) => inbox.withdraw(),

@@ -15,6 +15,8 @@ export interface CommandContext {
   args: string;
   /** The same, split at spaces; quotes group. */
   words: string[];
+  /** Run as `chanto <name>`, not typed in a session. */
+  fromShell: boolean;
   show(view: View | string): void;
   ask<Asked extends Question>(question: Asked): Promise<Answers[Asked["kind"]]>;
   /** Has the model work on this, while the transcript shows the command as typed. */

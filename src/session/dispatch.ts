@@ -11,6 +11,7 @@ export interface Invocation {
   command: Command;
   args: string;
   words: string[];
+  fromShell?: boolean;
 }
 
 const SLASH_COMMAND = /^\/([\w:.-]+)(?:\s+([\s\S]*))?$/;

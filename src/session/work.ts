@@ -38,6 +38,7 @@ export async function perform(session: Session, turn: Turn, work: Work, atOnce: 
         agent: turn.agent,
         args: invocation.args,
         words: invocation.words,
+        fromShell: invocation.fromShell ?? false,
         show: (view) =>
           turn.agent.emit({ type: "view", view: typeof view === "string" ? { kind: "text", text: view } : view }),
         ask: (question) => session.runtime.ask(question, turn.signal),

@@ -3,14 +3,6 @@ import type { Connection } from "./connection.ts";
 import { deleteEntries, KEYS_PER_SESSION, keyRange } from "./entries.ts";
 import type { SessionInfo } from "./log.ts";
 
-/** What a list shows of a session without reading its log. */
-export interface Digest {
-  branch: string | null;
-  filesChanged: number;
-  lastPrompt: string;
-  lastAnswer: string;
-}
-
 export interface SavedSession extends SessionInfo {
   key: number;
   head: number | null;
@@ -62,11 +54,16 @@ export class Catalog {
     return this.select("id = ?", [id], 1)[0];
   }
 
-  /** By id, by title (the newest, this project's first), or by a prefix that only one id has. */
-  find(wanted: string, root: string): SavedSession {
+  /** By id, by title (the newest, this project's first), or by a prefix of the id, which two may share. */
+  matching(wanted: string, root: string): SavedSession[] {
     const titled = this.select("title = ? COLLATE NOCASE", [wanted]);
     const exact = this.get(wanted) ?? titled.find((session) => session.root === root) ?? titled[0];
-    const [match, other] = exact ? [exact] : this.select("instr(id, lower(?)) = 1", [wanted], 2);
+    return exact ? [exact] : this.select("instr(id, lower(?)) = 1", [wanted], 2);
+  }
+
+  /** The one session that matches. Throws otherwise. */
+  find(wanted: string, root: string): SavedSession {
+    const [match, other] = this.matching(wanted, root);
     if (!match) throw new Failure(`No session matches "${wanted}".`, { fix: "`chanto sessions` lists them." });
     if (other)
       throw new Failure(`More than one session's id starts with "${wanted}".`, { fix: "Give more of the id." });
@@ -81,17 +78,6 @@ export class Catalog {
 
   setArchived(id: string, archived: boolean): void {
     this.connection.write((db) => db.query("UPDATE sessions SET archived = ? WHERE id = ?").run(archived, id));
-  }
-
-  setDigest(id: string, digest: Digest): void {
-    this.connection.write((db) =>
-      db.query("UPDATE sessions SET digest = ? WHERE id = ?").run(JSON.stringify(digest), id),
-    );
-  }
-
-  linkPullRequest(id: string, url: string): void {
-    const query = "INSERT OR IGNORE INTO pull_requests (session, url) SELECT key, ? FROM sessions WHERE id = ?";
-    this.connection.write((db) => db.query(query).run(url, id));
   }
 
   /** The sessions linked to a pull request, given by its URL or its number. Newest first. */

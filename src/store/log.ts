@@ -17,6 +17,14 @@ export interface SessionInfo {
   forkIndex: number | null;
 }
 
+/** What a list shows of a session without reading its log. */
+export interface Digest {
+  branch?: string | null;
+  filesChanged?: number;
+  lastPrompt?: string;
+  lastAnswer?: string;
+}
+
 interface Node {
   key: number;
   parent: number | null;
@@ -153,6 +161,19 @@ export class Log {
   /** Files the session under another project. */
   move(place: { root: string; cwd: string }): void {
     this.change({ root: place.root, cwd: place.cwd });
+  }
+
+  /** Updates these fields of the digest. */
+  describe(digest: Digest): void {
+    const query = "UPDATE sessions SET digest = json_patch(coalesce(digest, '{}'), ?) WHERE id = ?";
+    this.connection.write((db) => db.query(query).run(JSON.stringify(digest), this.info.id));
+  }
+
+  linkPullRequest(url: string): void {
+    const session = this.row();
+    this.connection.write((db) =>
+      db.query("INSERT OR IGNORE INTO pull_requests VALUES (NULL, ?, ?)").run(session, url),
+    );
   }
 
   recordRequest(model: string, usage: Usage): void {

@@ -1,7 +1,8 @@
 import type { Agent } from "../../agent/agent.ts";
 import { isReadOnly } from "../../protocol/call.ts";
 import type { Feature } from "../../session/feature.ts";
-import { RESTORING, STEP, type Step } from "./journal.ts";
+import type { Step } from "./journal.ts";
+import { RESTORING, STEP } from "./keys.ts";
 import type { Recorder } from "./recorder.ts";
 
 /** The first request leaves before a prompt's snapshot starts to compete with it. */
@@ -61,7 +62,7 @@ export const checkpointsFeature: Feature = {
     if (!isReadOnly(call.access)) (await agent.use(pending).recorder)?.afterRun(call);
   },
   async afterTurn(_result, { agent }) {
-    await (await agent.use(pending).recorder)?.stepsRecorded();
+    await (await agent.use(pending).recorder)?.endTurn();
   },
   async leave(session, reason) {
     const { timer, recorder } = session.agent.use(pending);

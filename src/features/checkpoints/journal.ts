@@ -1,12 +1,7 @@
 import type { Agent } from "../../agent/agent.ts";
 import { textOf } from "../../protocol/content.ts";
-import type { PathChange } from "../../workspace/checkpoints/version.ts";
-
-/** The state keys under which checkpoints live in a session's log. */
-export const CHECKPOINT = "checkpoint";
-export const STEP = "checkpoint-step";
-export const REDO = "redo";
-export const RESTORING = "restoring";
+import { type PathChange, sameState } from "../../workspace/checkpoints/version.ts";
+import { CHECKPOINT, STEP } from "./keys.ts";
 
 /** The whole project as it was when a prompt was sent. */
 export interface Checkpoint {
@@ -75,4 +70,14 @@ export function readJournal(agent: Agent): PromptRecord[] {
     }
   }
   return prompts;
+}
+
+/** The files that steps changed, as far as the log names them, and how many there are in all. */
+export function filesChanged(steps: Step[]): { paths: string[]; total: number } {
+  const edited = steps.flatMap(({ files = [] }) => files.filter(({ before, after }) => !sameState(before, after)));
+  const paths = [
+    ...new Set([...edited.map(({ path }) => path), ...steps.flatMap(({ command }) => command?.sample ?? [])]),
+  ];
+  const unnamed = steps.reduce((sum, { command }) => sum + (command?.count ?? 0) - (command?.sample?.length ?? 0), 0);
+  return { paths, total: paths.length + unnamed };
 }

@@ -2,22 +2,17 @@ import type { Agent } from "../../agent/agent.ts";
 import { oneLine } from "../../platform/text.ts";
 import type { SelectOption } from "../../protocol/interaction.ts";
 import type { CommandContext } from "../../session/command.ts";
-import { sameState } from "../../workspace/checkpoints/version.ts";
 import { branchFrom, promptsFrom, rewindTo } from "./actions.ts";
 import { planCode } from "./code-plan.ts";
-import type { PromptRecord } from "./journal.ts";
+import { filesChanged, type PromptRecord } from "./journal.ts";
 import { nameFiles, preview } from "./report.ts";
 
 const PROMPT_COLUMNS = 70;
 const FILES_IN_A_ROW = 3;
 
 function filesChangedBy(agent: Agent, { steps }: PromptRecord): string {
-  const edited = steps.flatMap(({ files = [] }) => files.filter(({ before, after }) => !sameState(before, after)));
-  const paths = [
-    ...new Set([...edited.map(({ path }) => path), ...steps.flatMap(({ command }) => command?.sample ?? [])]),
-  ];
-  const unnamed = steps.reduce((sum, { command }) => sum + (command?.count ?? 0) - (command?.sample?.length ?? 0), 0);
-  return paths.length > 0 ? nameFiles(agent, paths, paths.length + unnamed, FILES_IN_A_ROW) : "no file changes";
+  const { paths, total } = filesChanged(steps);
+  return total > 0 ? nameFiles(agent, paths, total, FILES_IN_A_ROW) : "no file changes";
 }
 
 /** The prompts as rows, newest first. Each value is the prompt's number. */

@@ -13,7 +13,8 @@ import {
   type PathChange,
 } from "../../workspace/checkpoints/version.ts";
 import { linkTarget } from "../../workspace/files/write.ts";
-import { CHECKPOINT, type Checkpoint, STEP, type Step } from "./journal.ts";
+import { type Checkpoint, filesChanged, readJournal, type Step } from "./journal.ts";
+import { CHECKPOINT, STEP } from "./keys.ts";
 import { contentsFor, copiesOf, historyOf } from "./storage.ts";
 
 const SAMPLE_PATHS = 5;
@@ -32,6 +33,7 @@ export class Recorder {
   /** Projects that are too large for snapshots. */
   private readonly unfit = new Set<string>();
   private warned = false;
+  private changing = false;
 
   constructor(private readonly agent: Agent) {}
 
@@ -62,6 +64,7 @@ export class Recorder {
     else step.command = { label: this.agent.redact(call.label), before };
     this.log(STEP, step);
     this.open.set(call.id, step);
+    this.changing = true;
   }
 
   afterRun(call: Call): void {
@@ -90,9 +93,14 @@ export class Recorder {
     });
   }
 
-  /** Resolves once every call so far is in the log with its changes. */
-  async stepsRecorded(): Promise<void> {
+  /** Waits until every call of the turn is in the log with its changes. */
+  async endTurn(): Promise<void> {
     await this.lastStep;
+    if (!this.changing) return;
+    this.changing = false;
+    this.agent.log.describe({
+      filesChanged: filesChanged(readJournal(this.agent).flatMap(({ steps }) => steps)).total,
+    });
   }
 
   /** Resolves once nothing is left to do, a prompt's snapshot included. */

@@ -6,7 +6,8 @@ import type { Contents } from "../../workspace/checkpoints/contents.ts";
 import { type Move, type Plan, planTakeBack } from "../../workspace/checkpoints/plan.ts";
 import { restore, sweepScratch } from "../../workspace/checkpoints/restore.ts";
 import type { CodePlan } from "./code-plan.ts";
-import { type PromptRecord, REDO, RESTORING, STEP, type Step } from "./journal.ts";
+import type { PromptRecord, Step } from "./journal.ts";
+import { REDO, RESTORING, STEP } from "./keys.ts";
 import { contentsFor, copiesOf } from "./storage.ts";
 
 export type Scope = "both" | "conversation" | "code";

@@ -1,0 +1,49 @@
+import { currentBranch } from "../../platform/git.ts";
+import { textOf, toBlocks } from "../../protocol/content.ts";
+import { Failure } from "../../protocol/problem.ts";
+import type { Feature } from "../../session/feature.ts";
+
+const PULL_REQUEST_URL = /https:\/\/[\w.:-]+\/[\w./-]{1,300}?\/(?:pull|-\/merge_requests|pull-requests)\/\d+/g;
+const PREVIEW_CHARS = 300;
+
+export const sessionsFeature: Feature = {
+  commands: async () => (await import("./commands.ts")).commands,
+
+  async start(session) {
+    const { runtime, store, agent } = session;
+    const { launch, root } = runtime.config;
+    if (launch.resume === "") {
+      if (!runtime.attends("select")) {
+        throw new Failure("-r needs a session's id when there is no terminal to pick one in.", {
+          fix: "`chanto sessions` lists them.",
+        });
+      }
+      return;
+    }
+    if (launch.frontend !== "tui" || agent.log.info.firstPrompt !== null || store.ephemeral) return;
+    const [last] = store.catalog.list({ root, limit: 1 });
+    if (last) runtime.setStatus({ lastSession: { title: last.title ?? last.firstPrompt ?? "", time: last.updated } });
+  },
+
+  async enter(session, arrival) {
+    if (arrival !== "startup") session.runtime.setStatus({ lastSession: null });
+    else if (session.runtime.config.launch.resume === "" && session.runtime.attends("select")) {
+      void session.submit({ content: toBlocks("/resume") });
+    }
+  },
+
+  afterRun({ access }, { content }, { agent }) {
+    if (!access.some(({ kind }) => kind === "shell")) return;
+    for (const [url] of textOf(toBlocks(content)).matchAll(PULL_REQUEST_URL)) agent.log.linkPullRequest(url);
+  },
+
+  afterTurn({ text }, { agent }) {
+    const prompt = agent.context.messages.findLast((message) => message.kind === "user");
+    if (!prompt) return;
+    agent.log.describe({
+      branch: currentBranch(agent.runtime.config.root) ?? null,
+      lastPrompt: (prompt.shown ?? textOf(prompt.content)).slice(0, PREVIEW_CHARS).toWellFormed(),
+      lastAnswer: text.slice(0, PREVIEW_CHARS).toWellFormed(),
+    });
+  },
+};

@@ -1,0 +1,86 @@
+import { oneLine, plural } from "../../platform/text.ts";
+import type { SelectOption } from "../../protocol/interaction.ts";
+import type { View } from "../../protocol/view.ts";
+import type { SavedSession } from "../../store/catalog.ts";
+import type { Digest } from "../../store/log.ts";
+import { ago } from "../../view/format.ts";
+
+export const SHORT_ID = 8;
+const TITLE_COLUMNS = 60;
+
+export interface Row {
+  session: SavedSession;
+  depth: number;
+}
+
+export function titleOf({ title, firstPrompt }: SavedSession): string {
+  return oneLine(title ?? firstPrompt ?? "", TITLE_COLUMNS) || "Untitled";
+}
+
+/** Puts forks under their parents, given sessions newest first. A family stands where its newest member would. */
+export function asTree(sessions: SavedSession[]): Row[] {
+  const byId = new Map(sessions.map((session) => [session.id, session]));
+  const children = Map.groupBy(sessions, ({ parentId }) => parentId);
+  const placed = new Set<SavedSession>();
+  const rows: Row[] = [];
+  for (const session of sessions) {
+    if (placed.has(session)) continue;
+    let top = session;
+    for (let parent = byId.get(top.parentId ?? ""); parent; parent = byId.get(top.parentId ?? "")) top = parent;
+    const pending: Row[] = [{ session: top, depth: 0 }];
+    for (let row = pending.pop(); row; row = pending.pop()) {
+      rows.push(row);
+      placed.add(row.session);
+      const depth = row.depth + 1;
+      for (const child of children.get(row.session.id)?.toReversed() ?? []) pending.push({ session: child, depth });
+    }
+  }
+  return rows;
+}
+
+function digestOf({ digest }: SavedSession): Digest {
+  return digest ? JSON.parse(digest) : {};
+}
+
+function facts(session: SavedSession, { branch, filesChanged }: Digest): string[] {
+  return [
+    ago(Date.now() - session.updated),
+    branch ?? "",
+    filesChanged ? plural(filesChanged, "file") : "",
+    session.archived ? "archived" : "",
+  ];
+}
+
+export function sessionOption({ session, depth }: Row): SelectOption {
+  const digest = digestOf(session);
+  const views: View[] = [
+    { kind: "text", text: `> ${digest.lastPrompt ?? session.firstPrompt}` },
+    { kind: "text", text: digest.lastAnswer ?? "", tone: "dim" },
+  ];
+  return {
+    value: session.id,
+    label: titleOf(session),
+    detail: facts(session, digest).filter(Boolean).join(" · "),
+    keywords: `${session.id} ${session.title ?? ""} ${session.firstPrompt}`,
+    preview: { kind: "group", views },
+    depth,
+  };
+}
+
+export function sessionTable(rows: Row[]): View {
+  return {
+    kind: "table",
+    columns: ["Id", "Title", "Last used", "Branch", "Changed"],
+    rows: rows.map(({ session, depth }) => {
+      const [age = "", branch = "", files = "", archived] = facts(session, digestOf(session));
+      const indent = depth > 0 ? `${"\u00a0\u00a0".repeat(depth - 1)}└ ` : "";
+      return [
+        session.id.slice(0, SHORT_ID),
+        indent + titleOf(session) + (archived ? " (archived)" : ""),
+        age,
+        branch,
+        files,
+      ];
+    }),
+  };
+}
