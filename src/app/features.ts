@@ -1,5 +1,6 @@
 import { checkpointsFeature } from "../features/checkpoints/feature.ts";
 import { compactionFeature } from "../features/compaction/feature.ts";
+import { composerFeature } from "../features/composer/feature.ts";
 import { contextFeature } from "../features/context/feature.ts";
 import { environmentFeature } from "../features/environment/feature.ts";
 import { formattingFeature } from "../features/formatting/feature.ts";
@@ -12,6 +13,7 @@ import { recapFeature } from "../features/recap/feature.ts";
 import { sessionsFeature } from "../features/sessions/feature.ts";
 import { settingsFeature } from "../features/settings/feature.ts";
 import { shellFeature } from "../features/shell/feature.ts";
+import { terminalFeature } from "../features/terminal/feature.ts";
 import { todosFeature } from "../features/todos/feature.ts";
 import { trustFeature } from "../features/trust/feature.ts";
 import type { Feature } from "../session/feature.ts";
@@ -24,6 +26,7 @@ export const FEATURES: readonly Feature[] = [
   modelsFeature,
   environmentFeature,
   instructionsFeature,
+  composerFeature,
   permissionsFeature,
   shellFeature,
   checkpointsFeature,
@@ -31,6 +34,7 @@ export const FEATURES: readonly Feature[] = [
   todosFeature,
   compactionFeature,
   contextFeature,
+  terminalFeature,
   settingsFeature,
   helpFeature,
   recapFeature,

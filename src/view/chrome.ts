@@ -6,6 +6,7 @@ import type { JobStatus, Status } from "../protocol/status.ts";
 import type { Submission } from "../protocol/turn.ts";
 import { ago, OUTCOME_COLUMN, percent, phrase, tokenCount } from "./format.ts";
 import { indent, type Line, type Span, type Style, spaces, spansWidth } from "./line.ts";
+import { coloredSpans } from "./sgr.ts";
 import type { ThemeKey } from "./theme/keys.ts";
 import { fitItems, type Item, spread, truncate } from "./wrap.ts";
 
@@ -75,7 +76,7 @@ export function footerLines(status: Status, { width, speed }: { width: number; s
     ],
     width - spansWidth(right) - 2,
   );
-  const own = statusLine ? [{ spans: truncate([phrase(statusLine, { fg: "dim" })], width) }] : [];
+  const own = statusLine ? [{ spans: truncate(coloredSpans(statusLine, { fg: "dim" }), width) }] : [];
   return [{ spans: spread(left, right, width) }, ...own];
 }
 

@@ -1,0 +1,96 @@
+import { existsSync, realpathSync, statSync } from "node:fs";
+import type { Agent } from "../../agent/agent.ts";
+import { currentModel } from "../../agent/attempt.ts";
+import type { Prompt } from "../../agent/policy.ts";
+import type { Turn } from "../../agent/turn.ts";
+import { isInside, relativeIfInside, resolvePath } from "../../platform/paths.ts";
+import { type InputBlock, textOf, toBlocks } from "../../protocol/content.ts";
+import { Failure, toProblem } from "../../protocol/problem.ts";
+import { attachmentText } from "../../protocol/requests/composer.ts";
+import { modelPath } from "../../tools/paths.ts";
+import { readForModel } from "../../tools/read.ts";
+import { folderEntries, pathCompleter } from "./complete.ts";
+
+interface Mention {
+  path: string;
+  offset?: number;
+  limit?: number;
+}
+
+const CODE = /```[\s\S]*?```|`[^`\n]*`/g;
+const MENTION = /(?<=^|[\s([])@(?:"([^"\n]{1,1000})"(\S{0,30})|(\S{1,1000}))/g;
+const RANGE = /^(.+?)(?::|#L?)(\d+)(?:-L?(\d+))?$/;
+const MOST_MENTIONS = 200;
+const MOST_LISTED = 200;
+/** All of a prompt's attachments share about a third of the window. */
+const BYTES_PER_WINDOW_TOKEN = 1;
+const MOST_BYTES = 200_000;
+const FEWEST_USEFUL_BYTES = 1000;
+
+/** Adds the files and folders that a prompt names with `@`. A word that names nothing on disk is only a word. */
+export async function attach(prompt: Prompt, turn: Turn): Promise<void> {
+  const { agent, signal } = turn;
+  const { cwd } = agent.runtime.config;
+  // Pasted text is in `content` but not in `shown`, and must not be able to pull files in.
+  const typed = prompt.literal || prompt.shown === undefined ? textOf(prompt.content) : prompt.shown;
+  const mentions = mentionsIn(typed, cwd);
+  if (mentions.length === 0) return;
+  let room = Math.min(MOST_BYTES, (await currentModel(turn).window()) * BYTES_PER_WINDOW_TOKEN);
+
+  for (const [index, mention] of mentions.entries()) {
+    const name = modelPath(agent, mention.path);
+    try {
+      if (room < FEWEST_USEFUL_BYTES) throw new Failure("the other attachments fill the room for them.");
+      const share = Math.max(FEWEST_USEFUL_BYTES, Math.floor(room / Math.min(2, mentions.length - index)));
+      const blocks = await contentOf(agent, mention, share, signal);
+      const text = attachmentText(name, textOf(blocks));
+      prompt.content.push({ type: "text", text }, ...blocks.filter((block) => block.type === "image"));
+      room -= Buffer.byteLength(text);
+      agent.runtime
+        .use(pathCompleter)
+        .recent.add(relativeIfInside(cwd, mention.path) + (statSync(mention.path).isDirectory() ? "/" : ""));
+    } catch (error) {
+      signal.throwIfAborted();
+      agent.runtime.notify("warning", `@${name} was not attached: ${toProblem(error).message}`);
+    }
+  }
+}
+
+function mentionsIn(text: string, cwd: string): Mention[] {
+  const found = new Map<string, Mention>();
+  for (const [, quoted, after, bare] of text.replace(CODE, " ").matchAll(MENTION).take(MOST_MENTIONS)) {
+    const word = bare ?? `${quoted}${after}`;
+    const mention = [word, word.replace(/('s)?[.,;:!?)\]'"。，]*$/, "")]
+      .flatMap(readings)
+      .find(({ path }) => path && existsSync(resolvePath(cwd, path)));
+    if (!mention) continue;
+    const resolved = { ...mention, path: resolvePath(cwd, mention.path) };
+    found.set(JSON.stringify(resolved), resolved);
+  }
+  return [...found.values()];
+}
+
+/** A word as a path, and as a path with lines: `a.ts:10-20`, `a.ts#L10`. */
+function readings(word: string): Mention[] {
+  const [, path, from, to = from] = RANGE.exec(word) ?? [];
+  if (!path) return [{ path: word }];
+  const [first = 1, last = 1] = [Number(from), Number(to)].map((line) => Math.max(1, line)).sort((a, b) => a - b);
+  return [{ path: word }, { path, offset: first, limit: last - first + 1 }];
+}
+
+async function contentOf(
+  agent: Agent,
+  { path, ...range }: Mention,
+  maxBytes: number,
+  signal: AbortSignal,
+): Promise<InputBlock[]> {
+  const { root, launch } = agent.runtime.config;
+  const real = realpathSync(path);
+  if (agent.hides(path) || agent.hides(real)) throw new Failure("your rules keep it from the model.");
+  if (launch.restricted && !isInside(root, real)) throw new Failure("--restricted keeps the model inside the project.");
+  if (!statSync(real).isDirectory())
+    return toBlocks((await readForModel(agent, path, { ...range, maxBytes, signal })).content);
+  const names = await folderEntries(real);
+  const more = names.length > MOST_LISTED ? [`… and ${names.length - MOST_LISTED} more`] : [];
+  return toBlocks([...names.slice(0, MOST_LISTED), ...more].join("\n") || "An empty folder.");
+}
