@@ -5,11 +5,13 @@ import { asTree, SHORT_ID, sessionOption, sessionTable, titleOf } from "./listin
 
 const ROWS_PRINTED = 200;
 
+function noneFound({ search }: Listing): string {
+  return search ? "No session here matches." : "This project has no saved sessions.";
+}
+
 export function printSessions({ session, show }: CommandContext, listing: Listing): void {
   const found = session.store.catalog.list({ ...listing, root: session.runtime.config.root, limit: ROWS_PRINTED + 1 });
-  if (found.length === 0)
-    return show(listing.search ? "No session here matches." : "This project has no saved sessions.");
-  show(sessionTable(asTree(found.slice(0, ROWS_PRINTED))));
+  show(found.length > 0 ? sessionTable(asTree(found.slice(0, ROWS_PRINTED))) : noneFound(listing));
   if (found.length > ROWS_PRINTED)
     show({ kind: "text", text: "Older ones are left out. Narrow the list with --search.", tone: "dim" });
 }
@@ -51,8 +53,7 @@ export async function pickSession(context: CommandContext, listing: Listing): Pr
   let initial: string | undefined;
   for (;;) {
     const everything = catalog.list({ ...listing, archived: true, root: session.runtime.config.root });
-    if (everything.length === 0)
-      return show(listing.search ? "No session here matches." : "This project has no saved sessions.");
+    if (everything.length === 0) return show(noneFound(listing));
     const answer = await ask({
       kind: "select",
       title: listing.search ? `Sessions that mention "${listing.search}"` : "Resume a session",
