@@ -1,0 +1,216 @@
+import { Dialogs } from "./dialogs/dialogs.ts";
+import { editable } from "./editing/field.ts";
+import { JobList } from "./jobs.ts";
+import type { Actions } from "./keys/defaults.ts";
+import { dispatch } from "./keys/dispatch.ts";
+import type { Focus } from "./keys/focus.ts";
+import type { Key } from "./keys/key.ts";
+import { HistorySearch } from "./prompt/history-search.ts";
+import { Prompt } from "./prompt/prompt.ts";
+import type { Mouse } from "./terminal/screen.ts";
+import type { Document } from "./transcript/document.ts";
+import { Pointer } from "./transcript/pointer.ts";
+import { Scrollback } from "./transcript/scrollback.ts";
+import { TranscriptSearch } from "./transcript/search.ts";
+import { Viewport } from "./transcript/viewport.ts";
+import { FLASH_MS, type Ui } from "./ui.ts";
+
+const DOUBLE_ESCAPE_MS = 800;
+const WHEEL_ROWS = 3;
+
+/** The parts of the screen that take input, and which of them gets each key. */
+export class Controls {
+  readonly prompt: Prompt;
+  readonly dialogs: Dialogs;
+  readonly jobs: JobList;
+  readonly viewport: Viewport;
+  readonly scrollback: Scrollback;
+  readonly pointer: Pointer;
+  /** A search that has taken the prompt's place. */
+  search?: HistorySearch | TranscriptSearch;
+  showsHelp = false;
+  showsAllTodos = false;
+  /** What the last key did, where a second press of it means more. */
+  private armed?: { what: "rewind" | "quit" | "stopped"; at: number };
+  private wasArmed: typeof this.armed;
+
+  private readonly actions: Actions = {
+    "app:interrupt": () => this.interrupt(),
+    "app:exit": (key) => this.exit(key),
+    "app:suspend": () => this.ui.attempt(import("./terminal/programs.ts").then((it) => it.suspend(this.ui.screen))),
+    "app:redraw": () => this.ui.repaint(),
+    "chat:clearScreen": () => this.ui.repaint(),
+    "app:toggleTodos": () => this.toggleTodos(),
+    "app:toggleTranscript": () => this.expand(),
+    "app:toggleMouse": () => this.toggleMouse(),
+    "chat:cancel": () => this.escape(),
+    "chat:cycleMode": () => this.ui.attempt(this.ui.session.client.send("cycleMode")),
+    "chat:modelPicker": () => this.prompt.command("/model"),
+    "chat:thinkingToggle": () => this.prompt.command(`/think ${this.ui.session.status.think ? "off" : "on"}`),
+    "chat:killAgents": () => this.jobs.stopAll(),
+    "chat:help": () => this.toggleHelp(),
+    "task:background": () => this.background(),
+    "history:next": () => this.prompt.empty && this.jobs.select(0),
+    "history:search": () => this.openSearch(new HistorySearch(this.prompt, this.closeSearch)),
+    "transcript:search": () =>
+      !this.ui.screen.inline && this.openSearch(new TranscriptSearch(this.document, this.viewport, this.closeSearch)),
+    "selection:copy": () => this.pointer.copySelection(),
+    "selection:clear": () => this.pointer.clear(),
+    "scroll:lineUp": () => this.viewport.scroll(-1),
+    "scroll:lineDown": () => this.viewport.scroll(1),
+    "scroll:halfPageUp": () => this.viewport.page(-0.5),
+    "scroll:halfPageDown": () => this.viewport.page(0.5),
+    "scroll:pageUp": () => this.viewport.page(-1),
+    "scroll:pageDown": () => this.viewport.page(1),
+    "scroll:top": () => this.viewport.jump(this.document.start),
+    "scroll:bottom": () => this.viewport.jump(),
+  };
+
+  constructor(
+    private readonly ui: Ui,
+    private readonly document: Document,
+  ) {
+    this.prompt = new Prompt(ui);
+    this.dialogs = new Dialogs(ui, this.prompt);
+    this.jobs = new JobList(ui, this.prompt);
+    this.viewport = new Viewport(document);
+    this.scrollback = new Scrollback(document);
+    this.pointer = new Pointer(ui, document, this.viewport);
+  }
+
+  key(key: Key): void {
+    const { prompt, ui } = this;
+    [this.wasArmed, this.armed] = [this.armed, undefined];
+    if (this.showsHelp) {
+      this.showsHelp = false;
+      if (key.stroke === "escape" || key.stroke === "?") return;
+    }
+    const focus = this.focus(key);
+    const outcome = dispatch(key, focus, ui.keymap, {
+      contexts: ["Task", "Scroll", "Global"],
+      actions: this.actions,
+      command: (text) => prompt.command(text),
+    });
+    if (outcome === "chord") ui.flash(`${key.stroke} …`);
+    // Typing that a list has no use for begins a draft.
+    if (outcome === "unused" && focus !== prompt && key.text.trim()) prompt.press(key);
+    if (key.text) this.pointer.clear();
+  }
+
+  paste(pasted: string): void {
+    const text = editable(pasted);
+    [this.armed, this.showsHelp] = [undefined, false];
+    if (!this.focus().paste(text)) this.prompt.paste(text);
+  }
+
+  /** `dockRow` is the first row below the transcript. */
+  mouse(event: Mouse, dockRow: number): void {
+    const direction = event.scroll?.direction;
+    if (direction === "up" || direction === "down") {
+      const scrolled = (event.y >= dockRow && this.dialogs.dialog) || this.viewport;
+      scrolled.scroll?.(direction === "up" ? -WHEEL_ROWS : WHEEL_ROWS);
+    } else {
+      this.pointer.handle(event);
+    }
+  }
+
+  private focus(key?: Key): Focus {
+    const { dialogs, search, jobs } = this;
+    if (search) dialogs.hold();
+    if (search) return search;
+    // A refusal needs no pause, and a stop must never wait.
+    const refuses = dialogs.inFront && (key?.stroke === "escape" || key?.stroke === "ctrl+c");
+    if ((dialogs.takesKey() || refuses) && dialogs.dialog) return dialogs.dialog;
+    return jobs.index >= 0 ? jobs : this.prompt;
+  }
+
+  private readonly closeSearch = (): void => {
+    this.search = undefined;
+  };
+
+  private openSearch(search: HistorySearch | TranscriptSearch): void {
+    this.search = search;
+  }
+
+  private arm(what: "rewind" | "quit" | "stopped", hint: string): void {
+    this.armed = { what, at: performance.now() };
+    this.ui.flash(hint);
+  }
+
+  private repeats(what: "rewind" | "quit" | "stopped", withinMs: number): boolean {
+    return this.wasArmed?.what === what && performance.now() - this.wasArmed.at < withinMs;
+  }
+
+  private escape(): void {
+    const { prompt, viewport } = this;
+    if (this.ui.session.status.busy) this.ui.attempt(prompt.takeBack("interrupt"));
+    else if (this.pointer.selection) this.pointer.clear();
+    else if (!viewport.following) viewport.jump();
+    else if (!this.repeats("rewind", DOUBLE_ESCAPE_MS)) this.escapeOnce();
+    else if (prompt.empty) prompt.command("/rewind");
+    else prompt.clear();
+  }
+
+  private escapeOnce(): void {
+    // An idle session may still have something to stop, such as a command beside the turn.
+    this.ui.attempt(this.prompt.takeBack("interrupt"));
+    this.arm("rewind", this.prompt.empty ? "esc again to rewind" : "esc again to clear");
+  }
+
+  private interrupt(): void {
+    const { prompt } = this;
+    const { busy } = this.ui.session.status;
+    if (this.repeats("stopped", FLASH_MS)) this.ui.quit();
+    else if (!prompt.empty) {
+      prompt.clear();
+      this.arm("quit", `↑ brings it back · ctrl+c again ${busy ? "stops" : "quits"}`);
+    } else if (busy) {
+      this.ui.attempt(prompt.takeBack("interrupt"));
+      this.arm("stopped", "ctrl+c again quits");
+    } else if (this.repeats("quit", FLASH_MS)) this.ui.quit();
+    else this.arm("quit", "ctrl+c again quits");
+  }
+
+  /** With text to edit, ctrl+d deletes. */
+  private exit({ stroke }: Key): boolean {
+    if (stroke === "ctrl+d" && (!this.prompt.empty || this.search)) return false;
+    const unfinished = this.ui.session.status.busy || this.dialogs.dialog;
+    if (unfinished && !this.repeats("quit", FLASH_MS)) this.arm("quit", `${stroke} again quits`);
+    else this.ui.quit();
+    return true;
+  }
+
+  /** When nothing runs, ctrl+b moves the caret. */
+  private background(): boolean {
+    const { status, client } = this.ui.session;
+    if (status.busy) this.ui.attempt(client.send("backgroundCommands"));
+    return status.busy;
+  }
+
+  private expand(): void {
+    if (!this.ui.screen.inline) {
+      this.pointer.clear();
+      this.viewport.holdBlock();
+      this.ui.flash(this.document.toggleAll() ? "Showing everything" : "Folded again");
+    } else if (!this.scrollback.printLastExpanded()) {
+      this.ui.flash("Nothing is folded");
+    }
+  }
+
+  private toggleHelp(): boolean {
+    this.showsHelp = this.prompt.empty && !this.dialogs.dialog;
+    return this.showsHelp;
+  }
+
+  private toggleTodos(): void {
+    this.showsAllTodos = !this.showsAllTodos;
+    if (this.ui.session.status.todos.length === 0) this.ui.flash("There is no to-do list");
+  }
+
+  private toggleMouse(): void {
+    const { inline, renderer } = this.ui.screen;
+    if (inline) return;
+    renderer.useMouse = !renderer.useMouse;
+    this.ui.flash(renderer.useMouse ? "Chanto has the mouse again" : "The terminal has the mouse");
+  }
+}

@@ -1,0 +1,118 @@
+import type { Canvas } from "../../view/canvas.ts";
+import { footerLines, jobLines, modeColor, queueLines, todoLines } from "../../view/chrome.ts";
+import { phrase } from "../../view/format.ts";
+import { BLANK, type Line, type Span } from "../../view/line.ts";
+import { workingLine } from "../../view/working.ts";
+import type { Controls } from "./controls.ts";
+import { MENU_ROWS, menuLines, menuRow } from "./menu.ts";
+import { bottomOf, clamp, type Panel, rule, stack } from "./panel.ts";
+import { TAG } from "./prompt/attachments.ts";
+import { HistorySearch } from "./prompt/history-search.ts";
+import { shortcutLines } from "./prompt/shortcuts.ts";
+import type { Ui } from "./ui.ts";
+
+/** Everything below the transcript. */
+export interface Dock {
+  /** To-dos, what the turn waits for, and queued messages. */
+  progress: Line[];
+  /** A dialog, the prompt, or both. */
+  input: Panel;
+  /** A list that opens from the prompt. */
+  menu: Line[];
+  footer: Line[];
+  /** Whether a spinner or a clock is running. */
+  moving: boolean;
+}
+
+const PLACEHOLDER = "Ask, or / commands, @ files, ? keys";
+const SIGILS: Record<string, string> = { "!": "runs in your shell", "#": "saves a note" };
+const SHORT_SCREEN = 24;
+
+export function dock(ui: Ui, controls: Controls, canvas: Canvas, flash: string | undefined): Dock {
+  const { width } = canvas;
+  const { height } = ui.screen;
+  const { status, transcript, queued } = ui.session;
+  const { dialogs, jobs, search } = controls;
+  const { dialog } = dialogs;
+  const footer = [
+    ...footerLines(status, { width, speed: transcript.progress.speed }),
+    ...(dialog ? [] : jobLines(status.jobs, jobPanel(jobs.index, width, height))),
+  ];
+  const working = workingLine(transcript.progress, { width, now: Date.now(), animations: ui.settings.animations });
+  const todos = todoLines(status.todos, width, { expanded: controls.showsAllTodos }).slice(0, height / 2);
+  const progress = stack(!dialog && todos, !dialog && working, queueLines(queued, width)).lines;
+  const notice = noticeOf(ui, controls, flash);
+  const menu = menuOf(ui, controls, canvas);
+  if (!dialog) return { progress, input: promptBox(ui, controls, canvas, notice), menu, footer, moving: !!working };
+
+  const focused = dialogs.inFront && !search;
+  const reminder: Span = { text: `${search ? "esc" : "send or clear this"} to answer above`, fg: "warning" };
+  const box = focused ? stack(rule(width, "border")) : promptBox(ui, controls, canvas, reminder);
+  // A few rows of the transcript stay in view, where there is room.
+  const spare = height - box.lines.length - progress.length - footer.length - 2;
+  const panel = dialog.render(canvas, spare - clamp(spare - 17, 0, Math.floor(height / 4)), focused);
+  const input = stack(rule(width, "warning", undefined, notice), focused ? panel : panel.lines, box);
+  return { progress, input, menu, footer, moving: false };
+}
+
+/** The dock in at most `rows` rows. What is typed into goes last. */
+export function fitDock({ progress, input, footer }: Dock, rows: number): Panel {
+  const whole = stack(BLANK, progress, input, footer);
+  if (whole.lines.length <= rows) return whole;
+  if (input.lines.length < rows) return bottomOf(stack(progress, input, footer.slice(0, 1)), rows);
+  const end = Math.max(rows, input.cursor ? input.cursor.row + 1 : input.lines.length - 1);
+  return bottomOf({ ...input, lines: input.lines.slice(0, end) }, rows);
+}
+
+function jobPanel(index: number, width: number, height: number): Parameters<typeof jobLines>[1] {
+  return { width, selected: index < 0 ? undefined : index, maxRows: height < SHORT_SCREEN ? 3 : 5 };
+}
+
+function noticeOf(ui: Ui, { viewport }: Controls, flash: string | undefined): Span | undefined {
+  if (flash) return phrase(flash, { fg: "dim" });
+  if (viewport.following) return undefined;
+  return { text: `↓ more below · ${ui.keymap.keysFor("scroll:bottom") ?? "scroll down"}`, fg: "accent" };
+}
+
+function promptBox(ui: Ui, { prompt, search, jobs }: Controls, { width }: Canvas, notice?: Span): Panel {
+  const { status } = ui.session;
+  if (search) {
+    const history = search instanceof HistorySearch;
+    const lead: Span[] = [{ text: history ? "History: " : "Find: ", fg: "accent", bold: true }];
+    const outcome = !history && search.outcome;
+    const keys = `${history ? "↑↓ choose · enter takes it" : "↑ older · ↓ newer"} · esc closes`;
+    return stack(
+      rule(width, "accent", undefined, outcome ? { text: outcome, fg: "warning" } : history ? notice : undefined),
+      search.field.render({ lead, width, maxRows: 1 }),
+      rule(width, "accent", { text: keys, fg: "faint" }),
+    );
+  }
+  const { text } = prompt.field;
+  const sigil = SIGILS[text.charAt(0)];
+  const frame = text.startsWith("!") ? "warning" : modeColor(status.mode);
+  const suggestion = status.suggestion && `${phrase(status.suggestion).text}  (tab)`;
+  const field = prompt.field.render({
+    lead: [{ text: "> ", fg: frame === "border" ? "accent" : frame, bold: true }],
+    width,
+    maxRows: clamp(Math.floor(ui.screen.height / 3), 1, 15),
+    ghost: text ? phrase(prompt.completion.argumentHint ?? "").text : suggestion || PLACEHOLDER,
+    marks: [[TAG, { fg: "accent" }]],
+  });
+  const label = [prompt.vim?.mode.toUpperCase(), sigil].filter(Boolean).join(" · ");
+  return stack(
+    rule(width, frame, undefined, notice),
+    jobs.index < 0 ? field : field.lines,
+    rule(width, frame, label ? { text: label, fg: sigil ? "warning" : "dim" } : undefined),
+  );
+}
+
+function menuOf(ui: Ui, { prompt, search, showsHelp, dialogs }: Controls, canvas: Canvas): Line[] {
+  const rows = clamp(ui.screen.height - 8, 1, MENU_ROWS);
+  if (showsHelp) return shortcutLines(ui.keymap, canvas.width, ui.screen.inline);
+  if (search instanceof HistorySearch) {
+    if (search.found.length > 0) return menuLines(search.found, search.cursor, canvas, rows);
+    return [menuRow([{ text: "  No earlier prompt matches", fg: "dim" }], canvas.width)];
+  }
+  const { open, candidates, cursor } = prompt.completion;
+  return open && !search && !dialogs.inFront ? menuLines(candidates, cursor, canvas, rows) : [];
+}

@@ -1,0 +1,115 @@
+import type { CommandInfo } from "../../../protocol/requests/session.ts";
+import type { Editor } from "../editing/editor.ts";
+import { ListCursor, matching } from "../list.ts";
+import type { MenuItem } from "../menu.ts";
+import type { Ui } from "../ui.ts";
+import type { History } from "./history.ts";
+
+interface Candidate extends MenuItem {
+  /** What takes the place of the word being typed. */
+  text: string;
+}
+
+const COMMAND = /^\/([\w:.-]*)$/;
+const MENTION = /(?<=^|\s)@(?:"([^"\n]*)|([^\s"]*))$/;
+/** No path is longer, so a long draft costs no more than a short one. */
+const MENTION_CHARS = 500;
+
+function pathCandidate(path: string): Candidate {
+  const [, folder, name = path] = /^(.*\/)?([^/]+\/?)$/s.exec(path) ?? [];
+  const [open, close] = /\s/.test(path) ? ['@"', '" '] : ["@", " "];
+  // A folder stays open, so that the list goes on with what is in it.
+  return { label: name, detail: folder, text: open + path + (path.endsWith("/") ? "" : close) };
+}
+
+/** The `/command` or `@file` list for the word at the caret. */
+export class Completion {
+  candidates: Candidate[] = [];
+  cursor = new ListCursor();
+  /** The word that the list is for. It ends at the caret. */
+  private word = "";
+  private commands: CommandInfo[] = [];
+  private dismissed = false;
+
+  constructor(
+    private readonly ui: Ui,
+    private readonly editor: Editor,
+    private readonly history: History,
+  ) {}
+
+  get open(): boolean {
+    return this.candidates.length > 0 && !this.dismissed;
+  }
+
+  /** What the command that has just been typed takes, such as "[provider]". */
+  get argumentHint(): string | undefined {
+    return this.commands.find(({ name }) => this.editor.text === `/${name} `)?.args;
+  }
+
+  /** Follows the draft. */
+  update(): void {
+    const { text, caret } = this.editor;
+    const before = this.history.isShowing(text) ? "" : text.slice(Math.max(0, caret - MENTION_CHARS), caret);
+    const command = caret === text.length ? COMMAND.exec(before) : null;
+    const mention = MENTION.exec(before);
+    const word = (command ?? mention)?.[0] ?? "";
+    if (word === this.word) return;
+    const fresh = word[0] !== this.word[0];
+    [this.word, this.dismissed] = [word, false];
+    if (fresh) this.offer([]);
+    if (command) this.offerCommands();
+    // Commands come and go with the files that define them.
+    if (command && fresh) this.ui.attempt(this.loadCommands());
+    if (mention) this.ui.attempt(this.offerPaths(mention[1] ?? mention[2] ?? ""));
+  }
+
+  dismiss(): void {
+    this.dismissed = true;
+  }
+
+  accept(): void {
+    const chosen = this.candidates[this.cursor.index];
+    if (chosen) this.editor.replace(this.editor.caret - this.word.length, this.editor.caret, chosen.text);
+  }
+
+  /** What enter does with the list open. Returns whether the draft should then be sent. */
+  enter(): boolean {
+    const chosen = this.candidates[this.cursor.index]?.text ?? "";
+    if (chosen.trimEnd() === this.word) return true;
+    const command = this.commands.find(({ name }) => chosen === `/${name} `);
+    // A command that was matched by its description or a few letters is too much of a guess to run unasked.
+    const meant = [command?.name, ...(command?.aliases ?? [])].some((name) => `/${name}`.startsWith(this.word));
+    this.accept();
+    return command !== undefined && (meant || this.cursor.index > 0) && !command.args?.startsWith("<");
+  }
+
+  private offer(candidates: Candidate[]): void {
+    this.candidates = candidates;
+    this.cursor = new ListCursor();
+  }
+
+  private async loadCommands(): Promise<void> {
+    const used = this.history.entries.filter((entry) => entry.startsWith("/")).map((entry) => entry.split(/\s/, 1)[0]);
+    const age = ({ name }: CommandInfo): number => (used.indexOf(`/${name}`) + 1 || used.length + 1) - 1;
+    const commands = await this.ui.session.client.send("commands");
+    const changed = commands.length !== this.commands.length;
+    this.commands = commands.toSorted((a, b) => age(a) - age(b) || (a.name < b.name ? -1 : 1));
+    if (this.word.startsWith("/") && (changed || this.cursor.index === 0)) this.offerCommands();
+  }
+
+  private offerCommands(): void {
+    const describe = ({ name, aliases = [], summary }: CommandInfo): { names: string[]; more: string } => ({
+      names: [name, ...aliases],
+      more: summary,
+    });
+    const found = matching(this.commands, this.word.slice(1), describe);
+    this.offer(found.map(({ name, summary }) => ({ label: `/${name}`, detail: summary, text: `/${name} ` })));
+  }
+
+  /** The old list stays until the new one is there, so it does not flicker. */
+  private async offerPaths(query: string): Promise<void> {
+    const { word } = this;
+    const paths = await this.ui.session.client.send("completePath", { query });
+    if (word === this.word) this.offer(paths.map(pathCandidate));
+  }
+}
