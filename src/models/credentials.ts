@@ -1,4 +1,5 @@
 import type { Config } from "../config/config.ts";
+import { environment } from "../config/environment.ts";
 import { oneLine } from "../platform/text.ts";
 import { Failure } from "../protocol/problem.ts";
 import { type Endpoint, originOf, ownUrl, variable, vendorUrl } from "./endpoint.ts";
@@ -19,7 +20,7 @@ export interface Credential {
 const HELPER_TIMEOUT_MS = 30_000;
 const HELPER_KEY_LIFE_MS = 5 * 60_000;
 
-const helperKeys = new Map<string, { key: string; time: number }>();
+const helperKeys = new Map<string, { key: Promise<string>; time: number }>();
 /** Keys that are in no setting or variable: from logins and helpers. */
 const learntKeys = new Set<string>();
 let loginsLearnt = false;
@@ -71,23 +72,32 @@ export function credentialFor(endpoint: Endpoint, config: Config): Credential | 
   );
 }
 
-export async function keyOf({ key, command }: Credential, signal: AbortSignal): Promise<string> {
-  if (!command) return key ?? "";
-  const known = helperKeys.get(command);
-  if (known && Date.now() - known.time < HELPER_KEY_LIFE_MS) return known.key;
-
-  const helper = Bun.spawn(["/bin/sh", "-c", command], { stderr: "pipe", signal, timeout: HELPER_TIMEOUT_MS });
+async function runHelper(command: string, config: Config): Promise<string> {
+  const options = { env: environment(config), stderr: "pipe", timeout: HELPER_TIMEOUT_MS } as const;
+  const helper = Bun.spawn(["/bin/sh", "-c", command], options);
   const [output, errors, code] = await Promise.all([helper.stdout.text(), helper.stderr.text(), helper.exited]);
-  const printed = output.trim();
-  if (code !== 0 || !printed) {
-    const cause = code === 0 ? "printed no key" : `failed (exit ${code})`;
-    throw new Failure(`api_key_helper ${cause}. ${oneLine(errors, 300)}`.trim(), {
-      fix: "Run it in a shell to see why.",
-    });
+  const key = output.trim();
+  if (code === 0 && key) {
+    learnKey(key);
+    return key;
   }
-  helperKeys.set(command, { key: printed, time: Date.now() });
-  learnKey(printed);
-  return printed;
+  helperKeys.delete(command);
+  const cause = code === 0 ? "printed no key" : `failed (exit ${code})`;
+  throw new Failure(`api_key_helper ${cause}. ${oneLine(errors, 300)}`.trim(), {
+    fix: "Run it in a shell to see why.",
+  });
+}
+
+/** Requests share one run of a helper, so `signal` ends only this wait for it. */
+export async function keyOf({ key, command }: Credential, config: Config, signal: AbortSignal): Promise<string> {
+  if (!command) return key ?? "";
+  let run = helperKeys.get(command);
+  if (!run || Date.now() - run.time > HELPER_KEY_LIFE_MS) {
+    run = { key: runHelper(command, config), time: Date.now() };
+    helperKeys.set(command, run);
+  }
+  const aborted = new Promise<never>((_, reject) => signal.addEventListener("abort", () => reject(signal.reason)));
+  return Promise.race([run.key, aborted]);
 }
 
 /** Makes the next request run the helper again. Says whether there was a key to forget. */

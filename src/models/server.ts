@@ -89,7 +89,7 @@ export class Server {
     if (anthropic) headers["anthropic-version"] = ANTHROPIC_VERSION;
     if (!credential) return headers;
 
-    const key = await keyOf(credential, signal);
+    const key = await keyOf(credential, this.config, signal);
     if (!/^[\x20-\x7e]+$/.test(key)) {
       throw new Failure(`The key from ${credential.source} has characters that no key has.`, { fix: this.loginHint });
     }

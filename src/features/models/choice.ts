@@ -44,24 +44,32 @@ export function saveChoice(agent: Agent): void {
   } satisfies SavedChoice);
 }
 
+/** The model for a resumed conversation, or nothing where this launch's own choice stands. */
+function resumedModel(saved: SavedChoice, config: Config): ServedModel | undefined {
+  const spec = parseSpec(saved.spec, config);
+  const known = saved.spec.startsWith(`${joinLogin(spec)}/`);
+  const serverNamed = isFromLaunch("provider", config) || isFromLaunch("base_url", config);
+  if (isFromLaunch("model", config)) {
+    // A new model name alone keeps the server that only this session knows of.
+    const wanted = parseSpec(config.settings.model ?? "", config, spec.provider);
+    const stays = known && !serverNamed && saved.baseUrl && wanted.provider === spec.provider;
+    return stays ? openModel(wanted, config, saved.baseUrl) : undefined;
+  }
+  if (serverNamed)
+    return known && configuredSpec(config)?.provider === spec.provider ? openModel(spec, config) : undefined;
+  if (!known) throw new Failure("Its provider is no longer configured.");
+  return openModel(spec, config, saved.baseUrl);
+}
+
 /** Gives a resumed conversation what it last used, except where this launch asks for something else. */
 export function restoreChoice(agent: Agent): void {
   const saved = agent.state<SavedChoice>(CHOICE);
   if (!saved) return;
   const { choice, runtime } = agent;
-  const { config } = runtime;
-  if (!isFromLaunch("think", config)) choice.think = saved.think;
-  if (!isFromLaunch("effort", config)) choice.effort = saved.effort;
-  const moved = isFromLaunch("provider", config) || isFromLaunch("base_url", config);
+  if (!isFromLaunch("think", runtime.config)) choice.think = saved.think;
+  if (!isFromLaunch("effort", runtime.config)) choice.effort = saved.effort;
   try {
-    const spec = parseSpec(saved.spec, config);
-    if (!saved.spec.startsWith(`${joinLogin(spec)}/`)) throw new Failure("Its provider is no longer configured.");
-    const wanted = configuredSpec(config);
-    if (moved && wanted && !isFromLaunch("model", config) && wanted.provider === spec.provider) {
-      choice.model = openModel(spec, config);
-    } else if (!moved && !isFromLaunch("model", config)) {
-      choice.model = openModel(spec, config, saved.baseUrl);
-    }
+    choice.model = resumedModel(saved, runtime.config) ?? choice.model;
   } catch (error) {
     runtime.notify("warning", `This session's model, ${saved.spec}, cannot be used. ${toProblem(error).message}`);
   }

@@ -7,13 +7,13 @@ import { reopenChoice, restoreChoice, saveChoice, showChoice } from "./choice.ts
 export const modelsFeature: Feature = {
   commands: async () => (await import("./commands.ts")).commands,
 
-  start({ choice, runtime: { config } }) {
+  start({ agent, choice, runtime: { config } }) {
     const spec = configuredSpec(config);
     Object.assign(choice, { think: config.settings.think, effort: config.settings.effort });
     if (!spec?.model) return;
     choice.model = openModel(spec, config);
-    // The server answers while the other features start.
-    void choice.model.window();
+    // The server answers while the other features start. A resumed session may be on another one.
+    if (!agent.context.messages.length) void choice.model.window();
   },
 
   async enter(session, arrival) {

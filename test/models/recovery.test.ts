@@ -1,0 +1,90 @@
+import { expect, test } from "bun:test";
+import { App, call, fail, ModelServer } from "../support/index.ts";
+
+const BYPASS = "--dangerously-skip-permissions";
+
+test.each([true, false])("a call that is cut off is not run, and the model is told (length: %p)", async (truncated) => {
+  const cut = { ...call("Write", '{"file_path":"a.txt","content":"ab'), truncated };
+  await using app = new App({ script: [cut, "Sorry"] });
+  expect((await app.print("Write it", BYPASS)).stdout).toBe("Sorry\n");
+  expect(app.exists("a.txt")).toBe(false);
+  expect(app.server.last.lastResult).toContain("smaller pieces");
+});
+
+test("arguments of the wrong type are coerced to the schema's", async () => {
+  const script = [
+    call("Write", { file_path: "a.json", content: { a: 1 } }),
+    call("Read", { file_path: "a.json", limit: "5" }),
+    "Done",
+  ];
+  await using app = new App({ script });
+  await app.print("Write it", BYPASS);
+  expect(JSON.parse(app.read("a.json"))).toEqual({ a: 1 });
+  expect(app.server.last.lastResult).toContain('"a"');
+});
+
+test("a call written as text is run", async () => {
+  const script = ["<function=Read>\n<parameter=file_path>\na.txt\n</parameter>\n</function>\n</tool_call>", "Done"];
+  await using app = new App({ files: { "a.txt": "inside" }, script, config: 'tool_protocol = "text"' });
+  expect((await app.print("Look")).stdout).toBe("Done\n");
+  expect(app.server.last.messages.at(-1)?.text).toMatch(/^<tool_response>.*inside/s);
+});
+
+test("a reply that is only reasoning is nudged once, and then fails", async () => {
+  await using app = new App({ otherwise: { reasoning: "Hm" } });
+  expect((await app.print("Hi")).code).toBe(1);
+  expect(app.server.requests).toHaveLength(2);
+});
+
+test("a retry after an error in the stream repeats no text and no call", async () => {
+  const append = { text: "Appending", ...call("Bash", { command: "echo x >> log" }) };
+  await using app = new App({ script: [{ ...append, error: "Overloaded" }, append, "Done"] });
+  expect((await app.print("Go", BYPASS)).stdout).toBe("Done\n");
+  expect(app.read("log")).toBe("x\n");
+  expect(app.server.last.messages.filter(({ role }) => role === "assistant")).toHaveLength(1);
+});
+
+test.each([
+  ["a model's slips", fail(500, "error parsing tool call"), 3],
+  ["streams that never finish", { text: "Half", end: "close" as const }, 4],
+])("%s are tried a few times, and then fail", async (_, otherwise, tries) => {
+  await using app = new App({ otherwise });
+  const session = await app.open();
+  session.client.subscribe(0, ({ type }) => void (type === "retry" && session.client.send("retryNow")));
+  expect((await session.submit("Hi")).outcome).toBe("failed");
+  expect(app.server.requests).toHaveLength(tries);
+});
+
+test("Retry-After is waited for, and the wait can be interrupted", async () => {
+  await using app = new App({ script: [fail(429, "Slow down", { "retry-after": "20" })] });
+  const session = await app.open();
+  const turn = session.submit("Hi");
+  expect((await session.event("retry")).waitMs).toBe(20_000);
+  await session.client.send("interrupt");
+  expect((await turn).outcome).toBe("interrupted");
+});
+
+const LIMITS = [
+  fail(429, "Daily limit", { "retry-after": "86400" }),
+  { status: 429, body: { error: { code: "insufficient_quota", message: "Daily limit" } } },
+];
+
+test.each(LIMITS)("a long limit stops at once, saying why (%#)", async (limit) => {
+  await using app = new App({ script: [limit] });
+  expect(await app.print("Hi")).toMatchObject({ code: 1, stderr: expect.stringContaining("Daily limit") });
+  expect(app.server.requests).toHaveLength(1);
+});
+
+test.each(LIMITS)("a fallback on another server takes over, for one turn (%#)", async (limit) => {
+  await using spare = new ModelServer({ wire: "ollama", script: ["Spare"] });
+  const config = `fallback_model = "spare/scripted"\n[providers.spare]\nbase_url = "${spare.baseUrl}"`;
+  await using app = new App({ script: [limit, "Main"], config });
+  const session = await app.open();
+  expect([(await session.submit("Hi")).text, (await session.submit("Again")).text]).toEqual(["Spare", "Main"]);
+  expect(session.notices.join()).toContain("Using spare/scripted");
+});
+
+test("more than three fallbacks are refused", async () => {
+  await using app = new App();
+  expect((await app.print("Hi", "--fallback-model", "a,b,c,d")).stderr).toContain("at most 3 models");
+});
