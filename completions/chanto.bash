@@ -21,7 +21,13 @@ _chanto() {
   done
   case $command in
     config) _chanto_offer -W '--project --local --unset'; return ;;
+    login) _chanto_offer -W '--as --with-api-key'; return ;;
+    logout) _chanto_offer -W '--as'; return ;;
     logs) _chanto_offer -W '--tail'; return ;;
+    models) return ;;
+    providers) return ;;
+    sessions) _chanto_offer -W 'delete archive unarchive --search --all'; return ;;
+    setup) return ;;
     trust) _chanto_offer -W 'on off'; return ;;
   esac
 
@@ -55,7 +61,7 @@ _chanto() {
   if [[ $current == -* ]]; then
     _chanto_offer -W '--print -p --output-format --json --include-partial-messages --verbose --plain --inline --ax-screen-reader --no-animations --model -m --provider --base-url --num-ctx --effort --no-think --fallback-model --max-turns --system-prompt --system-prompt-file --append-system-prompt --append-system-prompt-file --full-auto --mode --permission-mode --dangerously-skip-permissions --yolo --allow-dangerously-skip-permissions --allowed-tools --allowedTools --disallowed-tools --disallowedTools --tools --add-dir --sandbox -s --trust --restricted --continue -c --resume -r --fork-session --from-pr --session-id --name -n --no-session-persistence --cwd -C --cd --profile --settings --setting-sources --bare --safe-mode --debug -d --help -h --version -v --completions --example-config --dump-config'
   elif [[ -z $command ]]; then
-    _chanto_offer -W 'exec config logs trust'
+    _chanto_offer -W 'exec config login logout logs models providers sessions setup trust'
   fi
 }
 
