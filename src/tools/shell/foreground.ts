@@ -30,9 +30,7 @@ export async function runInForeground(request: ForegroundRequest, watcher: Watch
   const session = agent.runtime.use(shells);
   const jobs = agent.runtime.use(backgroundJobs);
   const cwd = startingFolder(agent);
-  await waitFor(session.snapshot(), undefined, signal);
-  signal.throwIfAborted();
-  const job = await session.start(agent, { ...request, cwd });
+  const job = await session.start(agent, { ...request, cwd }, signal);
 
   const moved = Promise.withResolvers<void>();
   jobs.foreground.add(moved.resolve);
@@ -59,10 +57,14 @@ export async function runInForeground(request: ForegroundRequest, watcher: Watch
 
   const { exitCode, stopped } = job;
   const verdict = stopped ? "The user interrupted this command." : exitCode !== 0 && `Exit code ${exitCode}`;
+  const confinement = session.confinementOf(job);
+  const reverted = confinement?.revert();
+  const explanation = await confinement?.explain(stdout, exitCode !== 0, signal);
+  const move = followFolder(agent, cwd, job.finalFolder);
   return {
-    content: joinLines(stdout, verdict, followFolder(agent, cwd, job.finalFolder)) || "(no output)",
-    isError: stopped || exitCode !== 0,
-    display: { summary: job.outcome, exitCode, data },
+    content: joinLines(stdout, verdict, reverted, explanation, move) || "(no output)",
+    isError: stopped || exitCode !== 0 || reverted !== undefined,
+    display: { summary: reverted ? "Blocked by the sandbox" : job.outcome, exitCode, data },
   };
 }
 

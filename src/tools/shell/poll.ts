@@ -6,6 +6,7 @@ import { Failure } from "../../protocol/problem.ts";
 import type { Job } from "../../workspace/shell/job.ts";
 import { joinLines, MAX_OUTPUT_BYTES, type Watcher } from "./foreground.ts";
 import { backgroundJobs } from "./jobs.ts";
+import { shells } from "./shells.ts";
 
 const PREVIEW_LINES = 3;
 const PREVIEW_COLUMNS = 160;
@@ -37,7 +38,9 @@ export async function pollJob(
     text = pattern ? joinLines(text, read()) : text + read();
   }
   const quiet = `no new ${pattern ? "matching " : ""}output`;
-  return report(agent, job, clipMiddle(text.trimEnd(), watcher.maxBytes), quiet);
+  const result = report(agent, job, clipMiddle(text.trimEnd(), watcher.maxBytes), quiet);
+  const explanation = await agent.runtime.use(shells).confinementOf(job)?.explain(text, result.isError, signal);
+  return { ...result, content: joinLines(result.content, explanation) };
 }
 
 export async function stopJob(id: string, { agent, maxBytes }: Watcher): Promise<ToolOutput> {
@@ -47,7 +50,12 @@ export async function stopJob(id: string, { agent, maxBytes }: Watcher): Promise
   return { ...report(agent, job, text), isError: false };
 }
 
-function report(agent: Agent, job: Job, stdout: string, quiet?: string): ToolOutput {
+function report(
+  agent: Agent,
+  job: Job,
+  stdout: string,
+  quiet?: string,
+): ToolOutput & { content: string; isError: boolean } {
   agent.runtime.use(backgroundJobs).unreported.delete(job);
   const { id, command, outcome, running, stopped } = job;
   const exitCode = stopped ? undefined : job.exitCode;

@@ -1,13 +1,15 @@
 import type { Agent } from "../../agent/agent.ts";
 import type { Runtime } from "../../agent/runtime.ts";
-import { finish, type ProcessResult, startProcess } from "../../platform/process.ts";
+import { environment } from "../../config/environment.ts";
+import { finish, type ProcessResult, startProcess, waitFor } from "../../platform/process.ts";
 import { Failure } from "../../protocol/problem.ts";
 import { scrubbedEnvironment } from "../../workspace/secrets/environment.ts";
 import { Janitor } from "../../workspace/shell/janitor.ts";
 import type { Job } from "../../workspace/shell/job.ts";
+import { sourceIfPresent } from "../../workspace/shell/program.ts";
 import { Shell } from "../../workspace/shell/shell.ts";
-import { NO_SNAPSHOT, type Snapshot } from "../../workspace/shell/snapshot.ts";
-import { surroundings } from "./surroundings.ts";
+import { mergePath, NO_SNAPSHOT, type Snapshot } from "../../workspace/shell/snapshot.ts";
+import { type Confinement, surroundings } from "./surroundings.ts";
 
 export interface CommandRequest {
   command: string;
@@ -20,40 +22,58 @@ export interface CommandRequest {
 
 /** Starts a session's commands as its settings say. */
 export class Shells {
-  private readonly janitor = new Janitor();
+  readonly janitor = new Janitor();
+  /** Run at the end, once the commands have been stopped and before the janitor clears up. */
+  readonly beforeCleanup: (() => Promise<void>)[] = [];
+
   private readonly shell = new Shell(this.janitor);
+  private readonly confinements = new WeakMap<Job, Confinement>();
   private started = 0;
 
   constructor(private readonly runtime: Runtime) {}
 
   async snapshot(): Promise<Snapshot> {
-    const { settings } = this.runtime.config;
-    return settings.shell_snapshot ? this.shell.snapshot(scrubbedEnvironment(settings)) : NO_SNAPSHOT;
+    const { config } = this.runtime;
+    return config.settings.shell_snapshot ? this.shell.snapshot(() => scrubbedEnvironment(config)) : NO_SNAPSHOT;
   }
 
-  async start(agent: Agent, { command, description, cwd, own }: CommandRequest): Promise<Job> {
+  /** Throws if `signal` aborts first. */
+  async start(agent: Agent, request: CommandRequest, signal?: AbortSignal): Promise<Job> {
+    const { command, description, cwd, unsandboxed, own } = request;
     if (command.includes("\0")) throw new Failure("A command cannot hold a NUL character.");
-    const { settings } = this.runtime.config;
-    const env = { ...(own && process.env), ...scrubbedEnvironment(settings) };
-    const snapshot = await this.snapshot();
-    const { unfinishedFrom, environmentFiles } = this.runtime.use(surroundings);
-    const censor = { redact: (text: string) => agent.redact(text), unfinishedFrom };
-    const id = `bash_${++this.started}`;
-    return this.shell.start({
-      id,
+    const { config } = this.runtime;
+    const { confine, unfinishedFrom, environmentFiles } = this.runtime.use(surroundings);
+    const snapshot = this.snapshot();
+    await waitFor(snapshot, undefined, signal);
+    signal?.throwIfAborted();
+    const { path, preamble } = await snapshot;
+    const base = own ? environment(config) : scrubbedEnvironment(config);
+    const env = { ...base, PATH: mergePath(base.PATH, path) };
+    const confinement = unsandboxed ? undefined : await confine?.(env, signal);
+    signal?.throwIfAborted();
+
+    const job = this.shell.start({
+      id: `bash_${++this.started}`,
       command,
       description: agent.redact(description?.trim() || command),
       cwd,
       env,
-      snapshot,
-      environmentFiles,
-      censor,
-      start: startProcess,
+      preamble: [...preamble, ...[...environmentFiles].map(sourceIfPresent)],
+      censor: { redact: (text) => agent.redact(text), unfinishedFrom },
+      start: confinement?.start ?? startProcess,
     });
+    if (confinement) this.confinements.set(job, confinement);
+    return job;
+  }
+
+  /** The sandbox that a job runs in, if any. */
+  confinementOf(job: Job): Confinement | undefined {
+    return this.confinements.get(job);
   }
 
   async [Symbol.asyncDispose](): Promise<void> {
     await this.shell.close();
+    await Promise.allSettled(this.beforeCleanup.map((close) => close()));
     await this.janitor.finish();
   }
 }
@@ -75,6 +95,9 @@ export async function runCommand(
   options: { cwd?: string; timeoutMs?: number; signal?: AbortSignal; maxBytes?: number } = {},
 ): Promise<CommandResult> {
   const { cwd = agent.runtime.config.root, maxBytes = 30_000 } = options;
-  const job = await agent.runtime.use(shells).start(agent, { command, cwd });
-  return { ...(await finish(job, options)), output: job.output.read(maxBytes) };
+  const session = agent.runtime.use(shells);
+  const job = await session.start(agent, { command, cwd }, options.signal);
+  const ending = await finish(job, options);
+  session.confinementOf(job)?.revert();
+  return { ...ending, output: job.output.read(maxBytes) };
 }

@@ -1,30 +1,24 @@
-import type { Agent } from "../../agent/agent.ts";
 import type { Runtime } from "../../agent/runtime.ts";
-import type { StartProcess } from "../../platform/process.ts";
-import type { Job } from "../../workspace/shell/job.ts";
+import type { Environment, StartProcess } from "../../platform/process.ts";
 
+/** The sandbox, for one command. */
 export interface Confinement {
   start: StartProcess;
-  /** Called when the job has ended. Returns what the sandbox has to tell the model about it. */
-  review(job: Job): Verdict;
-}
-
-export interface Verdict {
-  /** The job did something that has been taken back, whatever its exit code says. */
-  reverted: boolean;
-  /** May ask the user. */
-  explain(output: string, signal: AbortSignal): Promise<string | undefined>;
+  /** For a command that has ended in the foreground: takes back what it was not allowed to create, and says what. */
+  revert(): string | undefined;
+  /** What the model should know about the sandbox's part in this output; "" if nothing. May ask the user. */
+  explain(output: string, failed: boolean, signal: AbortSignal): Promise<string>;
 }
 
 /** What features decide about a session's commands. Each fills in its part when it starts. */
 export interface Surroundings {
-  /** The folders in which the current folder may lie. */
+  /** The workspace: the project's top folder, then the added ones. */
   folders(): string[];
   /** The sandbox for the next command, if there is to be one. Throws if one is required and cannot be had. */
-  confine?(agent: Agent): Promise<Confinement | undefined>;
+  confine?(env: Environment, signal?: AbortSignal): Promise<Confinement | undefined>;
   /** As a `Censor`'s. */
   unfinishedFrom(text: string): number;
-  /** Sourced before each command, for as long as they exist. */
+  /** Sourced before each command while they exist. The sandbox can read those in `shell/` in Chanto's home. */
   environmentFiles: Set<string>;
 }
 

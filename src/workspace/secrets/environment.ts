@@ -1,19 +1,18 @@
-import type { Settings } from "../../config/schema.ts";
+import type { Config } from "../../config/config.ts";
+import { environment } from "../../config/environment.ts";
 import type { Environment } from "../../platform/process.ts";
+import { isSecretName } from "./values.ts";
 
-const SECRET_NAME =
-  /SECRET|PASSWORD|PASSWD|PASSPHRASE|API_?KEY|(?:ACCESS|PRIVATE)_KEY|(?:^|_)(?:(?:AUTH)?TOKEN|KEY|PASS|PAT|CREDENTIALS?)$|_PWD$/i;
-
-export function isSecretName(name: string): boolean {
-  return SECRET_NAME.test(name);
-}
-
-/** What a child process starts with: Chanto's environment less its secrets, then the `env` setting. */
-export function scrubbedEnvironment({ secrets, env }: Pick<Settings, "secrets" | "env">): Environment {
+/** What a child process starts with: no variable that is named like a secret, unless the user passed it on purpose. */
+export function scrubbedEnvironment(config: Config): Environment {
+  const { secrets, env, providers } = config.settings;
+  const whole = environment(config);
+  if (!secrets.scrub_env) return whole;
+  const modelKeys = Object.values(providers).map(({ api_key_env }) => api_key_env);
   const passes = (name: string): boolean =>
+    Object.hasOwn(env, name) ||
     secrets.pass_env.some((pass) => (pass.endsWith("*") ? name.startsWith(pass.slice(0, -1)) : name === pass));
-  const inherited = Object.entries(process.env).filter(
-    ([name]) => !secrets.scrub_env || !isSecretName(name) || passes(name),
+  return Object.fromEntries(
+    Object.entries(whole).filter(([name]) => !(isSecretName(name) || modelKeys.includes(name)) || passes(name)),
   );
-  return Object.fromEntries([...inherited, ...Object.entries(env).map(([name, value]) => [name, String(value)])]);
 }

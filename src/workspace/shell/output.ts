@@ -46,9 +46,10 @@ export class Output {
 
   end(): void {
     this.raw += this.decoder.decode();
+    this.clean(true);
     this.ended = true;
-    this.clean();
-    if (this.spillFile !== undefined) this.spill();
+    if (this.spillPath) this.spill();
+    this.closeIfEnded();
   }
 
   /** The last of the unread output, which stays unread. */
@@ -85,10 +86,11 @@ export class Output {
   }
 
   /** Moves whole lines from `raw` to `unread`, and part of a line only if it is very long. */
-  private clean(): void {
+  private clean(all = false): void {
     const { raw } = this;
+    if (!raw) return;
     let cut = raw.length;
-    if (!this.ended) {
+    if (!all) {
       const safe = this.censor.unfinishedFrom(raw);
       cut = safe === 0 ? 0 : raw.lastIndexOf("\n", safe - 1) + 1;
       if (raw.length - cut > BATCH / 2) cut = safe;
@@ -127,10 +129,13 @@ export class Output {
   private spill(): void {
     const fresh = this.unread.slice(this.saved);
     this.saved = this.unread.length;
-    if (!fresh || this.spilled >= MAX_SPILL_BYTES) return this.closeIfEnded();
+    if (!fresh || this.spilled >= MAX_SPILL_BYTES) return;
     try {
-      this.spillFile ??= openSync((this.spillPath ??= this.newSpillPath()), "ax", 0o600);
-      this.spilled += writeSync(this.spillFile, Buffer.from(fresh).subarray(0, MAX_SPILL_BYTES - this.spilled));
+      this.spillPath ??= this.newSpillPath();
+      const bytes = Buffer.from(fresh).subarray(0, MAX_SPILL_BYTES - this.spilled);
+      // Sandboxed commands can write to the temporary folder: hold the file open, and follow no link of theirs.
+      this.spillFile ??= openSync(this.spillPath, "ax", 0o600);
+      this.spilled += writeSync(this.spillFile, bytes);
     } catch {
       // A full disk costs the file, not the command's result.
       this.spilled = MAX_SPILL_BYTES;

@@ -5,8 +5,8 @@ import type { Child, Environment, StartProcess } from "../../platform/process.ts
 import type { Janitor } from "./janitor.ts";
 import { Job } from "./job.ts";
 import { type Censor, Output } from "./output.ts";
-import { findShell, type ShellProgram, shellArgv, sourceIfPresent } from "./program.ts";
-import { mergePath, NO_SNAPSHOT, type Snapshot, takeSnapshot } from "./snapshot.ts";
+import { findShell, type ShellProgram, shellArgv } from "./program.ts";
+import { NO_SNAPSHOT, type Snapshot, takeSnapshot } from "./snapshot.ts";
 
 /** Nobody is there to leave a pager or an editor, or to type a password. */
 const UNATTENDED: Environment = {
@@ -32,8 +32,8 @@ export interface JobRequest {
   description: string;
   cwd: string;
   env: Environment;
-  snapshot: Snapshot;
-  environmentFiles: Iterable<string>;
+  /** Shell code to run first. */
+  preamble: string[];
   censor: Censor;
   /** Starts the shell, inside a sandbox or not. */
   start: StartProcess;
@@ -55,17 +55,16 @@ export class Shell {
   }
 
   /** Taken at the first call. */
-  snapshot(env: Environment): Promise<Snapshot> {
-    this.snapshotting ??= takeSnapshot(this.program, env, this.janitor, this.closing.signal).catch(() => NO_SNAPSHOT);
+  snapshot(env: () => Environment): Promise<Snapshot> {
+    this.snapshotting ??= takeSnapshot(this.program, env(), this.janitor, this.closing.signal).catch(() => NO_SNAPSHOT);
     return this.snapshotting;
   }
 
-  start({ id, command, description, cwd, env, snapshot, environmentFiles, censor, start }: JobRequest): Job {
+  start({ id, command, description, cwd, env, preamble, censor, start }: JobRequest): Job {
     this.closing.signal.throwIfAborted();
-    const preamble = [this.janitor.marking, ...snapshot.preamble, ...[...environmentFiles].map(sourceIfPresent)];
     const options = {
       cwd,
-      env: { ...env, ...UNATTENDED, PATH: mergePath(env.PATH, snapshot) || undefined, PWD: cwd },
+      env: { ...env, ...UNATTENDED, PWD: cwd },
       stdin: command,
       realPipe: true,
     };
@@ -75,7 +74,7 @@ export class Shell {
       description,
       output: new Output(censor, () => this.spillPath(id)),
       start: (onOutput) => {
-        const child = start(shellArgv(this.program, preamble), options, onOutput);
+        const child = start(shellArgv(this.program, [this.janitor.marking, ...preamble]), options, onOutput);
         this.children.push(child);
         return child;
       },

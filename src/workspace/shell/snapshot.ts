@@ -22,7 +22,7 @@ const BORDER = "<chanto-snapshot>";
 /** Each prints the aliases, the functions' names, and the functions. */
 const LISTINGS = {
   bash: ["builtin alias -p", "builtin compgen -A function", "builtin declare -f"],
-  zsh: ["builtin alias -rL", "builtin print -rl -- ${(k)functions}", "builtin typeset -f"],
+  zsh: ["builtin alias -rL", "builtin typeset +f", "builtin typeset -f"],
   sh: [],
 };
 
@@ -46,7 +46,7 @@ export async function takeSnapshot(
   const script = ["", "printenv PATH", ...listings].map((part) => `${part}\necho '${BORDER}'`).join("\n");
   const interactive = family === "sh" ? [] : ["-i"];
   // Not in the project: a start-up file may run what it finds in the current folder.
-  const options = { cwd: homedir(), env, signal, timeoutMs: TIMEOUT_MS };
+  const options = { cwd: env.HOME || homedir(), env, signal, timeoutMs: TIMEOUT_MS };
   const result = await runProcess([login, "-l", ...interactive, "-c", script], options).catch(() => undefined);
   if (!result || result.killed) return NO_SNAPSHOT;
 
@@ -76,6 +76,6 @@ function isPromptHook(name: string): boolean {
 }
 
 /** What Chanto was started with comes first, so that an activated toolchain stays in force. */
-export function mergePath(inherited: string | undefined, { path }: Snapshot): string {
-  return [...new Set([...(inherited ? inherited.split(delimiter) : []), ...path])].join(delimiter);
+export function mergePath(inherited: string | undefined, login: string[]): string | undefined {
+  return [...new Set([...(inherited ? inherited.split(delimiter) : []), ...login])].join(delimiter) || undefined;
 }

@@ -1,0 +1,31 @@
+import { lstatSync, readdirSync, readFileSync, realpathSync, type Stats, statSync } from "node:fs";
+
+/** Looks at the disk, where a path that cannot be reached is as good as absent. */
+function orNothing<Value>(look: () => Value): Value | undefined {
+  try {
+    return look();
+  } catch {
+    return undefined;
+  }
+}
+
+export function statOf(path: string): Stats | undefined {
+  return orNothing(() => lstatSync(path, { throwIfNoEntry: false }));
+}
+
+/** Follows links, which `statOf` does not. */
+export function targetStatOf(path: string): Stats | undefined {
+  return orNothing(() => statSync(path, { throwIfNoEntry: false }));
+}
+
+export function realPathOf(path: string): string | undefined {
+  return statOf(path) && orNothing(() => realpathSync(path));
+}
+
+export function namesIn(folder: string): string[] {
+  return (statOf(folder) && orNothing(() => readdirSync(folder))) ?? [];
+}
+
+export function textIn(file: string): string {
+  return (targetStatOf(file)?.isFile() && orNothing(() => readFileSync(file, "utf8"))) || "";
+}

@@ -1,0 +1,117 @@
+import { readlinkSync } from "node:fs";
+import { basename, join } from "node:path";
+import { namesIn, realPathOf, statOf, textIn } from "../../platform/disk.ts";
+import { ancestors } from "../../platform/paths.ts";
+import { gitPlaces } from "./git-places.ts";
+import {
+  agentHomes,
+  hiddenPlaces,
+  home,
+  homeSettings,
+  PROJECT_SETTINGS,
+  privateFolders,
+  sshPlaces,
+  tempFolders,
+} from "./places.ts";
+import type { Gap, Layout, Rule, SandboxPolicy } from "./policy.ts";
+
+export interface LayoutNeeds {
+  caches: string[];
+  /** What the sandbox itself runs on. */
+  readable: string[];
+  /** Where each writable path led when it was first seen, so that a command cannot redirect it with a link. */
+  firstSeen: Map<string, string>;
+}
+
+const FILLABLE = [".chanto", ".claude", "hooks"];
+
+/** Works out what a sandbox may do with each path, from the disk as it is now. */
+export function planLayout(policy: SandboxPolicy, { caches, readable, firstSeen }: LayoutNeeds): Layout {
+  const plan = new Plan();
+  const workspace = policy.workspace.flatMap((folder) => realPathOf(folder) ?? []);
+  const git = workspace.map(gitPlaces);
+  const agents = agentHomes();
+  const steady = (paths: string[]): string[] =>
+    paths.filter((path) => {
+      const real = realPathOf(path) ?? path;
+      if (!firstSeen.has(path)) firstSeen.set(path, real);
+      return firstSeen.get(path) === real;
+    });
+
+  // For one path, a later line wins.
+  plan.set(tempFolders(), "write");
+  plan.set(
+    [home()].filter((path) => plan.accessTo(realPathOf(path) ?? path) === "write" && !tempFolders().includes(path)),
+    "read",
+  );
+  plan.set(steady(caches), "write");
+  plan.set(
+    [...steady(policy.workspace), ...git.flatMap(({ writable }) => writable)],
+    policy.readOnly ? "read" : "write",
+  );
+  plan.set(steady(policy.allowWrite), "write");
+  plan.set(privateFolders(), "scratch");
+  plan.set([...agents.hidden, ...hiddenPlaces(policy.allowSshAgent), ...npmLogin()], "hide");
+  plan.set([...agents.shared, ...(policy.allowSshAgent ? sshPlaces() : [])], "read");
+  plan.set(policy.denyRead, "hide");
+  plan.set(readable, "read");
+
+  for (const path of [...git.flatMap(({ guarded }) => guarded), ...homeSettings()]) plan.guard(path, true);
+  for (const folder of workspace) {
+    // Project generators and `git clone` refuse a folder that is not empty.
+    const fillable = namesIn(folder).some((name) => name !== ".git");
+    for (const name of PROJECT_SETTINGS) plan.guard(join(folder, name), fillable);
+  }
+  return plan.layout();
+}
+
+/** npm keeps its registry's address and its token in one file, which is hidden only if it has a token. */
+function npmLogin(): string[] {
+  const file = join(home(), ".npmrc");
+  return /_(auth|authToken|password)\s*=\s*[^\s$]/.test(textIn(file)) ? [file] : [];
+}
+
+class Plan {
+  private readonly rules = new Map<string, Rule>();
+  private readonly gaps: Gap[] = [];
+
+  set(paths: string[], access: Rule["access"]): void {
+    for (const named of paths) {
+      const path = realPathOf(named);
+      const stat = path && statOf(path);
+      if (!path || !stat) continue;
+      // Inode numbers are reused at once, so the time of birth goes with them.
+      this.rules.set(path, { path, access, folder: stat.isDirectory(), identity: `${stat.ino}:${stat.birthtimeMs}` });
+    }
+  }
+
+  accessTo(path: string): Rule["access"] {
+    return ancestors(path).flatMap((folder) => this.rules.get(folder)?.access ?? [])[0] ?? "read";
+  }
+
+  /** Keeps a path from being changed or created. */
+  guard(path: string, mayFill: boolean): void {
+    const stat = statOf(path);
+    const real = realPathOf(path);
+    if (this.accessTo(path) === "write" && (!stat || stat.isSymbolicLink()))
+      this.gaps.push({
+        path,
+        link: stat && readlinkSync(path),
+        fillable: !stat && mayFill && FILLABLE.includes(basename(path)),
+      });
+    if (real && this.accessTo(real) === "write") this.set([real], "read");
+  }
+
+  layout(): Layout {
+    // A mount point cannot be renamed. Without this, a command could move a rule's parent away and make a new one.
+    for (const { path } of [...this.rules.values()]) {
+      const parents = ancestors(path).slice(1);
+      this.set(
+        parents.filter((folder) => !this.rules.has(folder) && this.accessTo(folder) === "write"),
+        "write",
+      );
+    }
+    const rules = [...this.rules.values()].sort((a, b) => a.path.length - b.path.length);
+    return { rules, gaps: this.gaps };
+  }
+}

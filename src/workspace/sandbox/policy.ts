@@ -1,0 +1,35 @@
+/** What a session wants of its sandbox. Paths are absolute. */
+export interface SandboxPolicy {
+  /** The project's top folder, then the added ones. */
+  workspace: string[];
+  readOnly: boolean;
+  allowWrite: string[];
+  denyRead: string[];
+  allowSshAgent: boolean;
+  /** With "proxy", the only way out is Chanto's own proxy. */
+  network: "open" | "none" | "proxy";
+}
+
+/** How a path and all below it may be used. Of two rules, the one for the deeper path wins. */
+export interface Rule {
+  path: string;
+  /** A hidden path looks empty. A scratch folder does too, but can be written to. */
+  access: "write" | "read" | "hide" | "scratch";
+  folder: boolean;
+  /** Changes when the path is replaced. */
+  identity: string;
+}
+
+/** A protected path that no mount can hold: it does not exist, or it is a link. */
+export interface Gap {
+  path: string;
+  link?: string;
+  /** An empty folder can stand in for it without disturbing anything. */
+  fillable: boolean;
+}
+
+export interface Layout {
+  /** Shallowest first. */
+  rules: Rule[];
+  gaps: Gap[];
+}

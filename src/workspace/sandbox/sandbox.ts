@@ -1,0 +1,134 @@
+import { mkdirSync, mkdtempSync, realpathSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { realPathOf } from "../../platform/disk.ts";
+import { chantoHome, isInside } from "../../platform/paths.ts";
+import type { Environment } from "../../platform/process.ts";
+import type { Janitor } from "../shell/janitor.ts";
+import type { Backend } from "./backend.ts";
+import { bubblewrapArgs, PROPS } from "./bubblewrap.ts";
+import { Cell } from "./cell.ts";
+import { changedGaps } from "./gaps.ts";
+import { planLayout } from "./layout.ts";
+import { prepareCaches } from "./places.ts";
+import type { Gap, Layout, SandboxPolicy } from "./policy.ts";
+import type { ProxyRules } from "./proxy.ts";
+import { seatbeltArgs } from "./seatbelt.ts";
+
+export interface Prepared {
+  cell: Cell;
+  /** Processes from earlier commands were left in another cell. */
+  split: boolean;
+}
+
+/** Keeps one cell alive for a session, and replaces it when its layout no longer fits the policy or the disk. */
+export class Sandbox {
+  private current?: { cell: Cell; plan: string };
+  private readonly retired: Cell[] = [];
+  private gaps: Gap[] = [];
+  private readonly firstSeen = new Map<string, string>();
+  private caches?: string[];
+  private ownFolder?: string;
+  private proxy?: Promise<Disposable>;
+  private queue: Promise<unknown> = Promise.resolve();
+
+  constructor(
+    private readonly janitor: Janitor,
+    private readonly proxyRules: ProxyRules,
+  ) {}
+
+  get busy(): boolean {
+    return [this.current?.cell, ...this.retired].some((cell) => cell?.busy);
+  }
+
+  /** Calls take turns, so that commands that start together share a cell. */
+  prepare(backend: Backend, policy: SandboxPolicy, env: Environment): Promise<Prepared> {
+    const prepared = this.queue.then(() => this.fit(backend, policy, env));
+    this.queue = prepared.catch(() => {});
+    return prepared;
+  }
+
+  /** The protected paths that have been created or replaced since the last call or command. */
+  takeChanges(): Gap[] {
+    const changed = changedGaps(this.gaps);
+    this.gaps = this.gaps.filter((gap) => !changed.includes(gap));
+    return changed;
+  }
+
+  /** Goes on watching a path that has been put back. */
+  watch(gap: Gap): void {
+    this.gaps.push(gap);
+  }
+
+  /** Stops watching the gaps at or above these paths. */
+  unwatch(paths: string[]): void {
+    this.gaps = this.gaps.filter((gap) => !paths.some((path) => isInside(gap.path, path)));
+  }
+
+  async close(): Promise<void> {
+    await this.queue;
+    await Promise.allSettled([this.current?.cell, ...this.retired].map((cell) => cell?.close()));
+    (await this.proxy?.catch(() => {}))?.[Symbol.dispose]();
+  }
+
+  private async fit(backend: Backend, policy: SandboxPolicy, env: Environment): Promise<Prepared> {
+    this.caches ??= prepareCaches(env);
+    this.ownFolder ??= this.makeOwnFolder();
+    const needs = { caches: this.caches, readable: [this.ownFolder, process.execPath], firstSeen: this.firstSeen };
+    let layout = planLayout(policy, needs);
+    if (backend.name === "bubblewrap" && this.fill(layout)) layout = planLayout(policy, needs);
+    this.gaps = backend.name === "bubblewrap" ? layout.gaps : [];
+
+    const socket = policy.network === "proxy" ? join(this.ownFolder, "proxy") : undefined;
+    if (socket) this.proxy ??= import("./proxy.ts").then(({ startProxy }) => startProxy(socket, this.proxyRules));
+    if (socket) await this.proxy;
+    const agent = policy.allowSshAgent ? realPathOf(process.env.SSH_AUTH_SOCK ?? "") : undefined;
+    const args =
+      backend.name === "bubblewrap"
+        ? bubblewrapArgs(layout.rules, policy.network, this.ownFolder)
+        : seatbeltArgs(
+            layout,
+            policy.network,
+            [socket, agent].filter((path) => path !== undefined),
+          );
+    // Replacing a file from outside, as `git config` does, takes away the mount that protected it.
+    const plan = JSON.stringify([
+      args,
+      socket,
+      backend.name === "bubblewrap" && layout.rules.map(({ identity }) => identity),
+    ]);
+    if (this.current?.cell.alive && this.current.plan === plan) return { cell: this.current.cell, split: false };
+
+    const cell = await Cell.open([backend.program, ...args], { CHANTO_PROXY_SOCKET: socket });
+    const old = this.current?.cell;
+    const split = old?.busy ?? false;
+    this.current = { cell, plan };
+    if (old) this.retired.push(old);
+    if (!split) void old?.close();
+    return { cell, split };
+  }
+
+  /** A mount needs something to stand on. Git does not see an empty folder, and it goes when the session ends. */
+  private fill({ gaps }: Layout): boolean {
+    const filled = gaps.filter(({ path, fillable }) => {
+      try {
+        if (fillable) mkdirSync(path);
+        return fillable;
+      } catch {
+        return false;
+      }
+    });
+    for (const { path } of filled) this.janitor.atEnd("rmdir", path);
+    return filled.length > 0;
+  }
+
+  private makeOwnFolder(): string {
+    const parent = join(chantoHome(), "shell");
+    mkdirSync(parent, { recursive: true, mode: 0o700 });
+    const folder = realpathSync(mkdtempSync(join(parent, "box-")));
+    this.janitor.atEnd("rm", "-rf", folder);
+    writeFileSync(join(folder, PROPS.emptyFile), "");
+    mkdirSync(join(folder, PROPS.ignoredFolder));
+    writeFileSync(join(folder, PROPS.ignoredFolder, ".gitignore"), "*\n");
+    return folder;
+  }
+}
