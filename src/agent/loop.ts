@@ -2,7 +2,7 @@ import { callsOf, textOf } from "../protocol/content.ts";
 import type { AssistantMessage } from "../protocol/entry.ts";
 import { Failure } from "../protocol/problem.ts";
 import type { Submission, TurnOutcome } from "../protocol/turn.ts";
-import { answerOrphans, runCalls } from "./calls.ts";
+import { runCalls } from "./calls.ts";
 import { acceptPrompt } from "./prompt.ts";
 import { takeStep } from "./step.ts";
 import type { Turn } from "./turn.ts";
@@ -10,7 +10,6 @@ import type { Turn } from "./turn.ts";
 /** Works on a prompt until the model is done. Throws when the turn fails, is stopped or is interrupted. */
 export async function runPrompt(turn: Turn, submission: Submission): Promise<TurnOutcome> {
   const { agent, signal } = turn;
-  answerOrphans(agent);
   await acceptPrompt(turn, submission, false);
 
   while (!turn.finished) {

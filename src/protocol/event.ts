@@ -39,6 +39,8 @@ export type EventBody =
   | { type: "terminal-settings"; settings: TerminalSettings }
   /** The conversation was replaced or rewound: take a new snapshot. */
   | { type: "reset" }
+  /** The session takes no more input, and is stopping its turn. */
+  | { type: "closing" }
   /** The session has shut down. No event follows. */
   | { type: "closed" };
 

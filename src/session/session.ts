@@ -110,6 +110,7 @@ export class Session {
   close(): Promise<void> {
     this.closed ??= (async () => {
       this.runtime.closing.abort();
+      this.runtime.emit({ type: "closing" });
       this.inbox.interrupt();
       await Promise.allSettled([this.starting]);
       await this.inbox.idle();

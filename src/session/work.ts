@@ -1,3 +1,4 @@
+import { answerOrphans } from "../agent/calls.ts";
 import { runPrompt } from "../agent/loop.ts";
 import { Stopped } from "../agent/policy.ts";
 import type { Turn } from "../agent/turn.ts";
@@ -28,6 +29,7 @@ export async function perform(session: Session, turn: Turn, work: Work, atOnce: 
 
   let result: TurnResult;
   try {
+    if (!atOnce) answerOrphans(turn.agent);
     if (!invocation) await prompt(submission);
     else {
       const shown = submission.shown ?? textOf(submission.content);

@@ -41,7 +41,7 @@ function randomCalls(random, agent, word) {
 }
 
 test("random edits, commands, rewinds, redos, forks and kills never lose a byte", async () => {
-  await forAll(Number(process.env.CHANTO_TEST_SEEDS ?? 4), async (random) => {
+  await forAll(4, async (random) => {
     await using app = new App({ git: random.chance(), files: { "shared.txt": sharedText("top", "bottom") } });
     const open = (more) => app.open({ ...BYPASS, attends: [], ...more });
     let session = await open();

@@ -313,3 +313,13 @@ test("/diff shows uncommitted changes, and runs nothing that the repository's co
   ]);
   expect(readdirSync(app.home)).not.toContain("ran");
 });
+
+test("a command that a kill cut short is asked about, and the conversation stays valid", async () => {
+  await using app = new App({ script: [bash("touch one"), bash("touch two; kill -9 $PPID")] });
+  await app.print("go", "--dangerously-skip-permissions");
+  const session = await app.open({ continueLatest: true, attends: [] });
+  expect(await say(session, "/rewind 1 code")).toMatch(/Kept.*two/);
+  expect(Object.keys(treeOf(app.project))).toEqual(["two"]);
+  await turn(app, session);
+  expect(app.server.last.userText).toContain("restored these files");
+});

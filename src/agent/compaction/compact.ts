@@ -2,7 +2,6 @@ import type { CompactionTrigger, Logged, Message } from "../../protocol/entry.ts
 import type { Model } from "../../protocol/model.ts";
 import { Failure } from "../../protocol/problem.ts";
 import type { Agent } from "../agent.ts";
-import { answerOrphans } from "../calls.ts";
 import { messageTokens } from "../context.ts";
 import type { Turn } from "../turn.ts";
 import { summarize } from "./summary.ts";
@@ -28,7 +27,6 @@ export async function compact(turn: Turn, options: CompactOptions): Promise<bool
   const objection = await agent.announce("PreCompact", { trigger, custom_instructions: focus ?? null });
   if (objection !== undefined) throw new Failure(`Compaction was refused: ${objection}`);
 
-  answerOrphans(agent);
   agent.flushReminders();
   const tokensBefore = agent.contextTokens();
   agent.emit({ type: "activity", text: "Compacting the conversation" });
