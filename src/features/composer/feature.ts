@@ -4,7 +4,7 @@ import type { Feature } from "../../session/feature.ts";
 import { sideRequests } from "./side.ts";
 
 function dropSuggestion(agent: Agent): void {
-  agent.use(sideRequests).suggesting?.abort();
+  agent.use(sideRequests).suggesting?.interrupt();
   agent.runtime.setStatus({ suggestion: null });
 }
 

@@ -5,7 +5,7 @@ export interface SideRequests extends AsyncDisposable {
   /** The models that have read this conversation, or are reading it. */
   readonly warmed: Set<string>;
   warming?: AbortController;
-  suggesting?: AbortController;
+  suggesting?: Turn;
   /** Settles the warming request before a real one leaves. */
   handOver?(turn: Turn): Promise<void>;
 }
@@ -15,7 +15,7 @@ export function sideRequests(): SideRequests {
     warmed: new Set(),
     async [Symbol.asyncDispose](): Promise<void> {
       this.warming?.abort();
-      this.suggesting?.abort();
+      this.suggesting?.interrupt();
     },
   };
 }

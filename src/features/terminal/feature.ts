@@ -17,9 +17,6 @@ export const terminalFeature: Feature = {
   commands: async () => (await import("./commands.ts")).TERMINAL_COMMANDS,
   requests: {
     terminalSettings: async ({ runtime }) => runtime.use((await import("./preferences.ts")).preferences).settings(),
-    async focus({ runtime }, { focused }) {
-      if (focused) runtime.use((await import("./repository.ts")).repository).refresh();
-    },
   },
   async start(session) {
     const { runtime } = session;
@@ -32,6 +29,9 @@ export const terminalFeature: Feature = {
     if (runtime.config.launch.frontend !== "tui") return;
     runtime.use((await import("./repository.ts")).repository).follow();
     (await import("./status-line.ts")).followStatusLine(session);
+  },
+  async afterTurn(_, { agent: { runtime } }) {
+    if (runtime.config.launch.frontend === "tui") runtime.use((await import("./repository.ts")).repository).refresh();
   },
   async reconfigure(session) {
     const { runtime } = session;

@@ -1,7 +1,7 @@
-import { type FSWatcher, readFileSync, statSync, watch } from "node:fs";
-import { join, resolve } from "node:path";
+import { type FSWatcher, watch } from "node:fs";
 import type { Runtime } from "../../agent/runtime.ts";
 import { environment } from "../../config/environment.ts";
+import { currentBranch, gitFolder } from "../../platform/git.ts";
 import { runProcess } from "../../platform/process.ts";
 import { describePullRequest, PULL_REQUEST_FIELDS } from "./pull-request.ts";
 
@@ -11,26 +11,6 @@ const GH_SIGNED_OUT = 4;
 
 export function repository(runtime: Runtime): Repository {
   return new Repository(runtime);
-}
-
-/** In a worktree or submodule, `.git` is a file that names the real folder. */
-function gitFolder(root: string): string {
-  const entry = join(root, ".git");
-  return statSync(entry).isDirectory()
-    ? entry
-    : resolve(root, readFileSync(entry, "utf8").replace("gitdir:", "").trim());
-}
-
-/** The branch, or a detached head's short id. */
-function readBranch(root: string): string | null {
-  try {
-    const head = readFileSync(join(gitFolder(root), "HEAD"), "utf8").trim();
-    const name = /^ref: refs\/heads\/(.+)/.exec(head)?.[1] ?? head.slice(0, 7);
-    // A reftable repository keeps only this placeholder in HEAD.
-    return name === ".invalid" ? null : name;
-  } catch {
-    return null;
-  }
 }
 
 /** Keeps the branch and its pull request in the status. Without `gh` it sets no timer. */
@@ -52,13 +32,16 @@ class Repository {
   refresh(): void {
     if (this.closed) return;
     const { root } = this.runtime.config;
-    const branch = readBranch(root);
+    let branch: string | null = null;
     try {
-      this.watcher ??= watch(gitFolder(root), { persistent: false }, (_, file) => {
-        if (file?.startsWith("HEAD")) this.refresh();
-      }).on("error", () => this.watcher?.close());
+      branch = currentBranch(root) ?? null;
+      const folder = gitFolder(root);
+      if (folder)
+        this.watcher ??= watch(folder, { persistent: false }, (_, file) => {
+          if (file?.startsWith("HEAD")) this.refresh();
+        }).on("error", () => this.watcher?.close());
     } catch {
-      // No repository yet, or no watches left: regaining the focus reads the branch again.
+      // No watches left, or HEAD is being replaced: the end of each turn reads the branch again.
     }
     if (branch === this.runtime.status.branch) return;
     this.runtime.setStatus({ branch, pullRequest: null });

@@ -13,6 +13,8 @@ interface Node {
   worker?: Worker;
 }
 
+/** In the executable this module lies at the top, while a worker keeps its path below src/. */
+const WORKER = Bun.isStandaloneExecutable ? "./view/highlight/shiki.worker.ts" : "./shiki.worker.ts";
 const IDLE_MS = 15_000;
 /** A grammar that takes this long is stuck, and inline mode is waiting to print. */
 const STUCK_MS = 10_000;
@@ -64,12 +66,19 @@ export class WorkerHighlighter implements Highlighter {
   }
 
   private start(): Worker {
-    const worker = new Worker(new URL("./shiki.worker.ts", import.meta.url), { smol: true });
+    const worker = new Worker(new URL(WORKER, import.meta.url), {
+      smol: true,
+      env: process.env as Record<string, string>,
+    });
     worker.onmessage = ({ data }: MessageEvent<ColoredLine[]>): void => {
       this.settle(data);
       this.stopAfter(this.awaited.size > 0 ? STUCK_MS : IDLE_MS);
     };
-    worker.onerror = (): void => this.stop();
+    // A worker that cannot run would fail again at every line.
+    worker.onerror = (): void => {
+      this.close();
+      this.onUpdate();
+    };
     return worker;
   }
 

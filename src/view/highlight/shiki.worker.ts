@@ -1,14 +1,18 @@
+import { join } from "node:path";
 import { createShikiPrimitive, type Grammar } from "shiki/core";
 import { createJavaScriptRegexEngine } from "shiki/engine/javascript";
+import { chantoHome } from "../../platform/paths.ts";
 import type { ColorKey } from "../theme/keys.ts";
 import { GRAMMARS, type Language } from "./languages.ts";
 import type { ColoredLine, Job } from "./messages.ts";
+import { Patterns } from "./patterns.ts";
 
 declare const self: Worker;
 type State = Parameters<Grammar["tokenizeLine"]>[1];
 
 /** Longer lines are generated or minified, and some grammars take seconds over them. */
 const LONGEST_LINE = 1000;
+const SAVE_AFTER_MS = 300;
 
 /** The first rule that fits a token's innermost scope wins. `undefined` is the terminal's own colour. */
 const RULES: [RegExp, ColorKey | undefined][] = [
@@ -28,9 +32,15 @@ const RULES: [RegExp, ColorKey | undefined][] = [
   [/^variable/, undefined],
 ];
 
-const shiki = createShikiPrimitive({ engine: createJavaScriptRegexEngine({ forgiving: true }), langs: [], themes: [] });
+const patterns = new Patterns(join(chantoHome(), "cache", "highlight.json"));
+const engine = createJavaScriptRegexEngine({
+  forgiving: true,
+  regexConstructor: (pattern) => patterns.compile(pattern),
+});
+const shiki = createShikiPrimitive({ engine, langs: [], themes: [] });
 const states = new Map<number, State>();
 const rules = new Map<string, (typeof RULES)[number] | undefined>();
+let saving: Timer | undefined;
 let queue = Promise.resolve();
 
 function colorOf(scopes: string[]): ColorKey | undefined {
@@ -61,6 +71,8 @@ async function work({ language, after, lines }: Job): Promise<void> {
     return [id, result?.tokens.map(({ endIndex, scopes }) => [endIndex, colorOf(scopes)]) ?? []];
   });
   self.postMessage(colored);
+  clearTimeout(saving);
+  saving = setTimeout(() => patterns.save(), SAVE_AFTER_MS);
 }
 
 self.onmessage = ({ data: job }: MessageEvent<Job>): void => {

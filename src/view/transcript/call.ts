@@ -163,7 +163,9 @@ function outputRows(result: ResultMessage, canvas: BlockCanvas): Line[] {
   if (brief || view?.kind === "diff") return [];
   if (view && view.kind !== "text" && view.kind !== "code") return head(renderView(view, canvas), VIEW_ROWS);
 
-  const text = view?.text ?? textOf(content);
+  // A command's own output, without the notes that were added for the model.
+  const stdout = category === "shell" ? display?.data?.stdout : undefined;
+  const text = typeof stdout === "string" && stdout.trim() ? stdout : (view?.text ?? textOf(content));
   const commandOutput = category === "shell" && display !== undefined;
   // With no output of its own, the text only tells the model what the row already says.
   if (status === "interrupted" && !display && !expanded) return [];

@@ -48,7 +48,7 @@ export function previewRows(lines: readonly string[], width: number, markErrors 
   const margin = Math.min(...texts.map((text) => text.search(/\S|$/)));
   return texts.map((text) => {
     const erring = markErrors && ERROR_LINE.test(text) && !HARMLESS_LINE.test(text);
-    return { spans: truncate([{ text: text.slice(margin), fg: erring ? "error" : "dim" }], width) };
+    return { spans: truncate([{ text: text.slice(margin), fg: erring ? undefined : "dim" }], width) };
   });
 }
 
