@@ -19,6 +19,8 @@ export interface Flag {
   value?: string;
   /** `optional`: the value may be left out. `many`: the flag can be repeated. `list`: it also takes every word up to the next flag. */
   takes?: "optional" | "many" | "list";
+  /** An optional value is taken from the next word only if it looks like this. */
+  looksLike?: RegExp;
   choices?: readonly string[];
   /** Other spellings of the choices. */
   synonyms?: Record<string, string>;
@@ -26,6 +28,10 @@ export interface Flag {
   summary: string;
   /** Runs once for each value, in the order of the table. A switch or a missing optional value gives "". */
   apply(plan: Plan, value: string): void;
+}
+
+export function isRepeatable({ takes }: Flag): boolean {
+  return takes === "list" || takes === "many";
 }
 
 export function dashed(name: string): string {

@@ -278,7 +278,14 @@ const settings: Flag[] = [
     summary: "Load no instruction files, extensions or customizations",
     apply: field("safeMode", on),
   },
-  { names: ["debug", "d"], summary: "Copy the log to stderr", apply: field("debug", on) },
+  {
+    names: ["debug", "d"],
+    value: "filter",
+    takes: "optional",
+    looksLike: /^(api|tools|hooks|mcp|!\w+|!?\w+(,!?\w+)+)$/,
+    summary: "Copy the log to stderr; a filter such as api or !tools narrows it",
+    apply: ({ launch }, filter) => Object.assign(launch, { debug: true, debugFilter: toolList(filter) }),
+  },
 ];
 
 const about: Flag[] = [

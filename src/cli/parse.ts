@@ -3,9 +3,9 @@ import { isOn } from "../config/environment.ts";
 import { printable } from "../platform/text.ts";
 import type { Launch } from "../protocol/launch.ts";
 import { toProblem, UsageFailure } from "../protocol/problem.ts";
-import { dashed, type Flag, type Plan } from "./flag.ts";
+import { dashed, isRepeatable, type Plan } from "./flag.ts";
 import { FLAGS } from "./flags.ts";
-import { scan } from "./scan.ts";
+import { type Scanned, scan } from "./scan.ts";
 import { isSubcommand } from "./subcommands.ts";
 
 /** Throws a `UsageFailure` for a command line that cannot be understood. */
@@ -13,14 +13,14 @@ export async function parse(words: readonly string[]): Promise<Plan> {
   const { given, positionals, command } = await scan(words, FLAGS, isSubcommand);
   const prompt = positionals.join(" ") || undefined;
   const plan: Plan = { launch: { cwd: process.cwd(), frontend: "print", attends: [], overrides: {}, prompt }, command };
+  const chosen = singleValues(given);
   for (const flag of FLAGS) {
     const values = given.get(flag);
     if (!values) continue;
     try {
-      for (const value of flag.takes === "list" || flag.takes === "many" ? values : [singleValue(flag, values)])
-        flag.apply(plan, value);
+      for (const value of isRepeatable(flag) ? values : [String(chosen[flag.names[0]] ?? "")]) flag.apply(plan, value);
     } catch (error) {
-      throw new UsageFailure(`${dashed(flag.names[0])}: ${printable(toProblem(error).message)}`);
+      throw new UsageFailure(`${dashed(flag.names[0])}: ${toProblem(error).message}`);
     }
   }
   plan.launch.safeMode ||= isOn("CLAUDE_CODE_SAFE_MODE");
@@ -32,12 +32,21 @@ export async function parse(words: readonly string[]): Promise<Plan> {
   return plan;
 }
 
-/** The last value given, which must be one of the flag's choices if it has any. */
-function singleValue({ names: [name], choices, synonyms = {} }: Flag, values: string[]): string {
-  if (values.length === 0) return "";
-  const definition: ArgsDef = { [name]: choices ? { type: "enum", options: [...choices] } : { type: "string" } };
-  const words = values.map((value) => `--${name}=${Object.hasOwn(synonyms, value) ? synonyms[value] : value}`);
-  return String(parseArgs(words, definition)[name]);
+/** The last value of each flag that takes one, checked against its choices. */
+function singleValues(given: Scanned["given"]): Record<string, unknown> {
+  const definitions: ArgsDef = {};
+  const words: string[] = [];
+  for (const [flag, values] of given) {
+    if (!flag.value || isRepeatable(flag)) continue;
+    const { names, choices, synonyms = {} } = flag;
+    definitions[names[0]] = choices ? { type: "enum", options: [...choices] } : { type: "string" };
+    words.push(...values.map((value) => `--${names[0]}=${Object.hasOwn(synonyms, value) ? synonyms[value] : value}`));
+  }
+  try {
+    return parseArgs(words, definitions);
+  } catch (error) {
+    throw new UsageFailure(printable(toProblem(error).message));
+  }
 }
 
 /** What follows "--" may be another program's command line. */

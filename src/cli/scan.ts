@@ -71,7 +71,8 @@ function findFlag(flags: readonly Flag[], name: string, word: string): Flag {
 /** `rest` holds the remaining words, the next one last. */
 function takeValues(flag: Flag, rest: string[]): string[] {
   const nextIsValue = (): boolean => rest.length > 0 && !isFlag(rest.at(-1) ?? "");
-  if (flag.takes === "optional") return nextIsValue() ? rest.splice(-1) : [""];
+  if (flag.takes === "optional")
+    return nextIsValue() && (flag.looksLike?.test(rest.at(-1) ?? "") ?? true) ? rest.splice(-1) : [""];
   if (rest.length === 0)
     throw new UsageFailure(`${dashed(flag.names[0])} needs a value.`, { fix: `Usage: ${synopsis(flag)}` });
   const values = rest.splice(-1);

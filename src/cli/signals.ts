@@ -22,7 +22,13 @@ export async function untilSignal(
 
   // The line-based frontends read SIGINT as "stop this turn".
   const signals: Signal[] = frontend === "tui" ? ["SIGTERM", "SIGHUP", "SIGINT"] : ["SIGTERM", "SIGHUP"];
-  for (const signal of signals) process.on(signal, () => (received ? process.exit(EXIT_CODES[signal]) : stop(signal)));
+  for (const signal of signals)
+    process.on(signal, () => {
+      if (!received) stop(signal);
+      // A closing terminal fails writes, and the kernel and the shell may each send SIGHUP: that is all one event.
+      else if (signal === "SIGHUP" && (received === "SIGHUP" || received === "SIGPIPE")) received = signal;
+      else process.exit(EXIT_CODES[signal]);
+    });
   stdoutClosed.addEventListener("abort", () => received ?? queueMicrotask(() => stop("SIGPIPE")));
 
   const code = await Promise.race([work(), gaveUp.promise]);

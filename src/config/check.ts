@@ -4,6 +4,7 @@ import { nearestName } from "../platform/suggest.ts";
 import type { JsonObject } from "../protocol/json.ts";
 import { Failure } from "../protocol/problem.ts";
 import type { Layer } from "./config.ts";
+import { CLAUDE_MAPPINGS } from "./imports/claude.ts";
 import { keyPathValue, mergeValues, valueAt, withoutKey } from "./merge.ts";
 import { type Settings, settingsSchema } from "./schema.ts";
 import { schemaAt, settingEntries, tableKeys } from "./shape.ts";
@@ -18,7 +19,7 @@ const ONCE = { jitless: true, reportInput: true } as const;
 
 /** Throws a `Failure` that names the layer's origin and each wrong key. */
 export function checked(layer: Layer): Layer {
-  const mistakes = mistakesIn(layer.values);
+  const mistakes = mistakesIn(layer);
   if (mistakes.length === 0) return layer;
   throw new Failure(mistakes.map(({ text }) => `${withTilde(layer.origin)}: ${text}`).join("\n"), {
     fix: layer.agent === "chanto" ? "chanto --example-config lists every setting." : undefined,
@@ -28,7 +29,7 @@ export function checked(layer: Layer): Layer {
 /** For another agent's file: drops only what is wrong, so that one odd value does not cost it its deny rules. */
 export function repaired(layer: Layer, warn: (warning: string) => void): Layer {
   // Last first, as dropping an item moves those after it.
-  const values = mistakesIn(layer.values).reduceRight((left, { path, text }) => {
+  const values = mistakesIn(layer).reduceRight((left, { path, text }) => {
     warn(`Skipped part of ${withTilde(layer.origin)}: ${text}`);
     const index = path.findIndex((key) => typeof key === "number");
     if (index < 0) return withoutKey(left, path.map(String));
@@ -52,8 +53,8 @@ export function toSettings(merged: JsonObject): Settings {
 }
 
 /** Goes key by key, as parsing the whole schema would work out every default again for each layer. */
-function mistakesIn(values: JsonObject): Mistake[] {
-  return Object.entries(values).flatMap(([key, value]) => {
+function mistakesIn({ agent, values }: Layer): Mistake[] {
+  const mistakes = Object.entries(values).flatMap(([key, value]) => {
     const schema = schemaAt([key]);
     if (!schema) return [unknownKey([], key)];
     const issues = z.safeParse(schema, value, ONCE).error?.issues ?? [];
@@ -62,6 +63,13 @@ function mistakesIn(values: JsonObject): Mistake[] {
       .filter(({ input }) => input !== undefined)
       .flatMap((issue) => explain({ ...issue, path: [key, ...issue.path] }));
   });
+  return agent === "claude" ? mistakes.map(inClaudesKeys) : mistakes;
+}
+
+/** The user has to find the key in their file. */
+function inClaudesKeys({ path, text }: Mistake): Mistake {
+  const mapping = CLAUDE_MAPPINGS.find(([, ours]) => `${path.join(".")}.`.startsWith(`${ours}.`));
+  return { path, text: mapping ? text.replace(mapping[1], mapping[0]) : text };
 }
 
 function explain(issue: z.core.$ZodIssue): Mistake[] {

@@ -17,6 +17,8 @@ export interface Launch {
   inputFormat?: "text" | "stream-json";
   verbose?: boolean;
   debug?: boolean;
+  /** The log's topics to copy to stderr; "!" before one leaves it out. */
+  debugFilter?: string[];
   includePartialMessages?: boolean;
 
   /** `-c`. */

@@ -53,6 +53,8 @@ test.each([
   [["-r", "abc", "go on"], { resume: "abc", prompt: "go on" }],
   [["-pc", "-mbig"], { continueLatest: true, overrides: { model: "big" } }],
   [["-m", "a", "--model=b"], { overrides: { model: "b" } }],
+  [["--debug", "api,hooks", "hi"], { debugFilter: ["api", "hooks"], prompt: "hi" }],
+  [["--debug", "hi"], { debug: true, prompt: "hi" }],
   [["--", "--help"], { prompt: "--help" }],
   [["-p", "- fix this\n- and this"], { prompt: "- fix this\n- and this" }],
   [["fix", "the", "tests"], { prompt: "fix the tests" }],

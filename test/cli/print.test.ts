@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
 import { readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { App, call, chantoCommand, fail, stallAfter } from "../support/index.ts";
+import { App, call, chantoCommand, eventually, fail, stallAfter } from "../support/index.ts";
 
 const HOSTILE = "a\x1b]0;title\x07b\x1b]52;c;eA==\x07\x1b[31mc\rd";
 const files = { "a.txt": "alpha\n" };
@@ -258,6 +258,26 @@ test("the log is private, holds no content, and drops old days", async () => {
   ]);
   expect(log).not.toMatch(/secret|alpha|a\.txt/);
   expect((await app.run(["logs", "--tail", "1"])).json()).toMatchObject({ event: "turn", outcome: "completed" });
+});
+
+test("a filter narrows what --debug copies", async () => {
+  await using app = new App({ files, script: [readA, "ok"] });
+  const { stderr } = await app.print("hi", "--debug", "api,!reply");
+  expect(Bun.JSONL.parse(stderr).map(({ event }) => event)).toEqual(["request", "request"]);
+});
+
+test("a second signal exits without waiting for a stubborn command", async () => {
+  const stubborn = call("Bash", { command: "trap '' TERM INT HUP; touch started; sleep 3" });
+  await using app = new App({ script: [stubborn], env: { CHANTO_TIMING: "1" } });
+  const running = app.start(["--yolo", "hi"]);
+  void running.end();
+  await eventually(
+    () => app.exists("started"),
+    () => running.stderr,
+  );
+  const again = setInterval(() => running.kill("SIGTERM"), 10);
+  const { code, stderr } = await running.finished.finally(() => clearInterval(again));
+  expect([code, stderr.includes("first request"), stderr.includes("closed")]).toEqual([143, true, false]);
 });
 
 test("CHANTO_TIMING names the phases", async () => {

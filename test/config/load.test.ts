@@ -129,6 +129,7 @@ test("a wrong value in an import costs only itself; a broken import is skipped; 
   const { settings, warnings } = await load({ homeFiles: { [CLAUDE]: odd, ".codex/config.toml": "[" } });
   expect(settings).toMatchObject({ mode: "default", permissions: { deny: ["Bash(rm:*)"], allow: [] } });
   expect(warnings).toHaveLength(5);
+  expect(warnings).toContainEqual(expect.stringContaining("settings.json: permissions.defaultMode: expected"));
   expect(warnings[0]).toContain("~/.codex/config.toml");
   for (const text of [odd, "{", "[]", json({ permissions: [] })])
     expect(await failure({ managed: { "managed-settings.json": text } })).toContain("managed-settings.json");

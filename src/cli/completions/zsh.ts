@@ -1,4 +1,4 @@
-import type { Flag } from "../flag.ts";
+import { type Flag, isRepeatable } from "../flag.ts";
 import { HEADER, quoted, type Script, spellings } from "./script.ts";
 
 function specs(flag: Flag): string[] {
@@ -9,7 +9,7 @@ function specs(flag: Flag): string[] {
       ? { file: "_files", folder: "_files -/" }[completes]
       : " ";
   const argument = value ? `${takes === "optional" ? "::" : ":"}${value}:${action}` : "";
-  const repeats = takes === "list" || takes === "many" ? "*" : "";
+  const repeats = isRepeatable(flag) ? "*" : "";
   return spellings(flag).map((spelling) => {
     const joiner = value ? (spelling.startsWith("--") ? "=" : "+") : "";
     return quoted(`${repeats}${spelling}${joiner}[${summary.replace(/[[\]:]/g, "\\$&")}]${argument}`);

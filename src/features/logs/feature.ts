@@ -1,4 +1,5 @@
-import { closeSync, fstatSync, writeSync } from "node:fs";
+import { closeSync, writeSync } from "node:fs";
+import { isatty } from "node:tty";
 import { isOn } from "../../config/environment.ts";
 import { writeErr } from "../../platform/stdio.ts";
 import { VERSION } from "../../platform/version.ts";
@@ -7,7 +8,7 @@ import type { JsonObject } from "../../protocol/json.ts";
 import type { Feature } from "../../session/feature.ts";
 import type { SessionRuntime } from "../../session/runtime.ts";
 import { openLog } from "./files.ts";
-import { recordOf } from "./record.ts";
+import { passes, recordOf } from "./record.ts";
 
 /** The first of each is a phase of start-up, for CHANTO_TIMING. */
 const PHASES: Partial<Record<Event["type"], string>> = {
@@ -21,20 +22,22 @@ const PHASES: Partial<Record<Event["type"], string>> = {
 export const logsFeature: Feature = {
   commands: async () => [(await import("./command.ts")).logsCommand],
   start({ runtime }) {
-    const { frontend, debug, ephemeral } = runtime.config.launch;
-    // Text on stderr would tear the TUI, unless it is redirected.
-    const stderrIsFree = frontend !== "tui" || !fstatSync(2).isCharacterDevice();
-    keepLog(runtime, [...(ephemeral ? [] : [dailyFile()]), ...(debug && stderrIsFree ? [writeErr] : [])]);
+    keepLog(runtime);
     if (isOn("CHANTO_TIMING")) reportTiming(runtime);
   },
 };
 
-function keepLog(runtime: SessionRuntime, sinks: ((line: string) => void)[]): void {
+function keepLog(runtime: SessionRuntime): void {
+  const { frontend, debug, debugFilter = [], ephemeral } = runtime.config.launch;
+  const append = ephemeral ? undefined : dailyFile();
+  // Text on stderr would tear the TUI, unless it is redirected.
+  const copies = debug && (frontend !== "tui" || !isatty(2));
   const write = (record: JsonObject): void => {
     const line = `${JSON.stringify({ time: new Date(), session: runtime.status.sessionId, ...record })}\n`;
-    for (const sink of sinks) sink(line);
+    append?.(line);
+    if (copies && passes(record, debugFilter)) writeErr(line);
   };
-  write({ event: "start", version: VERSION, frontend: runtime.config.launch.frontend, platform: process.platform });
+  write({ event: "start", version: VERSION, frontend, platform: process.platform });
   runtime.events.subscribe(0, (event) => {
     const record = recordOf(event);
     if (record) write(event.agent === MAIN_AGENT ? record : { ...record, agent: event.agent });

@@ -52,3 +52,15 @@ function entryRecord(entry: Entry): JsonObject | undefined {
     ? { event: "compaction", trigger: entry.trigger, tokens_before: entry.tokensBefore }
     : undefined;
 }
+
+const TOPICS: Record<string, string> = { request: "api", reply: "api", retry: "api", call: "tools" };
+
+/** `filter` names events or their topics: those to keep, and after a "!" those to leave out. */
+export function passes({ event }: JsonObject, filter: readonly string[]): boolean {
+  const names = [String(event), TOPICS[String(event)]];
+  const wanted = filter.filter((word) => !word.startsWith("!"));
+  return (
+    !names.some((name) => filter.includes(`!${name}`)) &&
+    (wanted.length === 0 || wanted.some((word) => names.includes(word)))
+  );
+}

@@ -47,14 +47,14 @@ export class Keyboard {
     const relabelled = label !== this.label;
     Object.assign(this, { rows, label });
     if (!lines?.terminal) {
-      writeOut(finished + (finished || relabelled ? label : ""));
+      writeOut(finished + (lines && (finished || relabelled) ? label : ""));
       return;
     }
     const prompt = [...rows, this.held.length > 0 ? "  " : label].join("\n");
     if (!finished && prompt === lines.getPrompt()) return;
-    // Readline redraws from as many rows up as its cursor stood below its prompt's start, so leave it that many.
-    const down = lines.getCursorPos().rows;
-    if (finished) writeOut(`${down > 0 ? `\x1b[${down}A` : ""}\r\x1b[J${finished}${"\n".repeat(down)}`);
+    writeOut(eraseFoot(lines) + finished);
+    // Readline would first move up over the rows that it last drew, and has no call for forgetting them.
+    Object.assign(lines, { prevRows: 0 });
     lines.setPrompt(prompt);
     lines.prompt(true);
   }
@@ -102,7 +102,7 @@ export class Keyboard {
 
   readonly close = (): void => {
     this.release();
-    process.off("SIGINT", this.interrupt);
+    process.off("SIGINT", this.interrupt).off("exit", this.close);
   };
 
   private open(): void {
@@ -117,11 +117,11 @@ export class Keyboard {
       escapeCodeTimeout: ESCAPE_WAIT_MS,
       completer: (typed: string) => [typed ? words.filter((word) => word.startsWith(typed)) : [], typed],
     });
-    this.lines.on("line", this.takeLine).on("SIGINT", this.interrupt).on("close", this.options.onEnd);
+    this.lines.on("line", this.takeLine).on("SIGINT", this.interrupt).on("close", this.end);
     // Readline pauses for ctrl+z and leaves it to us to carry on.
     this.lines.on("SIGCONT", () => this.lines?.prompt(true));
     // A closed terminal fails reads with EIO.
-    this.lines.on("error", this.options.onEnd);
+    this.lines.on("error", this.end);
     if (!editing) return;
     process.stdin.prependListener("keypress", this.seeKey);
     writeOut(PASTE_MARKS.on);
@@ -130,22 +130,25 @@ export class Keyboard {
   private release(): void {
     const { lines } = this;
     if (!lines) return;
-    if (lines.terminal) {
-      const down = lines.getCursorPos().rows;
-      writeOut(`${down > 0 ? `\x1b[${down}A` : ""}\r\x1b[J${PASTE_MARKS.off}`);
-    } else if (this.label) {
-      writeOut("\n");
-    }
+    if (lines.terminal) writeOut(eraseFoot(lines) + PASTE_MARKS.off);
+    else if (this.label) writeOut("\n");
     process.stdin.off("keypress", this.seeKey);
-    lines.off("close", this.options.onEnd).close();
+    lines.off("close", this.end).close();
     Object.assign(this, { lines: undefined, label: "" });
   }
+
+  private readonly end = (): void => {
+    this.release();
+    setTimeout(this.options.onEnd);
+  };
 
   private readonly interrupt = (): void => this.options.onKey("ctrl+c");
 
   /** Runs before readline sees the key. */
   private readonly seeKey = (_: unknown, { name, ctrl }: Key): void => {
     if (name === "paste-start" || name === "paste-end") this.pasting = name === "paste-start";
+    // A paste that fills its last row leaves the terminal's cursor there, and readline's on the next.
+    if (name === "paste-end" && this.lines?.getCursorPos().cols === 0) writeOut(" \r");
     // Only the typed line may stay on the screen.
     if (name === "return" || name === "enter") this.draw("", []);
     if (name === "escape") this.options.onKey("escape");
@@ -161,6 +164,12 @@ export class Keyboard {
       return;
     }
     this.label = "";
-    this.options.onText(this.held.splice(0).join("\n"));
+    // Several lines can come in one read, and each must meet the question that the one before it led to.
+    setTimeout(this.options.onText, 0, this.held.splice(0).join("\n"));
   };
+}
+
+function eraseFoot(lines: Interface): string {
+  const { rows } = lines.getCursorPos();
+  return `${rows > 0 ? `\x1b[${rows}A` : ""}\r\x1b[J`;
 }

@@ -81,7 +81,7 @@ async function select(asked: Select, { show, read }: Dialogue): Promise<Selectio
   const ways = [
     multiple ? "Type numbers, such as 1 3" : "Type a number",
     isPicker ? "words to narrow the list" : freeText && "your own answer",
-    ...actions.map(({ id, label }) => `a number and "${id}": ${label}`),
+    actions.length > 0 && `a number and one of ${actions.map(actionName).join(", ")}`,
   ];
   show(heading(asked.title), asked.view);
   for (;;) {
@@ -107,6 +107,10 @@ async function select(asked: Select, { show, read }: Dialogue): Promise<Selectio
       return { values: [], text: typed };
     if (isPicker) filter = typed;
   }
+}
+
+function actionName({ id, label }: { id: string; label: string }): string {
+  return id === label.toLowerCase() ? id : `${id} (${label})`;
 }
 
 function matches({ label, detail = "", keywords = "" }: SelectOption, filter: string): boolean {

@@ -20,7 +20,7 @@ export async function runScript(client: Client, firstPrompt?: string): Promise<n
     },
     apply(event) {
       printer?.apply(event);
-      ended ||= event.type === "closed";
+      ended ||= event.type === "closing";
     },
   });
   process.once("SIGINT", () => {
@@ -36,8 +36,6 @@ export async function runScript(client: Client, firstPrompt?: string): Promise<n
       writeOut(`> ${printable(text)}\n`);
       const { outcome } = await client.send("submit", { content: toBlocks(text) });
       if (outcome !== "completed" && outcome !== "stopped") code = 1;
-      // A command such as /exit may have begun to close the session.
-      await Bun.sleep(0);
     }
   }
 

@@ -17,7 +17,9 @@ export const print: Frontend = async (host, launch) => {
   const showSteps = Boolean(launch.verbose) && (launch.outputFormat ?? "text") === "text";
   const views: View[] = [];
   const reported = new Set<string>();
+  let closing = false;
   client.subscribe(seq, (event) => {
+    closing ||= event.type === "closing";
     if (event.type === "status") status = { ...status, ...event.change };
     if (event.type === "view") views.push(event.view);
     if (event.type === "notice") reported.add(event.message);
@@ -34,7 +36,7 @@ export const print: Frontend = async (host, launch) => {
   if (problem && !reported.has(problem.message)) note(`${succeeded(result) ? "" : "Error: "}${problemText(problem)}`);
   if (problem?.detail && (launch.verbose || launch.debug)) note(problem.detail);
   // Stopped from outside, as by SIGTERM: there is no result.
-  if (outcome !== "interrupted" || interrupted.aborted)
+  if (!(closing && outcome === "interrupted") || interrupted.aborted)
     output.end(result.steps === 0 && views.length > 0 ? { ...result, text: await viewsText(views) } : result);
   await client.send("close");
   return succeeded(result) ? 0 : 1;

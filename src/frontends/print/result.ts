@@ -29,7 +29,7 @@ export function resultMessage(result: TurnResult, status: Status, counts: "turn"
   return {
     type: "result",
     ...ending(result),
-    num_turns: whole ? session.requests : result.steps,
+    num_turns: whole ? session.requests : Math.min(result.steps, 1) + result.toolCalls,
     tool_calls: whole ? status.toolCalls : result.toolCalls,
     duration_ms: result.durationMs,
     duration_api_ms: result.modelMs,
