@@ -67,6 +67,13 @@ const SECTIONS: Record<string, () => Promise<string>> = {
     ),
 };
 
+/** As `bun run format` would leave it. */
+function formatted(path: string, page: string): Promise<string> {
+  return Bun.$`${process.execPath} --bun biome format --stdin-file-path=${path} < ${Buffer.from(page)}`
+    .cwd(root)
+    .text();
+}
+
 /** The text that each generated file should have, by path from the repository's top. */
 export async function generatedFiles(): Promise<Record<string, string>> {
   const files: Record<string, string> = {};
@@ -81,7 +88,7 @@ export async function generatedFiles(): Promise<Record<string, string>> {
         (_, start, end) => `${start}${text}\n${end}`,
       );
     }
-    files[path] = page;
+    files[path] = await formatted(path, page);
   }
   return files;
 }
