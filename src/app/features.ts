@@ -10,6 +10,8 @@ import { logsFeature } from "../features/logs/feature.ts";
 import { modelsFeature } from "../features/models/feature.ts";
 import { permissionsFeature } from "../features/permissions/feature.ts";
 import { recapFeature } from "../features/recap/feature.ts";
+import { sandboxFeature } from "../features/sandbox/feature.ts";
+import { secretsFeature } from "../features/secrets/feature.ts";
 import { sessionsFeature } from "../features/sessions/feature.ts";
 import { settingsFeature } from "../features/settings/feature.ts";
 import { shellFeature } from "../features/shell/feature.ts";
@@ -22,12 +24,14 @@ import type { Feature } from "../session/feature.ts";
 export const FEATURES: readonly Feature[] = [
   logsFeature,
   trustFeature,
+  secretsFeature,
   sessionsFeature,
   modelsFeature,
   environmentFeature,
   instructionsFeature,
   composerFeature,
   permissionsFeature,
+  sandboxFeature,
   shellFeature,
   checkpointsFeature,
   formattingFeature,

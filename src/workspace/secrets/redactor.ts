@@ -6,6 +6,8 @@ const MIN_TEXT = 8;
 const MAX_PENDING = 16 * 1024;
 /** Shorter than a wrapped line of base64, so that one of two neighbouring probes is always on one line. */
 const PROBE = 12;
+const WRAP_ENDING = 62;
+const INTRODUCTION = /(?:[Bb]earer|[Aa]uthorization\S*(?: \S*Basic)?) +$/;
 const MAX_WRAPPED = 4096;
 
 /** Replaces known values and recognizable tokens with `[REDACTED:NAME]`. Redacting twice changes nothing more. */
@@ -70,6 +72,8 @@ export class Redactor {
     const offset = Math.max(0, text.length - MAX_PENDING);
     const tail = text.slice(offset);
     let from = lastWordStart(tail);
+    // These words are what makes the next one a secret.
+    from -= INTRODUCTION.exec(tail.slice(Math.max(0, from - 30), from))?.[0].length ?? 0;
     const open = tail.lastIndexOf("-----BEGIN ");
     if (open >= 0 && !/-----END [A-Z ]*-----/.test(tail.slice(open))) from = Math.min(from, open);
     from = wrappedBase64Start(tail, from);
@@ -113,16 +117,17 @@ function base64Cores(value: string): string[] {
 /** Where an unfinished last word starts. A row of progress dots is not a word. */
 function lastWordStart(text: string): number {
   let start = text.length;
-  while (start > 0 && text.charCodeAt(start - 1) > 32) start--;
+  while (start > 0 && !" \t\r\n".includes(text.charAt(start - 1))) start--;
   return /[^.F]/.test(text.slice(start)) ? start : text.length;
 }
 
-/** Moves `from` back over the full lines of base64 that come just before it. */
+/** Moves `from` back over the lines just before it that end as wrapped base64 does. Hexadecimal does not count. */
 function wrappedBase64Start(text: string, from: number): number {
   let start = from;
   while (text[start - 1] === "\n" && start > 1) {
     const lineStart = text.lastIndexOf("\n", start - 2) + 1;
-    if (!/^(?=.*[G-Z])[A-Za-z0-9+/]{60,76}\r?\n$/.test(text.slice(lineStart, start))) break;
+    const ending = text.slice(Math.max(lineStart, start - WRAP_ENDING), start);
+    if (!/[A-Za-z0-9+/]{60}\r?\n$/.test(ending) || !/[G-Z]/.test(ending)) break;
     start = lineStart;
   }
   return start;

@@ -62,19 +62,27 @@ export class Output {
   read(maxBytes: number): string {
     this.clean();
     const open = this.openLine();
-    const ahead = this.readAhead;
-    let text = this.head + this.unread + open;
-    if (text.startsWith(ahead)) text = text.slice(ahead.length);
+    let text = this.unreadText(open);
     if (this.dropped > 0 || Buffer.byteLength(text) > maxBytes) text = this.shorten(text, maxBytes);
     return this.markRead(open, text);
   }
 
-  /** The whole lines since the last read that match. The others are passed over. */
+  /** The lines since the last read that match. The others are passed over. */
   readMatching(filter: RegExp): string {
     this.clean();
-    const lines = `${this.head}\n${this.unread}`.split("\n").filter((line) => line && filter.test(line));
+    const open = this.openLine();
+    // An unfinished line counts as read only once it has matched.
+    const ahead = filter.test(open) ? open : "";
+    const lines = this.unreadText(ahead)
+      .split("\n")
+      .filter((line) => line && filter.test(line));
     if (this.dropped > 0) lines.push(`[Some output came too fast to be searched. ${this.whereIsTheRest()}]`);
-    return this.markRead("", lines.join("\n"));
+    return this.markRead(ahead, lines.join("\n"));
+  }
+
+  private unreadText(open: string): string {
+    const text = this.head + this.unread + open;
+    return text.startsWith(this.readAhead) ? text.slice(this.readAhead.length) : text;
   }
 
   private markRead(open: string, text: string): string {
@@ -89,12 +97,7 @@ export class Output {
   private clean(all = false): void {
     const { raw } = this;
     if (!raw) return;
-    let cut = raw.length;
-    if (!all) {
-      const safe = this.censor.unfinishedFrom(raw);
-      cut = safe === 0 ? 0 : raw.lastIndexOf("\n", safe - 1) + 1;
-      if (raw.length - cut > BATCH / 2) cut = safe;
-    }
+    const cut = all ? raw.length : this.safeCut();
     this.raw = raw.slice(cut);
     this.unread += this.censor.redact(forReading(raw.slice(0, cut)));
     if (this.unread.length <= 2 * KEPT) return;
@@ -104,6 +107,19 @@ export class Output {
     this.dropped += Buffer.byteLength(this.unread.slice(start, -KEPT));
     this.unread = this.unread.slice(-KEPT);
     this.saved = KEPT;
+  }
+
+  private safeCut(): number {
+    const { raw, censor } = this;
+    // Going back to the start of a line can land inside a secret of several lines, so ask again from there.
+    for (let cut = raw.length; cut > 0; ) {
+      const safe = censor.unfinishedFrom(raw.slice(0, cut));
+      const lineStart = safe === 0 ? 0 : raw.lastIndexOf("\n", safe - 1) + 1;
+      if (raw.length - lineStart > BATCH / 2) return safe;
+      if (lineStart === cut) return cut;
+      cut = lineStart;
+    }
+    return 0;
   }
 
   private openLine(): string {

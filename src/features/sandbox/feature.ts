@@ -1,0 +1,18 @@
+import type { Feature } from "../../session/feature.ts";
+import { surroundings } from "../../tools/shell/surroundings.ts";
+import { sandboxState, wantsSandbox } from "./state.ts";
+
+export const sandboxFeature: Feature = {
+  commands: async () => [(await import("./commands.ts")).sandboxCommand],
+  start({ runtime }) {
+    runtime.use(surroundings).confine = async (env, signal) =>
+      wantsSandbox(runtime) ? runtime.use((await import("./confinement.ts")).confiner).confine(env, signal) : undefined;
+  },
+  beforeRun: (_call, { agent, signal }) => agent.runtime.use(sandboxState).confiner?.reviewChanges(signal),
+  afterRun({ access }, _output, { agent }) {
+    const approved = access.flatMap((one) => (one.kind === "write" ? [one.path] : []));
+    agent.runtime.use(sandboxState).confiner?.acceptChanges(approved);
+  },
+  afterTurn: (_result, { agent }) => agent.runtime.use(sandboxState).confiner?.reviewChanges(),
+  leave: ({ runtime }) => runtime.use(sandboxState).confiner?.reviewChanges(),
+};
