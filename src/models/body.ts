@@ -45,15 +45,22 @@ export class Body {
   private size = 0;
   private opened?: Pick<ModelRequest, "system" | "tools"> & { quirks: Quirks };
   private readonly messages: Message[] = [];
+  private written?: { request: ModelRequest; target: Target };
   private boundaries: Boundary[] = [];
 
   constructor(
-    private readonly wire: Wire,
+    readonly wire: Wire,
     private readonly spec: string,
   ) {}
 
-  /** The bytes are good until the next call. */
+  /** The bytes are good until it is called for another request. */
   write(request: ModelRequest, target: Target): Buffer<ArrayBuffer> {
+    if (this.written?.request !== request || this.written.target !== target) this.rewrite(request, target);
+    this.written = { request, target };
+    return this.buffer.subarray(0, this.size);
+  }
+
+  private rewrite(request: ModelRequest, target: Target): void {
     this.open(request, target);
     const { messages } = request;
     const { quirks } = target;
@@ -78,7 +85,6 @@ export class Body {
     const maxOutputTokens =
       request.maxOutputTokens && Math.min(request.maxOutputTokens, quirks.maxOutput ?? request.maxOutputTokens);
     this.append(`],${stringify(this.wire.options({ ...request, maxOutputTokens }, target), quirks).slice(1)}`);
-    return this.buffer.subarray(0, this.size);
   }
 
   private open({ system, tools }: ModelRequest, target: Target): void {

@@ -8,7 +8,7 @@ import type { Wire } from "./wires/wire.ts";
 export interface Exchange {
   server: Server;
   wire: Wire;
-  body: Uint8Array<ArrayBuffer>;
+  body(): Uint8Array<ArrayBuffer>;
   reply: ReplyBuilder;
   /** 0 is no limit. */
   idleSeconds: number;
@@ -17,6 +17,13 @@ export interface Exchange {
 
 /** How long to wait for the usage and the end mark, once the reply itself is whole. */
 const LAST_FRAMES_MS = 2000;
+
+/** Reads on to the end of the body, without being waited for, so that the next step can use the same connection. */
+function drain(response: Response | undefined, close: () => void): void {
+  const timer = setTimeout(close, LAST_FRAMES_MS).unref();
+  const stop = (): void => clearTimeout(timer);
+  Array.fromAsync(response?.body ?? []).then(stop, stop);
+}
 
 /** Sends one request and feeds the response to `reply`, yielding its events. Throws unless the reply is whole. */
 export async function* exchange({
@@ -39,9 +46,10 @@ export async function* exchange({
   signal.addEventListener("abort", close);
   // A local server is silent while it loads the model and reads the prompt, however long that takes.
   let timed = !server.endpoint.local;
+  let response: Response | undefined;
   try {
     if (timed) closeAfter(idleSeconds * 1000);
-    const response = await server.fetch(server.endpoint.baseUrl + wire.path, connection.signal, body);
+    response = await server.fetch(wire.url(server), connection.signal, body);
     const read = wire.reader(reply);
     for await (const frames of readFrames(response, wire.framing)) {
       for (const frame of frames) {
@@ -60,6 +68,7 @@ export async function* exchange({
   } finally {
     clearTimeout(timer);
     signal.removeEventListener("abort", close);
-    if (!reply.ended) close();
+    if (reply.ended) drain(response, close);
+    else close();
   }
 }

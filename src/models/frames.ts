@@ -52,7 +52,7 @@ function whole(found: string[]): Splitter {
 
 /**
  * A response's JSON frames, in one batch for each read from the network; a batch may be empty.
- * A frame that is an error throws a `Refusal` when its turn comes.
+ * Leaving early does not close the connection. A frame that is an error throws a `Refusal` when its turn comes.
  */
 export async function* readFrames(
   response: Response,
@@ -85,7 +85,7 @@ export async function* readFrames(
 
 async function* chunksOf(response: Response): AsyncGenerator<Uint8Array> {
   try {
-    if (response.body) yield* response.body;
+    if (response.body) yield* response.body.values({ preventCancel: true });
   } catch {
     throw new Broken("cut");
   }

@@ -27,7 +27,8 @@ const CALL_END = "</tool_call>";
 const FUNCTION = "<function=";
 const RESPONSE = "<tool_response>";
 const BARE_JSON = '{"name":';
-const LONGEST_MARK = 32;
+/** How many characters may be held back before it is clear whether they start something. */
+const LONGEST_WAIT = 128;
 
 /** Whether `text` has `mark` at its start, or may have once more arrives. */
 function opens(text: string, mark: string): "yes" | "maybe" | "no" {
@@ -97,9 +98,10 @@ export class MarkupScanner {
       this.pending = text.slice(THINK.length);
       return this.enter("reasoning");
     }
-    const json = this.tools.length > 0 ? opens(text.slice(0, LONGEST_MARK).replace(/^\[|\s/g, ""), BARE_JSON) : "no";
+    const json = this.tools.length > 0 ? opens(text.slice(0, LONGEST_WAIT).replace(/^\[|\s/g, ""), BARE_JSON) : "no";
     if (json === "yes") return this.enter("json");
-    if (!final && (json === "maybe" || THINK.startsWith(text))) return false;
+    const undecided = json === "maybe" || THINK.startsWith(text);
+    if (undecided && !final && this.pending.length < LONGEST_WAIT) return false;
     this.pending = this.pending.replace(/^\s*\n/, "");
     return this.enter("text");
   }
@@ -135,7 +137,7 @@ export class MarkupScanner {
   /** Follows code fences and spans, where a tag is only an example. A span ends with its line. */
   private atCodeMark(final: boolean): boolean {
     const [mark] = /^(?:`+|~+|\n)/.exec(this.pending) as RegExpExecArray;
-    if (mark !== "\n" && mark === this.pending && !final) return false;
+    if (mark !== "\n" && mark === this.pending && mark.length < LONGEST_WAIT && !final) return false;
     if (this.code) this.code = mark === "\n" || mark.startsWith(this.code) ? "" : this.code;
     else if (mark === "`" || mark.length >= 3) this.code = mark;
     this.sink.text(this.take(mark.length));
@@ -160,7 +162,7 @@ export class MarkupScanner {
         ? undefined
         : Math.max(0, this.pending.length - CALL_END.length);
     this.held += this.take(length);
-    if (!end && !final) return this.held.length < 4 * LONGEST_MARK && this.releaseIfProse();
+    if (!end && !final) return this.held.length < LONGEST_WAIT && this.releaseIfProse();
 
     const inner = (this.held.startsWith(CALL) ? this.held.slice(CALL.length) : this.held)
       .replace(/<\/tool_call>$/, "")

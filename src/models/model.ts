@@ -24,6 +24,8 @@ const WIRES: Record<WireKind, () => Promise<{ wire: Wire }>> = {
   "openai-responses": () => import("./wires/responses.ts"),
 };
 
+const wires = new Map<WireKind, Wire>();
+
 const UNKNOWN_HOSTED_WINDOW = 128_000;
 const MIN_USEFUL_OUTPUT = 1024;
 const MAX_REMEDIES = 8;
@@ -32,7 +34,7 @@ const NO_MESSAGES: Message[] = [{ kind: "reminder", text: "." }];
 const NO_TOOLS_WARNING = "has no tool calling on this server, so tools are offered to it as text.";
 const NO_IMAGES_WARNING = "cannot see images, so it is sent a note in place of each.";
 const CUT_PROMPT_WARNING =
-  "read far less of the prompt than it was sent: Ollama may have cut it. Use --provider ollama and an up-to-date Ollama.";
+  "read far less of the prompt than it was sent: Ollama may have cut it. Update Ollama, or raise --num-ctx.";
 
 /** A model on a server. It learns the server's quirks from its refusals, and keeps them. */
 export class ServedModel implements Model {
@@ -46,7 +48,6 @@ export class ServedModel implements Model {
   private readonly bodies = new WeakMap<Message, Body>();
   private readonly warned = new Set<string>();
   private quirks: Quirks;
-  private wire?: Promise<{ wire: Wire }>;
   private facts?: Promise<Facts>;
   private answered = false;
   private learntWindow?: number;
@@ -65,10 +66,11 @@ export class ServedModel implements Model {
   }
 
   async window(): Promise<number> {
-    const { window, trainedWindow = Number.POSITIVE_INFINITY } = await this.serverFacts();
+    const { window, software, trainedWindow = Number.POSITIVE_INFINITY } = await this.serverFacts();
     const { num_ctx, providers } = this.settings;
-    const { local, kind } = this.server.endpoint;
-    const assumed = this.listing?.window ?? (local || kind === "ollama" ? num_ctx : UNKNOWN_HOSTED_WINDOW);
+    const { local } = this.server.endpoint;
+    const assumed =
+      software === "ollama" ? num_ctx : (this.listing?.window ?? (local ? num_ctx : UNKNOWN_HOSTED_WINDOW));
     return this.learntWindow ?? window ?? Math.min(providers[this.provider]?.context_window ?? assumed, trainedWindow);
   }
 
@@ -83,36 +85,59 @@ export class ServedModel implements Model {
     }
   }
 
-  /** Sends the request, and again after each refusal that says what to change. */
+  /** Sends the request, and again after each refusal that says what to change. A change is kept only if it works. */
   private async *send(request: ModelRequest, signal: AbortSignal): AsyncGenerator<ModelEvent> {
-    const { server } = this;
-    this.wire ??= WIRES[server.endpoint.kind]();
-    const [{ wire }, facts, window] = await Promise.all([this.wire, this.serverFacts(), this.window()]);
-    const body = this.bodies.getOrInsertComputed(request.messages[0] as Message, () => new Body(wire, this.spec));
+    const { server, settings } = this;
+    const [facts, window] = await Promise.all([this.serverFacts(), this.window()]);
+    const body = await this.bodyFor(request, facts);
+    let { quirks } = this;
     for (let remedies = 0; ; remedies++) {
-      const target: Target = { model: this.name, endpoint: server.endpoint, quirks: this.quirks, facts, window };
-      const bytes = body.write(request, target);
-      if (body.hasImages && target.quirks.noImages) yield* this.warnOnce(NO_IMAGES_WARNING);
-      const degraded = target.quirks.textTools && this.settings.tool_protocol === "native";
+      const target: Target = { model: this.name, endpoint: server.endpoint, quirks, facts, window };
+      // Another request of this conversation may reuse the buffer at any await, so the bytes are never held.
+      const write = (): Buffer<ArrayBuffer> => body.write(request, target);
+      const sentBytes = write().length;
+      const degraded = quirks.textTools && settings.tool_protocol === "native";
       if (degraded && request.tools.length > 0) yield* this.warnOnce(NO_TOOLS_WARNING);
+      if (quirks.noImages && body.hasImages) yield* this.warnOnce(NO_IMAGES_WARNING);
+
       const reply = new ReplyBuilder(request.tools, body.callIds);
       try {
-        yield* exchange({ server, wire, body: bytes, reply, idleSeconds: this.settings.stream_idle_timeout, signal });
-        yield* this.finish(reply, bytes.length, facts, body);
+        yield* exchange({
+          server,
+          wire: body.wire,
+          body: write,
+          reply,
+          idleSeconds: settings.stream_idle_timeout,
+          signal,
+        });
+        if (remedies > 0) this.quirks = quirks;
+        yield* this.finish(reply, sentBytes, facts, body);
         return;
       } catch (error) {
         if (!(error instanceof Refusal) || reply.begun || remedies === MAX_REMEDIES) throw error;
         // A helper's key may have expired since it was printed.
         if (error.status === 401 && remedies === 0 && forgetHelperKey(server.credential)) continue;
-        const sent = (field: string): boolean => body.write(request, target).includes(`"${field}":`);
+        const sent = (field: string): boolean => write().includes(`"${field}":`);
         const remedy = error.overflow
           ? this.askForLess(error, request)
-          : remedyFor({ text: error.text, request, quirks: target.quirks, sent });
+          : remedyFor({ text: error.text, request, quirks, sent });
         if (!remedy) throw error;
-        if (remedy.change) this.quirks = { ...this.quirks, ...remedy.change };
-        if (remedy.maxOutputTokens) request.maxOutputTokens = remedy.maxOutputTokens;
+        quirks = { ...quirks, ...remedy.change };
+        request.maxOutputTokens = remedy.maxOutputTokens ?? request.maxOutputTokens;
       }
     }
+  }
+
+  private async bodyFor({ messages }: ModelRequest, { software }: Facts): Promise<Body> {
+    // Ollama's other APIs ignore the window and cut a long prompt, so its own is used whatever the address says.
+    const kind = software === "ollama" ? software : this.server.endpoint.kind;
+    const wire = wires.get(kind) ?? (await WIRES[kind]()).wire;
+    wires.set(kind, wire);
+    const first = messages[0] as Message;
+    const kept = this.bodies.get(first);
+    const body = kept?.wire === wire ? kept : new Body(wire, this.spec);
+    this.bodies.set(first, body);
+    return body;
   }
 
   private *finish(reply: ReplyBuilder, sentBytes: number, facts: Facts, body: Body): Generator<ModelEvent> {

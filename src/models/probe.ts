@@ -13,14 +13,19 @@ export interface Facts {
   thinking?: boolean;
 }
 
+interface ModelRow {
+  id?: string;
+  owned_by?: string;
+  /** llama.cpp. */
+  meta?: { n_ctx?: number };
+  /** vLLM. */
+  max_model_len?: number;
+  /** LM Studio. */
+  loaded_context_length?: number;
+}
+
 interface ModelList {
-  data?: {
-    id: string;
-    owned_by?: string;
-    max_model_len?: number;
-    loaded_context_length?: number;
-    meta?: { n_ctx?: number };
-  }[];
+  data?: ModelRow[];
 }
 
 interface LlamaProps {
@@ -41,33 +46,43 @@ function size(...reported: unknown[]): number | undefined {
   return reported.find((value): value is number => typeof value === "number" && value > 0);
 }
 
+async function probeOllama(server: Server, model: string): Promise<Facts | undefined> {
+  const shown = await server.peek<OllamaShow>(`${server.root}/api/show`, PROBE_TIMEOUT_MS, { model });
+  if (!shown?.model_info) return undefined;
+  const { model_info: info, capabilities } = shown;
+  const can = (what: string): boolean | undefined =>
+    Array.isArray(capabilities) ? capabilities.includes(what) : undefined;
+  const trainedWindow = size(info[`${info["general.architecture"]}.context_length`]);
+  return { software: "ollama", trainedWindow, tools: can("tools"), vision: can("vision"), thinking: can("thinking") };
+}
+
+function rowsOf(list?: ModelList): ModelRow[] {
+  return Array.isArray(list?.data) ? list.data : [];
+}
+
 /** Never rejects. */
 export async function probe(server: Server, model: string): Promise<Facts> {
-  const peek = <Shape>(path: string): Promise<Shape | undefined> => server.peek(server.root + path, PROBE_TIMEOUT_MS);
-  if (server.endpoint.kind === "ollama") {
-    const shown = await server.peek<OllamaShow>(`${server.root}/api/show`, PROBE_TIMEOUT_MS, { model });
-    const info = shown?.model_info ?? {};
-    const trainedWindow = size(info[`${info["general.architecture"]}.context_length`]);
-    const can = (what: string): boolean | undefined =>
-      Array.isArray(shown?.capabilities) ? shown.capabilities.includes(what) : undefined;
-    return { software: "ollama", trainedWindow, tools: can("tools"), vision: can("vision"), thinking: can("thinking") };
-  }
+  if (server.endpoint.kind === "ollama") return (await probeOllama(server, model)) ?? { software: "ollama" };
 
+  const peek = <Shape>(path: string): Promise<Shape | undefined> => server.peek(server.root + path, PROBE_TIMEOUT_MS);
   const [props, ...lists] = await Promise.all([
     peek<LlamaProps>("/props"),
     peek<ModelList>("/v1/models"),
     peek<ModelList>("/api/v0/models"),
   ]);
-  const [listed, loaded] = lists.map((list) => {
-    const models = Array.isArray(list?.data) ? list.data : [];
-    return models.length === 1 ? models[0] : models.find((one) => one?.id === model);
-  });
-  const llamaWindow = size(props?.default_generation_settings?.n_ctx, props?.n_ctx);
-  const isLlama = llamaWindow !== undefined || listed?.owned_by === "llamacpp";
+  // Every name in Ollama's list has a tag.
+  const mayBeOllama = /:/.test(rowsOf(lists[0])[0]?.id ?? "");
+  const ollama = mayBeOllama && (await probeOllama(server, model));
+  if (ollama) return ollama;
+
+  const [listed, loaded] = lists
+    .map(rowsOf)
+    .map((rows) => (rows.length === 1 ? rows[0] : rows.find((row) => row?.id === model)));
+  const llamaWindow = size(props?.default_generation_settings?.n_ctx, props?.n_ctx, listed?.meta?.n_ctx);
   return {
-    window: size(llamaWindow, listed?.meta?.n_ctx, listed?.max_model_len, loaded?.loaded_context_length),
+    window: size(llamaWindow, listed?.max_model_len, loaded?.loaded_context_length),
     tools: props?.chat_template_caps?.supports_tools,
     vision: props?.modalities?.vision,
-    software: isLlama ? "llama.cpp" : listed?.owned_by === "library" ? "ollama" : undefined,
+    software: llamaWindow || listed?.owned_by === "llamacpp" ? "llama.cpp" : undefined,
   };
 }

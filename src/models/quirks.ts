@@ -1,5 +1,5 @@
 import type { Message } from "../protocol/entry.ts";
-import type { ModelRequest } from "../protocol/model.ts";
+import type { Effort, ModelRequest } from "../protocol/model.ts";
 import { numberIn } from "./refusal.ts";
 
 /** How one server departs from its wire format. Replaced as a whole when more is learnt. */
@@ -21,8 +21,9 @@ export interface Quirks {
   unsigned?: WeakSet<Message>;
   /** It has the other of Anthropic's two ways to ask for thinking than its model's name suggests. */
   otherThinking?: boolean;
-  /** Its efforts end at "high". */
-  plainEfforts?: boolean;
+  /** The model cannot be told not to reason. */
+  alwaysThinks?: boolean;
+  refusedEfforts?: readonly Effort[];
   maxOutput?: number;
 }
 
@@ -65,7 +66,6 @@ const FLAGS: { flag: Flag; when: RegExp }[] = [
     flag: "otherThinking",
     when: /adaptive thinking is not supported|thinking\.type\.(enabled|adaptive)\W+is not supported|tag .adaptive./i,
   },
-  { flag: "plainEfforts", when: /(?=.*effort)(?=.*\b(xhigh|max)\b)/is },
 ];
 
 /** Fields that a request works without. A name comes before any that it contains. */
@@ -80,6 +80,7 @@ const OPTIONAL_FIELDS = [
   "prompt_cache_key",
   "cache_control",
   "phase",
+  "eager_input_streaming",
   "display",
   "max_tokens",
   "output_config",
@@ -94,20 +95,31 @@ const OPTIONAL_FIELDS = [
 const OTHER_NAMES: Record<string, string> = {
   reasoning_effort: "reasoningEffort|reasoning effort",
   output_config: "effort",
-  reasoning: "none",
   summary: "reasoning summaries",
   include: "encrypted content",
   think: "thinking",
 };
 
 const REFUSAL =
-  /unsupported|(not|n't) (\w+ )?(support|permitted|allowed)|unknown|unrecognized|unexpected|extra_forbidden|must be (verified|one of)|invalid/i;
+  /unsupported|(not|n't) (\w+ )?(support|permitted|allowed)|unknown|unrecognized|unexpected|extra_forbidden|must be (verified|one of)|\binvalid\b/i;
+const MUST_THINK =
+  /(?:reasoning|thinking|effort).{0,200}(?:none|disabled|mandatory|must be one of)|.none. is not supported|only works in thinking mode/is;
 const BAD_SIGNATURE =
   /invalid\W+(signature|data)\W+in\W+(redacted_)?thinking|thinking.*blocks.*cannot be modified|invalid_encrypted_content|encrypted content.*could not be|item with id .rs_|(corrupted|invalid) thought.signature|thought.signature is not valid/i;
 const OUTPUT_LIMITS = [
   /max_tokens: \d+ > (\d+)/,
   /max_(?:completion_|output_)?tokens.*?(?:at most|less than or equal to|range of max_tokens is \[1,) `?(\d+)/i,
 ];
+
+/** For servers whose efforts end at "high". */
+export const PLAIN_EFFORTS: Pick<Quirks, "refusedEfforts"> = { refusedEfforts: ["xhigh", "max"] };
+
+/** The nearest effort that a server has. */
+export function effortFor(effort: Effort | undefined, quirks: Pick<Quirks, "refusedEfforts">): Effort | undefined {
+  if (effort === "ultra") return "high";
+  if (!effort || !quirks.refusedEfforts?.includes(effort)) return effort;
+  return effort === "max" ? effortFor("xhigh", quirks) : "high";
+}
 
 /** What to change so that the request goes through, if its refusal says. Each change is offered once. */
 export function remedyFor({ text, request, quirks, sent }: Refused): Remedy | undefined {
@@ -121,6 +133,13 @@ export function remedyFor({ text, request, quirks, sent }: Refused): Remedy | un
 
   const maxOutput = numberIn(text, OUTPUT_LIMITS);
   if (maxOutput) return maxOutput === quirks.maxOutput ? undefined : { change: { maxOutput } };
+
+  const { think, effort } = request;
+  if (!think && !quirks.alwaysThinks && MUST_THINK.test(text)) return { change: { alwaysThinks: true } };
+  const level = effortFor(effort, quirks);
+  if ((level === "xhigh" || level === "max") && /effort/i.test(text)) {
+    return { change: { refusedEfforts: [...(quirks.refusedEfforts ?? []), level] } };
+  }
 
   if (!REFUSAL.test(text)) return undefined;
   const field = OPTIONAL_FIELDS.find(

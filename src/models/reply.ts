@@ -144,7 +144,7 @@ export class ReplyBuilder {
       (open) => (slot == null || open.slot === slot) && (!id || (open.serverId ?? id) === id),
     );
     const startsAnother =
-      call && name && call.block.name && call.json.endsWith("}") && (!id || !call.serverId) && readArguments(call.json);
+      call && name && call.block.name && (!id || !call.serverId) && call.json.endsWith("}") && readArguments(call.json);
     return startsAnother ? undefined : call;
   }
 

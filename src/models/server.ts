@@ -54,12 +54,12 @@ export class Server {
     return Boolean(account ?? vendorOf(vendor ?? "")?.keysAt) && !this.credential;
   }
 
-  /** A POST if there is a body, else a GET. */
-  async fetch(url: string, signal: AbortSignal, body?: string | Uint8Array<ArrayBuffer>): Promise<Response> {
+  /** A POST if there is a body, else a GET. A function is called at the moment when its bytes are copied. */
+  async fetch(url: string, signal: AbortSignal, body?: string | (() => Uint8Array<ArrayBuffer>)): Promise<Response> {
     return fetch(url, {
       method: body ? "POST" : "GET",
       headers: await this.headers(signal),
-      body,
+      body: typeof body === "function" ? body() : body,
       signal,
       // A redirect or a proxy would carry the key, or a local conversation, to another host.
       redirect: "manual",

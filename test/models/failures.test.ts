@@ -1,5 +1,5 @@
 import { describe, expect, test } from "bun:test";
-import { fail, ndjson, type Step, sse, WIRE_NAMES, type WireName } from "../support/index.ts";
+import { fail, type ModelServer, ndjson, type Step, sse, WIRE_NAMES, type WireName } from "../support/index.ts";
 import { Rig, user } from "./rig.ts";
 
 const error = (status: number, fields: object) => ({ status, body: { error: fields } });
@@ -134,6 +134,13 @@ describe("the window", () => {
     await rig.reply();
     expect(rig.server.last.body).toMatchObject({ truncate: false, shift: false, options: { num_ctx } });
     expect(await rig.model.window()).toBe(num_ctx);
+  });
+
+  test("Ollama is spoken to in its own API, even at its /v1 address", async () => {
+    const config = ({ origin }: ModelServer) => `provider = "openai"\nbase_url = "${origin}/v1"`;
+    await using rig = await Rig.start({ wire: "ollama", models: ["qwen3:8b"], config, script: ["Hi"] });
+    await rig.reply();
+    expect(rig.server.last).toMatchObject({ path: "/api/chat", body: { options: { num_ctx: 32_768 } } });
   });
 
   test("an Ollama that cuts the prompt anyway is caught", async () => {

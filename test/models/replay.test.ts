@@ -150,9 +150,10 @@ describe("Anthropic's thinking", () => {
 
   test("is left unsaid for a model that cannot turn it off", async () => {
     const said = '"thinking.type.disabled" is not supported for this model. Thinking defaults to adaptive mode';
-    await using rig = await Rig.start({ wire: "messages", script: [fail(400, said), "Hi"] });
+    await using rig = await Rig.start({ wire: "messages", script: [fail(400, said), "Hi", "Hi"] });
     await rig.reply({ think: false });
-    expect(rig.server.last.body.thinking).toBeUndefined();
+    await rig.reply();
+    expect(rig.server.requests.map(({ body }) => body.thinking?.type)).toEqual(["disabled", undefined, "adaptive"]);
   });
 });
 
@@ -228,6 +229,24 @@ describe("a strict server", () => {
     await using rig = await Rig.start({ otherwise: fail(400, "Unrecognized request argument: stream_options") });
     expect((await rig.failure()).kind).toBe("rejected");
     expect(rig.server.requests.map(({ body }) => "stream_options" in body)).toEqual([true, false]);
+    await rig.failure();
+    expect(rig.server.requests[2]?.body).toHaveProperty("stream_options");
+  });
+
+  test("gets the nearest effort that it has", async () => {
+    const refusal = (value: string) => ({
+      status: 400,
+      body: {
+        error: {
+          message: `Unsupported value: '${value}' is not supported with this model.`,
+          param: "reasoning.effort",
+        },
+      },
+    });
+    await using rig = await Rig.start({ wire: "responses", script: [refusal("none"), "Hi", refusal("max"), "Hi"] });
+    await rig.reply({ think: false });
+    await rig.reply({ effort: "max" });
+    expect(rig.server.requests.map(({ body }) => body.reasoning.effort)).toEqual(["none", "low", "max", "xhigh"]);
   });
 
   test("without vision gets a note in place of an image, and the user is told", async () => {

@@ -1,7 +1,7 @@
 import { describe, expect, test } from "bun:test";
 import { callsOf, textOf } from "../../src/protocol/content.ts";
 import { call, eventually, fail, ndjson, sse, stallAfter, WIRE_NAMES } from "../support/index.ts";
-import { deltas, Rig } from "./rig.ts";
+import { deltas, Rig, user } from "./rig.ts";
 
 const read = (path: string, more: object = {}) => ({
   ...more,
@@ -248,4 +248,35 @@ describe("reading a chat stream", () => {
     expect([textOf(content), callsOf(content)[0]?.input]).toEqual(["👍\ufffd", { content: "a\ufffd" }]);
     await rig.reply();
   });
+});
+
+test("requests of one conversation that overlap keep their own bodies", async () => {
+  await using rig = await Rig.start({ otherwise: "Hi" });
+  const words = ["a".repeat(300_000), "b".repeat(200_000), "c".repeat(100_000)];
+  await Promise.all(words.map((text) => rig.send({ messages: [...rig.messages, user(text)] })));
+  expect(rig.server.requests.map(({ messages }) => messages[1]?.text).sort()).toEqual(words);
+});
+
+test("steps share a connection, though the body ends after the end mark", async () => {
+  const ports = new Set<number | undefined>();
+  let finish = () => {};
+  using server = Bun.serve({
+    hostname: "127.0.0.1",
+    port: 0,
+    fetch(request, self) {
+      ports.add(self.requestIP(request)?.port);
+      const start = (stream: ReadableStreamDefaultController) => {
+        stream.enqueue(sse({ type: "message_stop" }).join(""));
+        finish = () => stream.close();
+      };
+      return new Response(new ReadableStream({ start }));
+    },
+  });
+  await using rig = await Rig.start({ wire: "messages", config: `base_url = "${server.url}"\nmodel = "haiku"` });
+  for (let step = 0; step < 5; step++) {
+    await rig.reply();
+    finish();
+    await Bun.sleep(10);
+  }
+  expect(ports.size).toBeLessThan(5);
 });

@@ -1,8 +1,9 @@
 import type { InputBlock, ReplyBlock } from "../../protocol/content.ts";
 import type { JsonObject } from "../../protocol/json.ts";
 import type { Effort, ModelRequest } from "../../protocol/model.ts";
+import { effortFor } from "../quirks.ts";
 import type { ReplyBuilder } from "../reply.ts";
-import { effortFor, type Run, type Target, type Wire, wireId } from "./wire.ts";
+import { type Run, type Target, type Wire, wireId } from "./wire.ts";
 
 interface Counts {
   input_tokens?: number | null;
@@ -81,8 +82,9 @@ function contentOf(run: Run, target: Target): JsonObject[] {
 function thinkingOptions({ think, effort }: ModelRequest, { model, quirks }: Target, maxTokens: number): JsonObject {
   if (TAKES_BUDGET.test(model) === Boolean(quirks.otherThinking)) {
     const level = effortFor(effort, quirks);
+    const off = quirks.alwaysThinks ? undefined : { type: "disabled" };
     return {
-      thinking: think ? { type: "adaptive", display: "summarized" } : { type: "disabled" },
+      thinking: think ? { type: "adaptive", display: "summarized" } : off,
       output_config: level && { effort: level },
     };
   }
@@ -103,14 +105,16 @@ function count(counts: Counts | undefined, reply: ReplyBuilder): void {
 
 /** Anthropic's Messages API. It joins neighbouring messages of one role into a turn. */
 export const wire: Wire = {
-  path: "/v1/messages",
+  url: ({ root }) => `${root}/v1/messages`,
   framing: "events",
 
-  opening(system, tools, { model }) {
+  opening(system, tools, { model, endpoint }) {
     const described = tools.map(({ name, description, parameters }) => ({
       name,
       description,
       input_schema: parameters,
+      // Otherwise a file that is being written arrives only once it is whole.
+      eager_input_streaming: endpoint.vendor === "anthropic" || undefined,
     }));
     return {
       model,

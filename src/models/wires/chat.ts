@@ -3,9 +3,10 @@ import type { AssistantMessage, ResultMessage } from "../../protocol/entry.ts";
 import type { JsonObject } from "../../protocol/json.ts";
 import type { ModelRequest } from "../../protocol/model.ts";
 import { DONE } from "../frames.ts";
+import { effortFor, PLAIN_EFFORTS } from "../quirks.ts";
 import { Refusal } from "../refusal.ts";
 import type { ReplyBuilder } from "../reply.ts";
-import { dataUrl, effortFor, functionTools, imagesOf, type Target, type Wire, wireId } from "./wire.ts";
+import { dataUrl, functionTools, imagesOf, type Target, type Wire, wireId } from "./wire.ts";
 
 interface CallDelta {
   index?: number;
@@ -89,7 +90,8 @@ function resultMessages(results: ResultMessage[], target: Target): JsonObject[] 
 }
 
 function reasoningOptions({ think, effort }: ModelRequest, { endpoint, quirks }: Target): JsonObject {
-  const level = effortFor(effort, { plainEfforts: endpoint.local || quirks.plainEfforts });
+  const level = effortFor(effort, endpoint.local ? PLAIN_EFFORTS : quirks);
+  if (!think && quirks.alwaysThinks) return {};
   if (endpoint.vendor === "openrouter") return { reasoning: think ? level && { effort: level } : { enabled: false } };
   if (think) return { reasoning_effort: level };
   if (endpoint.local) return { chat_template_kwargs: { enable_thinking: false } };
@@ -135,7 +137,7 @@ function readUsage({ usage, timings }: Chunk, reply: ReplyBuilder): void {
 
 /** OpenAI's Chat Completions, as most servers speak it. */
 export const wire: Wire = {
-  path: "/chat/completions",
+  url: ({ endpoint }) => `${endpoint.baseUrl}/chat/completions`,
   framing: "events",
 
   opening: (system, tools, { model }) => ({

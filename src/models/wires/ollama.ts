@@ -2,7 +2,8 @@ import { callsOf, type InputBlock, textOf } from "../../protocol/content.ts";
 import type { AssistantMessage } from "../../protocol/entry.ts";
 import type { JsonObject } from "../../protocol/json.ts";
 import type { ModelRequest } from "../../protocol/model.ts";
-import { effortFor, functionTools, imagesOf, type Target, type Wire } from "./wire.ts";
+import { effortFor, PLAIN_EFFORTS } from "../quirks.ts";
+import { functionTools, imagesOf, type Target, type Wire } from "./wire.ts";
 
 interface Line {
   message?: {
@@ -34,13 +35,13 @@ function assistantMessage({ content }: AssistantMessage): JsonObject {
 
 /** Only gpt-oss has levels, and it cannot stop thinking. Left unset, a model thinks if it can. */
 function thinkOption({ think, effort }: ModelRequest, { model, facts }: Target): boolean | string | undefined {
-  if (model.includes("gpt-oss")) return think ? effortFor(effort, { plainEfforts: true }) : "low";
+  if (model.includes("gpt-oss")) return think ? effortFor(effort, PLAIN_EFFORTS) : "low";
   return think ? facts.thinking || undefined : false;
 }
 
 /** Ollama's own API. Its OpenAI one cannot set the window, and cuts a long prompt without a word. */
 export const wire: Wire = {
-  path: "/api/chat",
+  url: ({ root }) => `${root}/api/chat`,
   framing: "lines",
 
   opening: (system, tools, { model }) => ({

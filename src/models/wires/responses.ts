@@ -2,9 +2,10 @@ import { callsOf, type InputBlock, textOf } from "../../protocol/content.ts";
 import type { AssistantMessage } from "../../protocol/entry.ts";
 import type { JsonObject } from "../../protocol/json.ts";
 import type { ModelRequest } from "../../protocol/model.ts";
+import { effortFor } from "../quirks.ts";
 import { Refusal } from "../refusal.ts";
 import type { ReplyBuilder } from "../reply.ts";
-import { dataUrl, effortFor, imagesOf, type Target, type Wire, wireId } from "./wire.ts";
+import { dataUrl, imagesOf, type Target, type Wire, wireId } from "./wire.ts";
 
 interface Item {
   type: string;
@@ -63,7 +64,9 @@ function replyItems({ content }: AssistantMessage, { quirks, endpoint }: Target)
 }
 
 function reasoningOption({ think, effort }: ModelRequest, { quirks }: Target): JsonObject {
-  return think ? { effort: effortFor(effort, quirks), summary: "auto" } : { effort: "none" };
+  return think
+    ? { effort: effortFor(effort, quirks), summary: "auto" }
+    : { effort: quirks.alwaysThinks ? "low" : "none" };
 }
 
 function finish({ type, response }: StreamEvent, reply: ReplyBuilder): void {
@@ -79,7 +82,7 @@ function finish({ type, response }: StreamEvent, reply: ReplyBuilder): void {
 
 /** OpenAI's Responses API, with nothing stored on the server. */
 export const wire: Wire = {
-  path: "/responses",
+  url: ({ endpoint }) => `${endpoint.baseUrl}/responses`,
   framing: "events",
 
   opening: (system, tools, { model }) => ({

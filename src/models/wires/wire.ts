@@ -1,11 +1,12 @@
 import type { ImageBlock, InputBlock } from "../../protocol/content.ts";
 import type { AssistantMessage, ResultMessage } from "../../protocol/entry.ts";
 import type { JsonObject } from "../../protocol/json.ts";
-import type { Effort, ModelRequest, ToolSpec } from "../../protocol/model.ts";
+import type { ModelRequest, ToolSpec } from "../../protocol/model.ts";
 import type { Endpoint } from "../endpoint.ts";
 import type { Facts } from "../probe.ts";
 import type { Quirks } from "../quirks.ts";
 import type { ReplyBuilder } from "../reply.ts";
+import type { Server } from "../server.ts";
 
 /** Whom a request is written for. */
 export interface Target {
@@ -30,7 +31,7 @@ export type Run = (
 
 /** One wire format. A request's body is its opening, then each run, then its options. */
 export interface Wire {
-  path: string;
+  url(server: Server): string;
   framing: "events" | "lines";
   /** The fields that never change in a conversation. The last is the list that the runs join. */
   opening(system: string, tools: readonly ToolSpec[], target: Target): JsonObject;
@@ -50,14 +51,6 @@ export function imagesOf(blocks: readonly InputBlock[]): ImageBlock[] {
 
 export function functionTools(tools: readonly ToolSpec[]): JsonObject[] | undefined {
   return tools.length > 0 ? tools.map((tool) => ({ type: "function", function: tool })) : undefined;
-}
-
-/** The nearest effort that a server has. */
-export function effortFor(
-  effort: Effort | undefined,
-  { plainEfforts }: Pick<Quirks, "plainEfforts">,
-): string | undefined {
-  return effort === "ultra" || (plainEfforts && (effort === "xhigh" || effort === "max")) ? "high" : effort;
 }
 
 /** A call's id in a form that every server accepts. The same id always gives the same result. */
