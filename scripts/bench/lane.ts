@@ -43,6 +43,8 @@ export class Lane extends Scratch {
   play(replies: Reply[]): ModelRequest[] {
     const requests: ModelRequest[] = [];
     const steps = replies.map((reply) => (request: ModelRequest) => {
+      // Hundreds of whole histories would keep this process's garbage collector busy beside the agent.
+      if (requests.length > 1) Object.assign(requests.at(-1) ?? {}, { raw: "", body: {}, messages: [], results: [] });
       requests.push(request);
       return { ...reply, usage: USAGE };
     });

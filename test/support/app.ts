@@ -27,6 +27,8 @@ export class App extends Scratch {
   constructor(options: AppOptions = {}) {
     super(options);
     this.server = this.owned.use(new ModelServer(options));
+    // A bare model name means Ollama, and that must never be the developer's own.
+    this.env.OLLAMA_HOST ??= this.server.origin;
     const { config = "", connect = true } = options;
     const own = typeof config === "string" ? config : config(this.server);
     const text = (connect ? connection(this.server, own) : "") + own;
