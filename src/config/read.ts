@@ -7,13 +7,13 @@ import { Failure, toProblem } from "../protocol/problem.ts";
 const MAX_SETTINGS_BYTES = 2e6;
 
 /** A TOML or JSON file, by its ending; nothing if there is no such file. A `Failure` names the file. */
-export function readTable(path: string, maxBytes = MAX_SETTINGS_BYTES): JsonObject | undefined {
+export function readTable(path: string): JsonObject | undefined {
   try {
     const stats = statSync(path, { throwIfNoEntry: false });
     if (!stats) return undefined;
     // A repository can hold a link to a device that never ends.
     if (!stats.isFile()) throw new Error("it is not a regular file");
-    if (stats.size > maxBytes) throw new Error(`it is over ${maxBytes / 1e6} MB`);
+    if (stats.size > MAX_SETTINGS_BYTES) throw new Error(`it is over ${MAX_SETTINGS_BYTES / 1e6} MB`);
     const text = new TextDecoder().decode(readFileSync(path));
     return path.toLowerCase().endsWith(".toml") ? parse(text) : parseJsonTable(text);
   } catch (error) {

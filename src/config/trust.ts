@@ -39,7 +39,7 @@ export function trustsFilesOf(agent: Layer["agent"], { root, trusted }: Pick<Con
   try {
     return agent === "claude" ? claudeTrusts(root) : codexTrusts(root);
   } catch {
-    // A record that cannot be read grants nothing.
+    // A record that is missing or cannot be read grants nothing.
     return false;
   }
 }

@@ -1,9 +1,9 @@
+import { readFileSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { isObject, type JsonObject } from "../../protocol/json.ts";
 import { Failure } from "../../protocol/problem.ts";
 import { valueAt } from "../merge.ts";
-import { readTable } from "../read.ts";
 import { type Mapping, translate } from "./mapping.ts";
 
 export const CLAUDE_MAPPINGS: readonly Mapping[] = [
@@ -41,8 +41,16 @@ function modelName(model: unknown): unknown {
   return model === "default" ? undefined : model.replace(/\[1m\]$/i, "").replace(/^opusplan$/, "opus");
 }
 
-/** `.claude.json` also holds every project's history and can run to megabytes: ask only when the answer matters. */
+let lastAnswer: { question: string; trusted: boolean } | undefined;
+
+/** `.claude.json` also holds every project's history and can run to megabytes, so it is parsed as seldom as can be. */
 export function claudeTrusts(root: string): boolean {
-  const state = readTable(join(process.env.CLAUDE_CONFIG_DIR || homedir(), ".claude.json"), Number.POSITIVE_INFINITY);
-  return valueAt(state, ["projects", root, "hasTrustDialogAccepted"]) === true;
+  const path = join(process.env.CLAUDE_CONFIG_DIR || homedir(), ".claude.json");
+  const question = JSON.stringify([root, path, statSync(path).mtimeMs]);
+  if (lastAnswer?.question !== question) {
+    const bytes = readFileSync(path);
+    const state: unknown = bytes.includes(JSON.stringify(root)) ? JSON.parse(new TextDecoder().decode(bytes)) : {};
+    lastAnswer = { question, trusted: valueAt(state, ["projects", root, "hasTrustDialogAccepted"]) === true };
+  }
+  return lastAnswer.trusted;
 }

@@ -67,25 +67,23 @@ function describe(config: Config, path: string[]): string {
 
 function overview(config: Config): View {
   const files = config.layers.filter(({ scope }) => scope !== "env" && scope !== "flags");
+  const skipped = config.withheld.map((what) => ["not trusted", what]);
   const changed = settingEntries().flatMap(({ path }) => {
     const layer = setter(config, path);
     return layer ? [[tomlKey(path), shown(config, path), layer.scope]] : [];
   });
-  const notes = [
-    withheldWarning(config) ?? [],
-    `Changes are saved in ${withTilde(settingsFile("user", config.root))}.`,
-  ].flat();
+  const note = `Changes are saved in ${withTilde(settingsFile("user", config.root))}.`;
   const tables: Extract<View, { kind: "table" }>[] = [
     {
       kind: "table",
       title: "Files, weakest first",
-      rows: files.map(({ scope, origin }) => [scope, withTilde(origin)]),
+      rows: [...files.map(({ scope, origin }) => [scope, withTilde(origin)]), ...skipped],
     },
     { kind: "table", columns: ["Setting", "Value", "From"], rows: changed },
   ];
   return {
     kind: "group",
-    views: [...tables.filter(({ rows }) => rows.length > 0), { kind: "text", text: notes.join("\n"), tone: "dim" }],
+    views: [...tables.filter(({ rows }) => rows.length > 0), { kind: "text", text: note, tone: "dim" }],
   };
 }
 
