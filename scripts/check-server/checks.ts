@@ -8,7 +8,8 @@ import type { Subject, Turn } from "./subject.ts";
 export class Skip extends Error {}
 
 const QUESTION = "What is the capital of France? Answer in one sentence.";
-const NO_TOOLS = ["--tools", ""];
+/** The smallest request, which leaves room in a small window. */
+const NO_TOOLS = ["--bare", "--tools", ""];
 /** Filling a larger window takes too long, or costs too much. */
 const LARGEST_WINDOW = 32_768;
 const CALL_TRIES = 10;

@@ -34,8 +34,7 @@ export class Subject extends Scratch {
       ...chantoCommand(),
       ...["--provider", provider, "--base-url", this.relay.baseUrl, "--model", model],
       ...(numCtx ? ["--num-ctx", numCtx] : []),
-      // `--bare` leaves room in a small window.
-      ...["--bare", "-p", "--output-format", "stream-json", "--include-partial-messages", ...flags],
+      ...["-p", "--output-format", "stream-json", "--include-partial-messages", ...flags],
     ];
     await using chanto = new Running(command, { cwd: this.project, env: this.env });
     chanto.write(prompt);
