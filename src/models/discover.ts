@@ -3,6 +3,7 @@ import type { Config } from "../config/config.ts";
 import { readTable } from "../config/read.ts";
 import { codexHome } from "../platform/homes.ts";
 import { listedModels } from "./catalog.ts";
+import { variable } from "./endpoint.ts";
 import { listModels, type ModelList } from "./list.ts";
 import { readLogins } from "./logins.ts";
 import { openServer } from "./open.ts";
@@ -22,7 +23,7 @@ export interface Offer extends ModelList {
 }
 
 export const PROBE_TIMEOUT_MS = 300;
-const CODER = /cod(e|er|ing)\b|coder|devstral|codestral|gpt-oss/i;
+const CODER = /cod(e|ing)|devstral|gpt-oss/i;
 
 /** The server that the settings name, if they do. */
 export function configuredServer(config: Config): Server | undefined {
@@ -49,7 +50,8 @@ export function knownServers(config: Config): Server[] {
 /** What the catalog lists for a hosted service, which costs no request. */
 export function catalogOffer(server: Server): Offer {
   const { vendor, provider } = server.endpoint;
-  return { server, names: listedModels(vendor ?? provider) };
+  const preferred = provider === "anthropic" ? variable("ANTHROPIC_MODEL", server.config) : undefined;
+  return { server, names: [...new Set([preferred ?? [], listedModels(vendor ?? provider)].flat())] };
 }
 
 export async function liveOffer(server: Server, timeoutMs?: number): Promise<Offer> {

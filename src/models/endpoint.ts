@@ -3,7 +3,7 @@ import type { WireKind } from "../config/schema/models.ts";
 import { nearestName } from "../platform/suggest.ts";
 import { Failure } from "../protocol/problem.ts";
 import { isProvider, kindOfUrl, providerNames, providerOfSetting, type Spec } from "./spec.ts";
-import { DEFAULT_PROVIDER_OF_KIND, VENDORS, type Vendor, vendorOf } from "./vendors.ts";
+import { DEFAULT_PROVIDER_OF_KIND, HOSTED_PROVIDERS, VENDORS, type Vendor, vendorOf } from "./vendors.ts";
 
 /** A provider's server. */
 export interface Endpoint {
@@ -13,7 +13,7 @@ export interface Endpoint {
   /** Has no slash at its end. */
   baseUrl: string;
   local: boolean;
-  /** The built-in provider whose server this is, whatever the settings call it. */
+  /** The hosted service that this address belongs to, whatever the settings call it. */
   vendor?: string;
 }
 
@@ -81,11 +81,11 @@ function urlOf({ provider, account, model }: Spec, config: Config): string {
 function kindOf(provider: string, url: string, vendor?: Vendor): WireKind {
   if (provider === "openai-responses") return provider;
   if (provider === "openai") return vendor?.kind === "openai-responses" ? vendor.kind : "openai";
-  return vendorOf(provider)?.kind ?? (vendor?.keysAt ? vendor.kind : kindOfUrl(url));
+  return vendorOf(provider)?.kind ?? vendor?.kind ?? kindOfUrl(url);
 }
 
 function vendorAt({ origin }: URL): string | undefined {
-  return Object.entries(VENDORS).find(([, { baseUrl }]) => `${baseUrl}/`.startsWith(`${origin}/`))?.[0];
+  return HOSTED_PROVIDERS.find((name) => `${VENDORS[name]?.baseUrl}/`.startsWith(`${origin}/`));
 }
 
 /** These wires put their own prefix in each path, so an address that has it too is cut short. */

@@ -6,6 +6,10 @@ import type { Server } from "./server.ts";
 import { vendorOf } from "./vendors.ts";
 
 const MESSAGE_COLUMNS = 400;
+const CAUSES: [codes: RegExp, cause: string][] = [
+  [/refused/i, "the connection was refused"],
+  [/NOTFOUND|EAI_|DNS/i, "its name does not resolve"],
+];
 
 /** The stream stopped without saying why. */
 export class Broken extends Error {
@@ -59,14 +63,9 @@ function unreachable(error: Error & { code?: unknown }, server: Server): ModelFa
     return { kind: "rejected", message: message("the secure connection failed"), fix, detail };
   }
   const start = vendorOf(kind === "ollama" ? kind : provider)?.start;
-  const fix = local
-    ? `${start ? `Start it with \`${start}\`` : "Start it or check the base URL"}, or pick another /model.`
-    : "Check the network and the base URL, or pick another /model.";
-  const cause = /refused/i.test(code)
-    ? "the connection was refused"
-    : /NOTFOUND|EAI_|DNS/i.test(code)
-      ? "its name does not resolve"
-      : oneLine(error.message, 120).replace(/\.$/, "");
+  const localFix = start ? `Start it with \`${start}\`` : "Start it or check the base URL";
+  const fix = `${local ? localFix : "Check the network and the base URL"}, or pick another /model.`;
+  const cause = CAUSES.find(([codes]) => codes.test(code))?.[1] ?? oneLine(error.message, 120).replace(/\.$/, "");
   return { kind: "unreachable", message: message(cause), fix, detail };
 }
 
@@ -89,9 +88,9 @@ export function describeFailure(error: unknown, server: Server, model?: string):
   if (error instanceof Broken || (error as { code?: unknown }).code === "ECONNRESET") {
     return { kind: "cut", message: `${name} closed the connection before the reply was complete.` };
   }
-  if (error instanceof Error && "code" in error) return unreachable(error, server);
   if (error instanceof DOMException && error.name === "TimeoutError")
     return { kind: "timeout", message: `${name} did not answer in time.` };
+  if (error instanceof Error && "code" in error) return unreachable(error, server);
   const fix = "Check that the provider's kind and base URL suit the server.";
   return { kind: "rejected", message: `${name} sent a reply that Chanto cannot read.`, fix, detail: String(error) };
 }

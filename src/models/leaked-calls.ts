@@ -17,7 +17,7 @@ function parsed(text: string): unknown {
 }
 
 /** `{"name": …, "arguments": …}`, or a list of them. */
-export function jsonCalls(text: string): LeakedCall[] | undefined {
+function jsonCalls(text: string): LeakedCall[] | undefined {
   const calls: LeakedCall[] = [];
   for (const value of [parsed(text)].flat()) {
     if (!isObject(value) || typeof value.name !== "string") return undefined;
@@ -29,7 +29,7 @@ export function jsonCalls(text: string): LeakedCall[] | undefined {
 }
 
 /** Qwen's form: `<function=Name><parameter=key>value</parameter></function>`. Values take their schema's type. */
-export function xmlCall(text: string, tools: readonly ToolSpec[]): LeakedCall | undefined {
+function xmlCall(text: string, tools: readonly ToolSpec[]): LeakedCall | undefined {
   const name = /^<function=([^>\n]+)>/.exec(text)?.[1]?.trim();
   if (!name) return undefined;
   if (!text.endsWith("</function>")) return { name, input: text };
@@ -49,8 +49,23 @@ export function xmlCall(text: string, tools: readonly ToolSpec[]): LeakedCall | 
     : { name, input: Object.fromEntries(entries) };
 }
 
-/** The name in a call whose JSON is broken, so that the model can be told. */
-export function brokenJsonCall(text: string): LeakedCall | undefined {
+/** A call whose JSON is broken still has a name, so that the model can be told. */
+function brokenCalls(text: string): LeakedCall[] {
   const name = /^\{\s*"name"\s*:\s*"([^"]+)"/.exec(text)?.[1];
-  return name ? { name, input: text } : undefined;
+  return name ? [{ name, input: text }] : [];
+}
+
+/** The calls in a reply that is only JSON. With no tag to show the intent, each must name a real tool. */
+export function bareCalls(text: string, tools: readonly ToolSpec[]): LeakedCall[] {
+  const calls = jsonCalls(text) ?? (/[}\]]$/.test(text) ? [] : brokenCalls(text));
+  return calls.every(({ name }) => tools.some((tool) => tool.name === name)) ? calls : [];
+}
+
+/** The calls in text that starts with a call's tag. Nothing if it is not whole and, unless `last`, more may follow. */
+export function taggedCalls(text: string, tools: readonly ToolSpec[], last: boolean): LeakedCall[] | undefined {
+  const inner = text.replace(/^<tool_call>|<\/tool_call>$/g, "").trim();
+  if (!inner.startsWith("<function=")) return jsonCalls(inner) ?? (last ? brokenCalls(inner) : undefined);
+  if (!last && !/(<\/parameter>|^<function=[^>]*>)\s*<\/function>$/.test(inner)) return undefined;
+  const call = xmlCall(inner, tools);
+  return call ? [call] : [];
 }

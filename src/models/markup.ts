@@ -1,5 +1,5 @@
 import type { ToolSpec } from "../protocol/model.ts";
-import { brokenJsonCall, jsonCalls, type LeakedCall, xmlCall } from "./leaked-calls.ts";
+import { bareCalls, type LeakedCall, taggedCalls } from "./leaked-calls.ts";
 
 export interface MarkupSink {
   text(text: string): void;
@@ -27,6 +27,7 @@ const CALL_END = "</tool_call>";
 const FUNCTION = "<function=";
 const RESPONSE = "<tool_response>";
 const BARE_JSON = '{"name":';
+const PROSE_AFTER_TAG = /^<tool_call>\s*[^\s<[{]/;
 /** How many characters may be held back before it is clear whether they start something. */
 const LONGEST_WAIT = 128;
 
@@ -145,41 +146,25 @@ export class MarkupScanner {
   }
 
   private endJson(): boolean {
-    const text = this.pending.trim();
-    const calls = jsonCalls(text) ?? (/[}\]]$/.test(text) ? [] : [brokenJsonCall(text) ?? []].flat());
-    const known = calls.length > 0 && calls.every(({ name }) => this.tools.some((tool) => tool.name === name));
-    if (!known) return this.enter("text");
+    const calls = bareCalls(this.pending.trim(), this.tools);
+    if (calls.length === 0) return this.enter("text");
     this.take();
     return this.emit(calls);
   }
 
   /** A closing tag inside a JSON string is content, so a call ends at the first one that leaves it whole. */
   private inCall(final: boolean): boolean {
-    const [end] = /<\/(?:tool_call|function)>/.exec(this.pending) ?? [];
-    const length = end
-      ? this.pending.indexOf(end) + end.length
-      : final
-        ? undefined
-        : Math.max(0, this.pending.length - CALL_END.length);
-    this.held += this.take(length);
-    if (!end && !final) return this.held.length < LONGEST_WAIT && this.releaseIfProse();
-
-    const inner = (this.held.startsWith(CALL) ? this.held.slice(CALL.length) : this.held)
-      .replace(/<\/tool_call>$/, "")
-      .trim();
-    const last = final && !this.pending;
-    const xml = inner.startsWith(FUNCTION) && (last || /(<\/parameter>|^<function=[^>]*>)\s*<\/function>$/.test(inner));
-    const calls = xml
-      ? [xmlCall(inner, this.tools) ?? []].flat()
-      : (jsonCalls(inner) ?? (last ? [brokenJsonCall(inner) ?? []].flat() : undefined));
+    const end = /<\/(?:tool_call|function)>/.exec(this.pending);
+    if (!end && !final) {
+      this.held += this.take(Math.max(0, this.pending.length - CALL_END.length));
+      return this.held.length < LONGEST_WAIT && PROSE_AFTER_TAG.test(this.held) && this.release();
+    }
+    this.held += this.take(end ? end.index + end[0].length : undefined);
+    const calls = taggedCalls(this.held, this.tools, final && !this.pending);
     if (!calls) return true;
     if (calls.length === 0) return this.release();
     this.held = "";
     return this.emit(calls);
-  }
-
-  private releaseIfProse(): boolean {
-    return /^<tool_call>\s*[^\s<[{]/.test(this.held) && this.release();
   }
 
   /** What looked like a call is only text. */

@@ -80,8 +80,12 @@ export class ServedModel implements Model {
     try {
       yield* this.send(request, signal);
     } catch (error) {
+      if (signal.aborted) return;
+      const failure = describeFailure(error, this.server, this.name);
       if (error instanceof Refusal) this.learntWindow = error.overflow?.window ?? this.learntWindow;
-      if (!signal.aborted) yield { type: "failed", failure: describeFailure(error, this.server, this.name) };
+      // The server may come back with another model or window.
+      if (failure.kind === "unreachable") this.facts = this.learntWindow = undefined;
+      yield { type: "failed", failure };
     }
   }
 
@@ -151,7 +155,7 @@ export class ServedModel implements Model {
     const free = this.local && (!this.listing || facts.window !== undefined);
     const costUsd = usage.costUsd ?? (free ? 0 : costOf(usage, this.listing?.price));
     if (costUsd !== undefined) usage.costUsd = costUsd;
-    // A server that was down, or had not loaded the model, is asked once more after its first reply.
+    // A server that had not loaded the model is asked once more after its first reply.
     if (!this.answered && !facts.window && !facts.trainedWindow) this.facts = undefined;
     this.answered = true;
     yield { type: "done", reply: { content, stop: reply.stop ?? "end", usage } };

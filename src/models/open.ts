@@ -1,7 +1,7 @@
 import type { Config } from "../config/config.ts";
 import { Failure } from "../protocol/problem.ts";
 import { expandAlias } from "./catalog.ts";
-import { endpointOf } from "./endpoint.ts";
+import { endpointOf, variable } from "./endpoint.ts";
 import { ServedModel } from "./model.ts";
 import { Server } from "./server.ts";
 import { parseSpec, type Spec, splitLogin } from "./spec.ts";
@@ -26,7 +26,10 @@ export function openModel(wanted: string | Spec, config: Config, savedUrl?: stri
       fix: `\`chanto models ${spec.provider}\` lists them.`,
     });
   }
-  const name = endpoint.kind === "anthropic" ? expandAlias(spec.model) : spec.model;
+  const name =
+    endpoint.kind === "anthropic"
+      ? (variable(`ANTHROPIC_DEFAULT_${spec.model.toUpperCase()}_MODEL`, config) ?? expandAlias(spec.model))
+      : spec.model;
   const models = opened.get(config) ?? new Map<string, ServedModel>();
   const id = JSON.stringify([endpoint, name]);
   const model = models.get(id) ?? new ServedModel(name, new Server(endpoint, config));

@@ -22,6 +22,7 @@ const PROMPT_SIZES = [
   /exceed context limit: (\d+)/,
   /(\d+) of text input/,
 ];
+const WAITS = [/(?:"retryDelay": ?"|try again in )([\d.]+)s/, /"resets_in_seconds": ?(\d+)/];
 const SLIP =
   /tool_use_failed|error parsing tool call|failed to parse (tool call|input at pos)|output_parse_failed|does not match the expected .* format/i;
 const QUOTA =
@@ -95,10 +96,10 @@ export class Refusal extends Error {
     return { window: numberIn(this.text, WINDOW_SIZES), prompt: prompt && prompt + tools };
   }
 
-  /** From the headers, or from the body as Gemini and Groq put it. */
+  /** From the headers, or else from the body. */
   get retryAfterMs(): number | undefined {
     const millis = Number.parseFloat(this.headers?.get("retry-after-ms") ?? "");
-    const inBody = /(?:"retryDelay": ?"|try again in )([\d.]+)s/.exec(this.text)?.[1];
+    const inBody = numberIn(this.text, WAITS)?.toString();
     const after = this.headers?.get("retry-after") ?? inBody ?? "";
     const seconds = /^[\d.]+$/.test(after) ? Number(after) : (Date.parse(after) - Date.now()) / 1000;
     const wait = Number.isNaN(millis) ? seconds * 1000 : millis;

@@ -33,11 +33,10 @@ export class Server {
   /** "Ollama at localhost:11434" */
   get label(): string {
     const { provider, vendor, kind } = this.endpoint;
-    const known = vendorOf(vendor ?? "");
-    if (known?.keysAt) return known.label;
-    const named = provider === "ollama" || !vendorOf(provider)?.keysAt;
-    const name = kind === "ollama" ? "Ollama" : (vendorOf(provider)?.label ?? provider);
-    return `${named ? name : "the server"} at ${this.host}`;
+    const known = vendorOf(kind === "ollama" ? kind : (vendor ?? provider));
+    if (known && vendor) return known.label;
+    // A hosted service's name at another address stands only for its wire format.
+    return `${known?.keysAt ? "the server" : (known?.label ?? provider)} at ${this.host}`;
   }
 
   /** How to give this server a key. */
@@ -51,7 +50,7 @@ export class Server {
   /** Whether a request could only be refused. */
   get lacksKey(): boolean {
     const { vendor, account } = this.endpoint;
-    return Boolean(account ?? vendorOf(vendor ?? "")?.keysAt) && !this.credential;
+    return Boolean(account ?? vendor) && !this.credential;
   }
 
   /** A POST if there is a body, else a GET. A function is called at the moment when its bytes are copied. */

@@ -60,7 +60,7 @@ function lastSetting(key: string, { layers }: Config): number {
   return layers.findLastIndex(({ values }) => values[key] !== undefined);
 }
 
-export function layerOf(key: string, config: Config): Layer | undefined {
+function layerOf(key: string, config: Config): Layer | undefined {
   return config.layers[lastSetting(key, config)];
 }
 

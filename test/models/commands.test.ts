@@ -1,7 +1,9 @@
 import { describe, expect, spyOn, test } from "bun:test";
 import { readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
+import { listModels } from "../../src/models/list.ts";
 import { App, type LocalSession, ModelServer, ndjson, writeFiles } from "../support/index.ts";
+import { Rig } from "./rig.ts";
 
 const saved = (app: App) => Bun.TOML.parse(readFileSync(join(app.chantoHome, "config.toml"), "utf8"));
 const status = async (session: LocalSession) => (await session.client.snapshot()).status;
@@ -144,6 +146,11 @@ test("models and providers list what there is", async () => {
   expect(providers.stdout).toMatch(/anthropic .*key from \$ANTHROPIC_API_KEY/);
   expect(providers.stdout).toMatch(/openai .*2 models/);
   expect(gateway.hits).toEqual([]);
+});
+
+test("a server that does not list its models in time is said to be slow", async () => {
+  await using rig = await Rig.start({ routes: { "/v1/models": () => new Promise(() => {}) } });
+  expect((await listModels(rig.model.server, 20)).failure?.kind).toBe("timeout");
 });
 
 test("while a local model is in use, listing models asks no hosted service", async () => {

@@ -57,6 +57,11 @@ describe("where a model is, and which key it gets", () => {
   });
 
   test.each([
+    [
+      { ANTHROPIC_DEFAULT_OPUS_MODEL: "claude-x" },
+      { model: "opus" },
+      "anthropic https://api.anthropic.com claude-x anthropic-key",
+    ],
     [{ OLLAMA_HOST: "box" }, { model: "x" }, "ollama http://box:11434 x -"],
     [{ OLLAMA_HOST: "https://box/" }, { model: "x" }, "ollama https://box x -"],
     [{ CHANTO_API_KEY: "mine" }, { base_url: LOCAL, model: "x" }, `openai ${LOCAL} x mine`],

@@ -6,7 +6,7 @@ import { endpointOf } from "../../models/endpoint.ts";
 import type { ServedModel } from "../../models/model.ts";
 import { openModel } from "../../models/open.ts";
 import { configuredSpec, isFromLaunch, joinLogin, parseSpec, providerOfSetting } from "../../models/spec.ts";
-import type { Effort } from "../../protocol/model.ts";
+import type { Effort, Model } from "../../protocol/model.ts";
 import { Failure, toProblem } from "../../protocol/problem.ts";
 
 /** The state key under which a conversation keeps its choice. */
@@ -88,15 +88,17 @@ export function reopenChoice(agent: Agent): void {
   showChoice(agent);
 }
 
-function openFallbacks(config: Config): ServedModel[] {
-  return [...new Set(fallbackSpecs(config.settings.fallback_model).map((spec) => openModel(spec, config)))];
+/** A bare name is looked for where the main model is. */
+function openFallbacks(config: Config, main?: Model): ServedModel[] {
+  const specs = fallbackSpecs(config.settings.fallback_model).map((text) => parseSpec(text, config, main?.provider));
+  return [...new Set(specs.map((spec) => openModel(spec, config)))].filter(({ spec }) => spec !== main?.spec);
 }
 
 /** Brings the status in line with the choice. The window follows once the server has told it. */
 export function showChoice(agent: Agent): void {
   const { choice, runtime } = agent;
   const { model, think, effort = null } = choice;
-  choice.fallbacks = openFallbacks(runtime.config).filter(({ spec }) => spec !== model?.spec);
+  choice.fallbacks = openFallbacks(runtime.config, model);
   runtime.setStatus({
     model: model ? { spec: model.spec, name: model.name, local: model.local } : null,
     think,
