@@ -111,10 +111,6 @@ export function learnKey(key: string): void {
 
 const KEY_VARIABLES = ["CHANTO_API_KEY", ...HOSTED_PROVIDERS.flatMap(keyVariables)];
 
-export function isKeyVariable(name: string): boolean {
-  return KEY_VARIABLES.includes(name);
-}
-
 /** Every model key that Chanto holds, so that none reaches a transcript. */
 export function heldKeys(config: Config): string[] {
   if (!loginsLearnt) {

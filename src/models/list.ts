@@ -15,7 +15,7 @@ const PATHS: Record<string, string> = { ollama: "/api/tags", anthropic: "/v1/mod
 const NOT_FOR_CHAT =
   /embed|rerank|whisper|\btts\b|transcribe|moderation|dall-e|realtime|\b(image|imagen|audio|sora|veo)\b/i;
 
-export const LIST_TIMEOUT_MS = 5000;
+const LIST_TIMEOUT_MS = 5000;
 
 /** Never rejects. */
 export async function listModels(server: Server, timeoutMs = LIST_TIMEOUT_MS): Promise<ModelList> {

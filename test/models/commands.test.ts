@@ -1,8 +1,9 @@
 import { describe, expect, spyOn, test } from "bun:test";
 import { readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
+import { modelsFeature } from "../../src/features/models/feature.ts";
 import { listModels } from "../../src/models/list.ts";
-import { App, type LocalSession, ModelServer, ndjson, writeFiles } from "../support/index.ts";
+import { App, call, type LocalSession, ModelServer, ndjson, writeFiles } from "../support/index.ts";
 import { Rig } from "./rig.ts";
 
 const saved = (app: App) => Bun.TOML.parse(readFileSync(join(app.chantoHome, "config.toml"), "utf8"));
@@ -31,6 +32,33 @@ describe("/model", () => {
     const values = ["openai/a", "openai/b", "+key", "+download", "+server"];
     expect(question).toMatchObject({ initial: "openai/a", options: values.map((value) => ({ value })) });
     expect([(await status(session)).model?.name, saved(app)]).toMatchObject(["b", { model: "a" }]);
+  });
+
+  test("during a turn takes effect at the next step", async () => {
+    await using app = new App({ models: ["a", "b"], files: { "a.txt": "x" } });
+    const session = await app.open();
+    app.server.script.push(async () => {
+      await session.submit("/model --session b");
+      return call("Read", { file_path: "a.txt" });
+    }, "Done");
+    await session.submit("Look");
+    expect(app.server.requests.map(({ model }) => model)).toEqual(["a", "b"]);
+  });
+
+  test("is announced before and after, and can be refused", async () => {
+    const heard: string[] = [];
+    using stack = new DisposableStack();
+    modelsFeature.milestone = ({ name, data }) => {
+      if (name.endsWith("ModelSwitch")) heard.push(`${name} ${data.to_model}`);
+      return data.to_model === "openai/c" ? "Too dear" : undefined;
+    };
+    stack.defer(() => void delete modelsFeature.milestone);
+    await using app = new App({ models: ["a", "b", "c"] });
+    const session = await app.open();
+    await session.submit("/model b");
+    expect((await session.submit("/model c")).problem?.message).toContain("Too dear");
+    expect(heard).toEqual(["PreModelSwitch openai/b", "PostModelSwitch openai/b", "PreModelSwitch openai/c"]);
+    expect(saved(app)).toMatchObject({ model: "openai/b" });
   });
 
   test("catches a mistyped name", async () => {
@@ -245,6 +273,7 @@ describe("a first run", () => {
   test("takes a server's address, which the next run finds too", async () => {
     await using app = new App({ connect: false, script: ["Hi"] });
     await app.open({}, [pick("+server"), new URL(app.server.origin).host]);
+    expect(saved(app)).toEqual({ model: "server/scripted", providers: { server: { base_url: app.server.baseUrl } } });
     expect((await app.print("Hi")).stdout).toBe("Hi\n");
   });
 });

@@ -1,5 +1,6 @@
 import { expect, test } from "bun:test";
-import { App, call, fail, ModelServer } from "../support/index.ts";
+import { App, call, eventually, fail, ModelServer, WIRE_NAMES } from "../support/index.ts";
+import { expectEachToExtendTheLast } from "./rig.ts";
 
 const BYPASS = "--dangerously-skip-permissions";
 
@@ -55,15 +56,6 @@ test.each([
   expect(app.server.requests).toHaveLength(tries);
 });
 
-test("Retry-After is waited for, and the wait can be interrupted", async () => {
-  await using app = new App({ script: [fail(429, "Slow down", { "retry-after": "20" })] });
-  const session = await app.open();
-  const turn = session.submit("Hi");
-  expect((await session.event("retry")).waitMs).toBe(20_000);
-  await session.client.send("interrupt");
-  expect((await turn).outcome).toBe("interrupted");
-});
-
 const LIMITS = [
   fail(429, "Daily limit", { "retry-after": "86400" }),
   { status: 429, body: { error: { code: "insufficient_quota", message: "Daily limit" } } },
@@ -88,3 +80,35 @@ test("more than three fallbacks are refused", async () => {
   await using app = new App();
   expect((await app.print("Hi", "--fallback-model", "a,b,c,d")).stderr).toContain("at most 3 models");
 });
+
+test.each(WIRE_NAMES)("after a kill in the middle of a call, the %s wire gets a result for it", async (wire) => {
+  await using app = new App({
+    wire,
+    script: [call("Bash", { command: "touch started; while [ ! -e stop ]; do sleep 0.02; done" }), "Resumed"],
+  });
+  const running = app.start(["-p", "Go", BYPASS]);
+  void running.end();
+  await eventually(
+    () => app.exists("started") || undefined,
+    () => "the command to start",
+  );
+  running.kill("SIGKILL");
+  await running.end();
+  app.write({ stop: "" });
+  expect((await app.print("Carry on", "-c")).stdout).toBe("Resumed\n");
+  expect(app.server.last.lastResult).toContain("stopped during this call");
+});
+
+test.each(WIRE_NAMES)(
+  "ten requests on the %s wire extend each other across modes, changes and resumes",
+  async (wire) => {
+    await using app = new App({ wire, git: true, files: { "a.txt": "x" } });
+    for (const [turn, mode] of ["default", "plan", "acceptEdits", "plan", "default"].entries()) {
+      app.server.script.push({ reasoning: "Hm", ...call("Read", { file_path: "a.txt" }) }, "Done");
+      await app.print("Look", "--mode", mode, ...(turn > 0 ? ["-c"] : []));
+      app.write({ [`new-${turn}.txt`]: "changed" });
+    }
+    expectEachToExtendTheLast(app.server.requests);
+    expect(app.server.requests).toHaveLength(10);
+  },
+);

@@ -5,7 +5,7 @@ import { wire as chat } from "../../src/models/wires/chat.ts";
 import type { Target } from "../../src/models/wires/wire.ts";
 import type { Message } from "../../src/protocol/entry.ts";
 import { call, fail, forAll, sse, WIRE_NAMES } from "../support/index.ts";
-import { deltas, Rig, result, TOOLS, user } from "./rig.ts";
+import { deltas, expectEachToExtendTheLast, Rig, result, TOOLS, user } from "./rig.ts";
 
 const READ = { function: { name: "Read", arguments: "{}" } };
 const THOUGHT = { reasoning: "Hm", ...call("Read") };
@@ -274,10 +274,7 @@ test.each(WIRE_NAMES)(
       if (step === 5) await rig.reopen();
       await rig.reply();
     }
-    const prompts = rig.server.requests.map(({ raw }) =>
-      raw.replaceAll(',"cache_control":{"type":"ephemeral"}', "").replace(/[\]}]*\],"stream":.*/, ""),
-    );
-    for (const [index, prompt] of prompts.slice(1).entries()) expect(prompt).toStartWith(prompts[index] as string);
+    expectEachToExtendTheLast(rig.server.requests);
   },
 );
 

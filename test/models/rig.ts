@@ -1,3 +1,4 @@
+import { expect } from "bun:test";
 import { loadConfig } from "../../src/config/load.ts";
 import type { ServedModel } from "../../src/models/model.ts";
 import { openModel } from "../../src/models/open.ts";
@@ -27,6 +28,14 @@ export function result(callId: string, words = "done"): Message {
 export function deltas(list: object[], finish = "stop") {
   const chunks = list.map((delta) => ({ choices: [{ delta }] }));
   return { raw: sse(...chunks, { choices: [{ delta: {}, finish_reason: finish }] }, "[DONE]") };
+}
+
+/** Compares bytes, leaving aside cache marks and the options that follow the messages. */
+export function expectEachToExtendTheLast(requests: { raw: string }[]): void {
+  const prompts = requests.map(({ raw }) =>
+    raw.replaceAll(',"cache_control":{"type":"ephemeral"}', "").replace(/[\]}]*\],"stream":.*/, ""),
+  );
+  for (const [index, prompt] of prompts.slice(1).entries()) expect(prompt).toStartWith(prompts[index] as string);
 }
 
 /** One model on a scripted server, with no loop around it. */

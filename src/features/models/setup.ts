@@ -1,3 +1,4 @@
+import type { Settings } from "../../config/schema.ts";
 import { saveSetting } from "../../config/write.ts";
 import {
   type Candidate,
@@ -76,6 +77,16 @@ async function downloadModel(dialog: Dialog): Promise<string | undefined> {
   return `${server.endpoint.provider}/${model}`;
 }
 
+/** The name that this address already has, or the first free one. */
+function serverName(url: string, { providers }: Settings): string {
+  let name = Object.keys(providers).find((known) => providers[known]?.base_url === url);
+  for (let count = 1; !name; count++) {
+    const next = count === 1 ? "server" : `server${count}`;
+    if (!providers[next]) name = next;
+  }
+  return name;
+}
+
 async function addServer(dialog: Dialog): Promise<string | undefined> {
   const { session } = dialog;
   const typed = (
@@ -84,11 +95,11 @@ async function addServer(dialog: Dialog): Promise<string | undefined> {
   if (!typed) return undefined;
   const url = URL.parse(typed.includes("://") ? typed : `http://${typed}`);
   if (!url || !/^https?:$/.test(url.protocol)) throw new Failure(`"${typed}" is not an http or https address.`);
-  // Ollama answers on /v1 too, but only its own API can set the window.
+  // All but Ollama serve their API under /v1.
   if (url.pathname === "/" && url.port !== "11434") url.pathname = "/v1";
 
-  const name = url.host.replace(/\W+/g, "-");
   const { config } = session.runtime;
+  const name = serverName(url.href.replace(/\/+$/, ""), config.settings);
   const providers = { ...config.settings.providers, [name]: { base_url: url.href } };
   const server = openServer(name, { ...config, settings: { ...config.settings, providers } });
   const { failure } = await waitFor(dialog, "Looking for models", liveOffer(server));
