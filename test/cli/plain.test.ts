@@ -182,6 +182,19 @@ describe("at a terminal", () => {
     },
   );
 
+  test("a mistyped command comes back, to edit or on a line of its own", async () => {
+    await using app = new App();
+    for (const [flag, back] of [
+      ["--plain", /\n> \/hlep$/],
+      ["--ax-screen-reader", /\nNot sent: \/hlep\n>$/],
+    ]) {
+      const terminal = await open(app, [flag]);
+      terminal.send("/hlep");
+      await terminal.sees("Did you mean /help?");
+      await terminal.sees(back);
+    }
+  });
+
   test("closing the terminal saves the session and exits", async () => {
     await using app = new App({ script: [stallAfter("Half"), "rest"] });
     const terminal = await open(app);

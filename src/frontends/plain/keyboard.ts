@@ -44,10 +44,11 @@ export class Keyboard {
   /** Prints `finished`, which is whole lines, then puts `rows` and the prompt under it. */
   draw(finished: string, rows = this.rows, label = this.label): void {
     const { lines } = this;
-    const relabelled = label !== this.label;
+    const shown = this.label;
     Object.assign(this, { rows, label });
     if (!lines?.terminal) {
-      writeOut(finished + (lines && (finished || relabelled) ? label : ""));
+      // A prompt cannot be erased here, so new text starts under it.
+      if (finished || label !== shown) writeOut(lines ? `${shown && "\n"}${finished}${label}` : finished);
       return;
     }
     const prompt = [...rows, this.held.length > 0 ? "  " : label].join("\n");

@@ -71,7 +71,9 @@ export class Printer {
 
   /** Prints the latest folded block in full. */
   expandLatest(): void {
-    const block = this.transcript.blocks.findLast(({ expandable, settled }) => expandable && settled);
+    const block = this.transcript.blocks.findLast(
+      ({ kind, expandable, settled }) => expandable && settled && kind !== "changes",
+    );
     if (block) this.write(this.style.text(renderBlock(block, { ...this.style.canvas(), expanded: true })), false);
   }
 

@@ -177,7 +177,6 @@ class Repl implements Follower {
   /** Gives text back to the user, ahead of what they are typing. */
   private restore(text: string): void {
     if (!text) return;
-    this.draw();
     if (!this.keyboard.setDraft([text, this.keyboard.draft].filter(Boolean).join("\n"))) this.hint(`Not sent: ${text}`);
   }
 
