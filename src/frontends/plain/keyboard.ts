@@ -3,6 +3,8 @@ import { writeOut } from "../../platform/stdio.ts";
 import { printable } from "../../platform/text.ts";
 
 const PASTE_MARKS = { on: "\x1b[?2004h", off: "\x1b[?2004l" };
+/** The terminal shows nothing of a redraw until it is whole. */
+const FRAME = { start: "\x1b[?2026h", end: "\x1b[?2026l" };
 const ESCAPE_WAIT_MS = 50;
 const HISTORY_LINES = 500;
 
@@ -53,11 +55,12 @@ export class Keyboard {
     }
     const prompt = [...rows, this.held.length > 0 ? "  " : label].join("\n");
     if (!finished && prompt === lines.getPrompt()) return;
-    writeOut(eraseFoot(lines) + finished);
+    writeOut(FRAME.start + eraseFoot(lines) + finished);
     // Readline would first move up over the rows that it last drew, and has no call for forgetting them.
     Object.assign(lines, { prevRows: 0 });
     lines.setPrompt(prompt);
     lines.prompt(true);
+    writeOut(FRAME.end);
   }
 
   /** Replaces what is being typed. False where the terminal holds the line, so that it cannot be set. */
