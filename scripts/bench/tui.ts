@@ -7,8 +7,9 @@ import { type Workload, warm } from "./workload.ts";
 const KEY = "ж";
 const END_MARK = "Ω";
 
-const SETTLE_MS = 3000;
-const IDLE_MS = 5000;
+const SETTLE_MS = 5000;
+/** Long, since the kernel reports CPU time in steps of 10 ms. */
+const IDLE_MS = 10_000;
 
 /** 16 KB with 40 code blocks. */
 const MARKDOWN = `${Array.from(
@@ -18,7 +19,7 @@ const MARKDOWN = `${Array.from(
 The **cart** keeps its \`items\` in order, and step ${index} adds up their prices.
 
 - Prices are whole cents.
-- An empty cart costs *nothing*.
+- An empty cart costs *nothing*, whatever its tax is.
 
 \`\`\`typescript
 export function total${index}(items: Item[], rate = 0.${index}): number {
