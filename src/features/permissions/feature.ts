@@ -1,35 +1,50 @@
-import { askApproval, headingOf } from "../../agent/pipeline.ts";
-import { Denied } from "../../agent/policy.ts";
-import { isReadOnly, MODES } from "../../protocol/call.ts";
+import type { Tool } from "../../agent/tool.ts";
+import { namesTool } from "../../permissions/rules.ts";
 import type { Feature } from "../../session/feature.ts";
+import { surroundings } from "../../tools/shell/surroundings.ts";
+import { grants } from "./grants.ts";
+import { isHidden } from "./hiding.ts";
+import { chooseMode, cycleMode, leaveForbiddenMode, modeMemory, restoreMode, saveMode } from "./mode.ts";
+import { refuseMovedPaths } from "./moved.ts";
+import { exitPlanModeTool, remindOfMode } from "./plan.ts";
 
 export const permissionsFeature: Feature = {
-  async authorize(call, access, turn) {
-    const { agent } = turn;
-    const { mode } = agent.runtime.status;
-    if (mode === "bypassPermissions" || isReadOnly(access)) return;
-    if (mode === "acceptEdits" && access.every(({ kind }) => kind === "read" || kind === "write")) return;
-    const preview = await call.tool.preview?.(call.input, agent);
-    const answer = await askApproval(turn, {
-      kind: "permission",
-      ...headingOf(agent, call),
-      input: call.input,
-      question: call.tool.category === "shell" ? "Run this command?" : "Make this change?",
-      view: preview?.view ?? { kind: "text", text: call.label },
-      amendable: preview?.amendable,
-      reason: "Asking because no rule allows it.",
-    });
-    call.amended = answer.amended;
-    if (answer.decision === "deny") throw new Denied(answer.feedback ?? "The call was not approved.");
-  },
+  commands: async () => (await import("./commands.ts")).commands,
   requests: {
-    setMode({ runtime }, { mode }) {
-      runtime.setStatus({ mode });
-      return mode;
-    },
-    cycleMode({ runtime }) {
-      runtime.setStatus({ mode: MODES[(MODES.indexOf(runtime.status.mode) + 1) % 4] });
-      return runtime.status.mode;
-    },
+    setMode: ({ agent }, { mode }) => chooseMode(agent, mode),
+    cycleMode: ({ agent }) => cycleMode(agent),
   },
+
+  start({ runtime }) {
+    const granted = grants(runtime);
+    runtime.use(surroundings).folders = () => [...granted.workspace];
+    // Reading the rules reports the malformed ones.
+    granted.grounds();
+  },
+  enter({ agent, runtime }, arrival) {
+    const memory = runtime.use(modeMemory);
+    if (arrival === "resume" || (arrival === "fork" && !memory.entered)) restoreMode(agent, !memory.entered);
+    memory.entered = true;
+  },
+  reconfigure: ({ agent }) => leaveForbiddenMode(agent),
+
+  tools(tools, { runtime }) {
+    const bare = grants(runtime).rules.filter(({ effect, spec }) => effect === "deny" && spec === undefined);
+    const isDenied = ({ name, aliases = [] }: Tool): boolean =>
+      bare.some((rule) => namesTool(rule, [name, ...aliases]));
+    return [...tools, exitPlanModeTool].filter((tool) => !isDenied(tool));
+  },
+  beforeStep({ agent }) {
+    saveMode(agent);
+    remindOfMode(agent);
+  },
+  async authorize(call, access, turn) {
+    const { runtime } = turn.agent;
+    const unchecked = runtime.status.mode === "bypassPermissions" && call.advice?.decision !== "ask";
+    const { rules } = grants(runtime).grounds(turn);
+    if (unchecked && !rules.some(({ effect }) => effect === "deny")) return;
+    await (await import("./authorize.ts")).authorize(call, access, turn);
+  },
+  beforeRun: refuseMovedPaths,
+  hides: (path, { runtime }) => isHidden(path, runtime),
 };

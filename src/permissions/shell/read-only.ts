@@ -1,6 +1,7 @@
-const PLAIN_READER = /^(ls|pwd|cat|head|tail|wc|echo|grep|git (status|diff|log))( [\w./ -]*)?$/;
+import { changesNothing } from "./analysis.ts";
+import { analyze } from "./analyze.ts";
 
-/** Whether a command is known to change nothing. */
-export function isReadOnlyCommand(command: string): boolean {
-  return PLAIN_READER.test(command) && !command.includes("--output");
+/** Whether a command is known to change nothing. With `cwd`, its patterns are matched against the files there. */
+export function isReadOnlyCommand(command: string, cwd?: string): boolean {
+  return changesNothing(analyze(command, cwd));
 }

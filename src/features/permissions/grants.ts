@@ -1,0 +1,180 @@
+import { homedir } from "node:os";
+import { dirname, join } from "node:path";
+import type { Runtime } from "../../agent/runtime.ts";
+import type { Turn } from "../../agent/turn.ts";
+import type { Config, Layer } from "../../config/config.ts";
+import { valueAt } from "../../config/merge.ts";
+import { readTable } from "../../config/read.ts";
+import { realPath } from "../../permissions/paths.ts";
+import { EFFECTS, type Effect, parseRule, type Rule, type Source } from "../../permissions/rules.ts";
+import type { Grounds } from "../../permissions/situation.ts";
+import { chantoHome, isInside, projectKey, relativeIfInside, resolvePath, withTilde } from "../../platform/paths.ts";
+import { problemText, toProblem } from "../../protocol/problem.ts";
+
+export const SESSION = "this session";
+export const SAVED = "saved for this project";
+
+/** In Chanto's home, where the project cannot write. */
+export function savedRulesFile(root: string): string {
+  return join(chantoHome(), "permissions", `${projectKey(root)}.json`);
+}
+
+function strings(value: unknown): string[] {
+  return Array.isArray(value) ? value.filter((one) => typeof one === "string") : [];
+}
+
+/** What a session has been granted. Its agents share it, though each may have a mode and a project of its own. */
+interface Granted {
+  sessionRules: { effect: Effect; text: string }[];
+  addedFolders: string[];
+  /** The deny and ask rules of projects that the session has left. */
+  kept: Rule[];
+  turnRules: WeakMap<Turn, Rule[]>;
+  reported: Set<string>;
+  launchFolder: string;
+  built: WeakMap<Config, Omit<Grounds, "mode">>;
+}
+
+function granted({ config }: Runtime): Granted {
+  return {
+    sessionRules: [],
+    addedFolders: [],
+    kept: [],
+    turnRules: new WeakMap(),
+    reported: new Set(),
+    launchFolder: config.launch.cwd,
+    built: new WeakMap(),
+  };
+}
+
+/** The rules and folders in force for a runtime: those in its settings, and those granted since the session began. */
+export class Grants {
+  private readonly shared: Granted;
+
+  constructor(private readonly runtime: Runtime) {
+    this.shared = runtime.use(granted);
+  }
+
+  get rules(): readonly Rule[] {
+    return this.current().rules;
+  }
+
+  /** The project and the folders added to it, as real paths. */
+  get workspace(): readonly string[] {
+    return this.current().workspace;
+  }
+
+  grounds(turn?: Turn): Grounds {
+    const current = this.current();
+    const own = turn && this.shared.turnRules.get(turn);
+    return { ...current, rules: own ? [...current.rules, ...own] : current.rules, mode: this.runtime.status.mode };
+  }
+
+  /** Whether managed settings let anyone else add allow rules. */
+  get takesAllowRules(): boolean {
+    const { layers } = this.runtime.config;
+    return !layers.some(
+      ({ scope, values }) => scope === "managed" && valueAt(values, ["permissions", "managed_rules_only"]),
+    );
+  }
+
+  /** Throws a `Failure` for a malformed rule. */
+  parse(effect: Effect, text: string, origin = SESSION): Rule {
+    const { cwd, root } = this.runtime.config;
+    return parseRule(effect, text, { origin, cwd, root, anchor: root });
+  }
+
+  /** Adds a rule until the session ends or moves. Throws a `Failure` for a malformed one. */
+  addForSession(effect: Effect, text: string): void {
+    const rule = this.parse(effect, text);
+    this.removeFromSession(rule.text, effect);
+    this.shared.sessionRules.push({ effect, text: rule.text });
+  }
+
+  /** Adds a rule until the turn ends. Throws a `Failure` for a malformed one. */
+  addForTurn(turn: Turn, effect: Effect, text: string, origin: string): void {
+    const rule = this.parse(effect, text, origin);
+    if (effect !== "allow" || this.takesAllowRules) this.shared.turnRules.getOrInsert(turn, []).push(rule);
+  }
+
+  removeFromSession(text: string, effect: Effect): void {
+    this.shared.sessionRules = this.shared.sessionRules.filter((rule) => rule.text !== text || rule.effect !== effect);
+    this.shared.kept = this.shared.kept.filter((rule) => rule.text !== text || rule.effect !== effect);
+    this.reload();
+  }
+
+  addFolder(folder: string): void {
+    this.shared.addedFolders.push(folder);
+    this.reload();
+  }
+
+  /** The session has moved: what loosened is dropped, and what tightened among `before` stays. */
+  moved(before: readonly Rule[]): void {
+    this.shared.kept = before.filter(({ effect }) => effect !== "allow");
+    this.shared.sessionRules = this.shared.sessionRules.filter(({ effect }) => effect !== "allow");
+    this.shared.addedFolders = [];
+    this.reload();
+  }
+
+  reload(): void {
+    this.shared.built = new WeakMap();
+  }
+
+  private current(): Omit<Grounds, "mode"> {
+    return this.shared.built.getOrInsertComputed(this.runtime.config, (config) => {
+      const { root, cwd, layers, settings } = config;
+      const added = layers.flatMap(({ scope, values }) =>
+        strings(valueAt(values, ["permissions", "additional_directories"])).map((folder) =>
+          realPath(resolvePath(scope === "flags" ? this.shared.launchFolder : root, folder)),
+        ),
+      );
+      // A repository of dotfiles does not make all of the home folder a workspace.
+      const project = isInside(root, homedir()) ? cwd : root;
+      return {
+        rules: this.readRules(config),
+        root,
+        workspace: [...new Set([project, ...added, ...this.shared.addedFolders])],
+        chantoHome: realPath(chantoHome()),
+        protectSecrets: settings.secrets.protect_files,
+      };
+    });
+  }
+
+  private readRules({ layers, cwd, root, launch }: Config): Rule[] {
+    const source = (origin: string, anchor = root): Source => ({ origin, cwd, root, anchor });
+    const anchorOf = ({ agent, scope, origin }: Layer): string =>
+      agent === "claude" && scope === "user" ? realPath(dirname(origin)) : root;
+    const read = (table: unknown, from: Source, managed = false): Rule[] =>
+      EFFECTS.filter((effect) => effect !== "allow" || managed || this.takesAllowRules).flatMap((effect) =>
+        strings(valueAt({ table }, ["table", effect])).flatMap(
+          (text) => this.tolerate(() => parseRule(effect, text, from)) ?? [],
+        ),
+      );
+    const saved = launch.restricted ? undefined : this.tolerate(() => readTable(savedRulesFile(root)));
+    return [
+      ...layers.flatMap((layer) => {
+        const origin = withTilde(relativeIfInside(root, layer.origin));
+        return read(layer.values.permissions, source(origin, anchorOf(layer)), layer.scope === "managed");
+      }),
+      ...read(saved, source(SAVED)),
+      ...this.shared.sessionRules.flatMap(({ effect, text }) => read({ [effect]: [text] }, source(SESSION))),
+      ...this.shared.kept,
+    ];
+  }
+
+  /** Reports a failure once, and goes on without what failed. */
+  private tolerate<Value>(attempt: () => Value): Value | undefined {
+    try {
+      return attempt();
+    } catch (error) {
+      const problem = toProblem(error);
+      if (!this.shared.reported.has(problemText(problem))) this.runtime.notify("warning", problem);
+      this.shared.reported.add(problemText(problem));
+      return undefined;
+    }
+  }
+}
+
+export function grants(runtime: Runtime): Grants {
+  return new Grants(runtime);
+}

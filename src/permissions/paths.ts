@@ -1,0 +1,47 @@
+import { lstatSync, readlinkSync, type Stats, statSync } from "node:fs";
+import { dirname } from "node:path";
+import { isInside } from "../platform/paths.ts";
+
+const MAX_LINKS = 40;
+
+function look(stat: typeof statSync, path: string): Stats | undefined {
+  try {
+    return stat(path, { throwIfNoEntry: false });
+  } catch {
+    // Too long, below a file, or in a closed folder: no program can open it either.
+    return undefined;
+  }
+}
+
+export function exists(path: string): boolean {
+  return look(lstatSync, path) !== undefined;
+}
+
+export function isFolder(path: string): boolean {
+  return look(statSync, path)?.isDirectory() ?? false;
+}
+
+/**
+ * Where the system would end up for an absolute path, whether or not the file exists: a dangling link is followed,
+ * and `link/..` is the parent of the link's target. `known` is a folder that is already real, to save work.
+ */
+export function realPath(path: string, known = "/"): string {
+  let real = isInside(known, path) ? known : "/";
+  const pending = path.slice(real.length).split("/").reverse();
+  let links = 0;
+  for (let name = pending.pop(); name !== undefined; name = pending.pop()) {
+    if (name === "" || name === ".") continue;
+    const next = name === ".." ? dirname(real) : `${real === "/" ? "" : real}/${name}`;
+    if (links < MAX_LINKS && look(lstatSync, next)?.isSymbolicLink()) {
+      const target = readlinkSync(next);
+      links++;
+      if (target.startsWith("/")) real = "/";
+      pending.push(...target.split("/").reverse());
+    } else real = next;
+  }
+  return real;
+}
+
+export function escapeGlob(text: string): string {
+  return text.replace(/[\\*?[\]{}!]/g, "\\$&");
+}

@@ -1,0 +1,50 @@
+import { chantoHome, isInside } from "../platform/paths.ts";
+
+function anyOf(patterns: string[]): RegExp {
+  // Letter case is ignored because macOS's file systems ignore it.
+  return new RegExp(`/(?:${patterns.join("|")})$`, "i");
+}
+
+const AND_BELOW = "(?:/.*)?";
+
+const SECRET = anyOf([
+  String.raw`\.env[^/]*`,
+  String.raw`\.dev\.vars[^/]*`,
+  String.raw`[^/]+\.(?:pem|key|p12|pfx)`,
+  "id_(?:rsa|dsa|ecdsa|ed25519)(?:_sk)?",
+  String.raw`\.(?:netrc|npmrc|pypirc|pgpass|git-credentials|vault-token|claude\.json)`,
+  String.raw`\.(?:ssh|aws|gnupg|azure|kube|password-store)${AND_BELOW}`,
+  String.raw`\.config/(?:gh|gcloud|github-copilot)${AND_BELOW}`,
+  String.raw`\.docker/config\.json`,
+  String.raw`\.(?:cargo|gem)/credentials[^/]*`,
+  String.raw`\.claude/\.credentials\.json`,
+  String.raw`(?:\.codex|opencode|\.pi/agent)/auth\.json`,
+  String.raw`\.gemini/oauth_creds\.json`,
+  `Library/Keychains${AND_BELOW}`,
+  "etc/g?shadow",
+  `proc/[^/]+/(?:task/[^/]+/)?(?:environ|mem|cwd|root|fd)${AND_BELOW}`,
+]);
+const EXAMPLE = /\/\.(?:env|dev\.vars)[^/]*[._-](?:example|sample|template|dist|defaults)(?:\.[^/]*)?$/i;
+/** In Chanto's home: logins, and the config, which may hold keys. */
+const OWN_SECRET = /^\/(?:config\.toml|[^/]*(?:auth|credential|token|account|key)[^/]*(?:\/.*)?)$/i;
+
+const PROTECTED = anyOf([
+  String.raw`\.(?:git|husky|codex)${AND_BELOW}`,
+  // Agents work in these folders' worktrees.
+  String.raw`\.chanto(?!/worktrees/[^/]+/)${AND_BELOW}`,
+  String.raw`\.claude(?:/settings[^/]*|/(?:hooks|agents|commands|skills|plugins)${AND_BELOW})?`,
+  String.raw`\.mcp\.json`,
+  String.raw`\.vscode(?:/(?:settings|tasks)\.json)?`,
+  String.raw`\.(?:gitconfig|bashrc|bash_profile|zshrc|zshenv|zprofile|profile)`,
+]);
+
+/** Whether a file is of a kind that holds keys, passwords or logins. */
+export function isSecretFile(path: string, home = chantoHome()): boolean {
+  if (SECRET.test(path)) return !EXAMPLE.test(path);
+  return isInside(home, path) && OWN_SECRET.test(path.slice(home.length));
+}
+
+/** Whether changing a file could make something run later, or change what the agent may do. */
+export function isProtectedFile(path: string): boolean {
+  return PROTECTED.test(path);
+}

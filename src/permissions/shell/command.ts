@@ -1,0 +1,166 @@
+import { basename, resolve } from "node:path";
+import { isFolder } from "../paths.ts";
+import { type Analysis, type Arg, computed, type Found, literal, type SimpleCommand, type Use } from "./analysis.ts";
+import { behaviourOf, namesInCode } from "./behaviour.ts";
+import { INTERPRETERS } from "./programs.ts";
+import { Scope } from "./scope.ts";
+import { launchedBy, unwrap } from "./wrappers.ts";
+
+/** A word as written, and the arguments that it expands to. */
+export interface Word {
+  text: string;
+  args: Arg[];
+}
+
+export interface Invocation {
+  words: Word[];
+  /** The variables set for this command alone. */
+  settings: Word[];
+  /** A here-document or here-string. */
+  input?: Arg;
+  piped?: boolean;
+  /** The file names that a pipe feeds it. */
+  names?: Found;
+  fullText?: string;
+  shadow?: boolean;
+}
+
+/** What the walk of a script offers to the study of one command. */
+export interface Host {
+  readonly analysis: Analysis;
+  readonly onDisk: boolean;
+  doubt(reason: string, opaque: boolean): void;
+  evaluates(what: string): void;
+  spend(steps: number): void;
+  isHarmlessSetting(setting: Arg): boolean;
+  script(source: string, scope: Scope): void;
+  use(use: Use, scope: Scope, command?: SimpleCommand): void;
+}
+
+const SYSTEM_PROGRAM = /^(?:(?:\/usr(?:\/local)?|\/opt\/homebrew)?\/bin\/)?[^/]+$/;
+const SETS_VARIABLES = /^(?:read|readarray|mapfile|declare|typeset|local|export|readonly|unset|let|getopts|wait)$/;
+
+function textOf(words: Word[]): string {
+  return words.map(({ text }) => text).join(" ");
+}
+
+/** Records a simple command, and what it runs in turn. Returns the files whose names it prints. */
+export function runProgram(invocation: Invocation, scope: Scope, host: Host): Found | undefined {
+  const { words, settings, names, shadow = false } = invocation;
+  const [program, ...args] = words.flatMap((word) => word.args);
+  if (!program) return undefined;
+  host.spend(1 + args.length);
+  const unusual = settings.filter((setting) => !setting.args.every(host.isHarmlessSetting));
+  const command: SimpleCommand = {
+    name: basename(program.value),
+    args,
+    text: textOf([...unusual, ...words]),
+    fullText: invocation.fullText ?? textOf([...settings, ...words]),
+    readOnly: false,
+    computed: args.some(({ known }) => !known),
+    altered: unusual.length > 0 || !SYSTEM_PROGRAM.test(program.value),
+    shadow,
+    unpacks: false,
+    folders: scope.folders,
+  };
+  host.analysis.commands.push(command);
+  if (!program.known || program.matched || /[*?]|\[./.test(program.value))
+    host.doubt("the program's name is computed", true);
+  if (unusual.some((setting) => setting.args.some(({ known }) => !known))) command.computed = true;
+
+  const runInner = (inner: Arg[], more: Partial<Invocation>, within = scope): Found | undefined =>
+    runProgram({ ...invocation, fullText: command.fullText, words: regroup(inner, words), ...more }, within, host);
+
+  const wrapped = unwrap(command.name, args, names);
+  if (wrapped) {
+    command.shadow ||= SYSTEM_PROGRAM.test(program.value);
+    if (wrapped.script === undefined) {
+      const added = regroup(wrapped.settings, words);
+      const inner = scope.copy();
+      runInner(
+        wrapped.command,
+        { settings: [...settings, ...added], ...(wrapped.fed && { names: undefined, piped: false }) },
+        inner,
+      );
+      scope.merge(inner);
+    } else {
+      command.shadow &&= unusual.length === 0 || shadow;
+      host.script(wrapped.script, new Scope(scope.folders));
+    }
+    return undefined;
+  }
+
+  const launched = launchedBy(command.name, args, invocation.input);
+  for (const inner of launched.commands) runInner(inner, { shadow: true }, scope.copy());
+  for (const script of launched.scripts) {
+    const first = host.analysis.commands.length;
+    const inner = scope.copy();
+    if (script.known) host.script(script.value, inner);
+    else host.doubt(`${command.name} would run code that is not shown`, true);
+    if (command.name === "eval") scope.merge(inner);
+    for (const one of host.analysis.commands.slice(first)) one.shadow ||= shadow;
+  }
+
+  const behaviour = behaviourOf(command.name, args, invocation.piped ?? false);
+  if (invocation.input && INTERPRETERS.test(command.name) && !behaviour.readOnly)
+    behaviour.uses.push(...namesInCode(invocation.input));
+  const harmless = (arg: Arg): boolean => arg.known || !!behaviour.inert || (!!arg.found && !!behaviour.plain);
+  command.computed &&= command.altered || !args.every(harmless);
+  command.readOnly = behaviour.readOnly && !command.computed && !command.altered;
+  command.unpacks = behaviour.unpacks ?? false;
+  if (behaviour.opaque) host.doubt(`${command.name} would run code that is not shown`, true);
+
+  const place = behaviour.folder ? new Scope(scope.paths(behaviour.folder)) : scope;
+  command.folders = place.folders;
+  for (const use of behaviour.uses) {
+    const { found } = use.arg;
+    if (!found || use.kind === "write") host.use(use, place, command);
+    else if (use.kind !== "list")
+      for (const arg of found.folders) host.use({ kind: "read", arg, reach: found.reach }, place, command);
+  }
+  for (const inner of behaviour.runs ?? []) runInner(inner, { names: undefined }, place.copy());
+  followBuiltin(command, scope, host);
+
+  if (!command.readOnly) return undefined;
+  return behaviour.filters ? names : behaviour.folder ? undefined : behaviour.prints;
+}
+
+/** Pairs some of a command's arguments with the words that they were written as. */
+function regroup(args: Arg[], words: Word[]): Word[] {
+  const wordOf = new Map(words.flatMap((word) => (word.args[0] ? [[word.args[0], word] as const] : [])));
+  const grouped: Word[] = [];
+  for (let index = 0; index < args.length; ) {
+    const arg = args[index] as Arg;
+    const word = wordOf.get(arg);
+    const whole = word?.args.every((one, offset) => one === args[index + offset]) ? word : undefined;
+    grouped.push(whole ?? { text: arg.value, args: [arg] });
+    index += whole?.args.length ?? 1;
+  }
+  return grouped;
+}
+
+/** Follows the builtins that change the shell's own state. */
+function followBuiltin(command: SimpleCommand, scope: Scope, host: Host): void {
+  const { name, args } = command;
+  if (
+    SETS_VARIABLES.test(name) ||
+    (/^(?:printf|test|\[)$/.test(name) && !command.readOnly && args.some(namesVariable))
+  ) {
+    if (args.some(({ value, known }) => !known || value.includes("[")) || name === "let") host.evaluates(name);
+    if (args.some(({ value }) => /^(?:HOME|PWD)\b/.test(value)) || scope.variables.size > 0) scope.forgetVariables();
+  }
+  if (name === "popd") scope.folders = undefined;
+  if (name !== "cd" && name !== "pushd") return;
+
+  const [target = scope.lookUp("HOME") ?? computed("~"), ...more] = args;
+  const plain = more.length === 0 && !/^[-+]/.test(target.value) && !command.altered;
+  const folders = plain ? scope.paths(target)?.map((path) => resolve(path)) : undefined;
+  for (const folder of folders ?? [undefined])
+    host.use({ kind: "list", arg: folder === undefined ? computed(target.value) : literal(folder) }, scope, command);
+  if (!host.onDisk || scope.paths(target)?.every(isFolder)) scope.folders = folders;
+  else scope.mayBeIn(folders);
+}
+
+function namesVariable({ value }: Arg): boolean {
+  return /^-[vR]|%.{0,9}n/.test(value);
+}
