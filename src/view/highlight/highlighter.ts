@@ -1,3 +1,4 @@
+import { chantoHome } from "../../platform/paths.ts";
 import type { Highlighter } from "../canvas.ts";
 import type { Span } from "../line.ts";
 import { type Language, languageNamed } from "./languages.ts";
@@ -68,7 +69,7 @@ export class WorkerHighlighter implements Highlighter {
   private start(): Worker {
     const worker = new Worker(new URL(WORKER, import.meta.url), {
       smol: true,
-      env: process.env as Record<string, string>,
+      env: { CHANTO_HOME: chantoHome() },
     });
     worker.onmessage = ({ data }: MessageEvent<ColoredLine[]>): void => {
       this.settle(data);

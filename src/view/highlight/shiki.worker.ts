@@ -8,6 +8,9 @@ import type { ColoredLine, Job } from "./messages.ts";
 import { Patterns } from "./patterns.ts";
 
 declare const self: Worker;
+// Most of a grammar's work is done once, and optimizing it costs more than it saves.
+Bun.unsafe.setJITPolicy(20);
+
 type State = Parameters<Grammar["tokenizeLine"]>[1];
 
 /** Longer lines are generated or minified, and some grammars take seconds over them. */

@@ -8,11 +8,13 @@ export interface Chunk {
   /** A blank row goes before it. */
   gap: boolean;
   chars: number;
+  /** Set once the chunk has become a table. */
+  columns?: number;
 }
 
 const FENCE = /^( *)(`{3,}(?=[^`]*$)|~{3,})\s*([^\s{:,]*)/;
 const ITEM = /^( *)(?:[-*+]|(\d{1,9})[.)]) +(?=\S)/;
-const TABLE_RULE = /^[ |:-]*-[ |:-]*$/;
+const TABLE_RULE = /^[ |:]*-[ |:-]*$/;
 /** Keeps the cost of redrawing the last chunk from growing with the answer. */
 const LONGEST_CHUNK = 8000;
 
@@ -20,6 +22,16 @@ const LONGEST_CHUNK = 8000;
 function closes(line: string, fence: string, margin: number): boolean {
   const mark = line.trim();
   return mark.startsWith(fence) && /^(`+|~+)$/.test(mark) && line.indexOf(mark) < margin + 4;
+}
+
+/** The parser drops a row's extra cells. So a pipe in code, or after the last column's start, is escaped. */
+function withinColumns(row: string, columns: number): string {
+  let cells = 1;
+  const [first, last] = [row.search(/\S/), row.trimEnd().length - 1];
+  return row.replace(/\\.|`[^`]*`|\|/g, (part, at: number) => {
+    if (part !== "|") return part.replace(/(?<!\\)\|/g, "\\|");
+    return at === first || at === last || cells++ < columns ? part : "\\|";
+  });
 }
 
 /** Takes up to `margin` spaces off a line. */
@@ -96,7 +108,9 @@ export class Chunker {
     if (inner) this.inner = { fence: inner[2] ?? "", margin: item[0].length };
     const text = startsItem && margin === 0 ? this.numbered(line, item[2]) : line;
     // A link's definition is shown as it stands: its use lies in a chunk that is already drawn.
-    chunk.lines.push(dedent(text, chunk.margin).replace(/^\[(?=[^\]]+\]:)/, "\\["));
+    const kept = dedent(text, chunk.margin).replace(/^\[(?=[^\]]+\]:)/, "\\[");
+    chunk.lines.push(chunk.columns ? withinColumns(kept, chunk.columns) : kept);
+    if (line.includes("|") && TABLE_RULE.test(line)) chunk.columns = line.match(/-+/g)?.length;
     chunk.chars += line.length;
   }
 

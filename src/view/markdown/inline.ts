@@ -1,8 +1,9 @@
+import { printable } from "../../platform/text.ts";
 import type { Canvas } from "../canvas.ts";
 import { webLink } from "../format.ts";
 import { type Span, type Style, spansText } from "../line.ts";
 import type { Alignment } from "../table.ts";
-import { cleanLine, expandTabs } from "../wrap.ts";
+import { expandTabs } from "../wrap.ts";
 
 export interface Element {
   type: string;
@@ -53,7 +54,7 @@ export function inlineRows(nodes: readonly Node[], canvas: Canvas, base: Style =
         rows.push(row);
       }
       // An entity such as &#27; is a control character by now.
-      if (part) row.push({ ...style, text: expandTabs(cleanLine(part)) });
+      if (part) row.push({ ...style, text: expandTabs(printable(part)) });
     }
   }
 
@@ -63,7 +64,7 @@ export function inlineRows(nodes: readonly Node[], canvas: Canvas, base: Style =
       return;
     }
     const { children = [], href, src, alt } = node.props;
-    const target = href ?? src;
+    const target = (href ?? src)?.replaceAll("&amp;", "&");
     if (node.type === "br") add("\n", style);
     else if (node.type === "code") {
       const tick = canvas.color === false ? "`" : "";

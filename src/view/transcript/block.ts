@@ -21,7 +21,7 @@ export type BlockBody =
   /** Neighbouring reads and searches, which share a row. */
   | { kind: "reads"; calls: CallState[] }
   /** The files that a command changed. */
-  | { kind: "changes"; files: FileChange[]; more: number }
+  | { kind: "changes"; command?: string; files: FileChange[]; more: number }
   | { kind: "notice"; level: "info" | "warning" | "error"; problem: Problem }
   | { kind: "retry"; problem: Problem; attempt: number; retryAt: number }
   | { kind: "view"; view: View }

@@ -90,10 +90,11 @@ function blockLines(block: Exclude<Block, { kind: "prose" }>, canvas: BlockCanva
       return readsLines(block.calls, canvas);
     case "changes": {
       const count = plural(block.files.length + block.more, "file");
+      const command = phrase(block.command ?? "A command", { fg: "dim" });
       const head = gridRow(
         { text: "± ", fg: "info" },
-        [{ text: `The command changed ${count}`, fg: "dim" }],
-        [],
+        [command],
+        [{ text: `changed ${count}`, fg: "dim" }],
         canvas.width,
       );
       const more = block.more > 0 ? paragraphs(`and ${block.more} more`, inner.width, { fg: "faint" }) : [];

@@ -130,7 +130,9 @@ export class Transcript {
     else if (entry.kind === "result") this.addResult(entry, now);
     else if (entry.kind === "changes") {
       this.receipt.addChanges(entry.files, entry.more);
-      this.list.add({ kind: "changes", files: entry.files, more: entry.more });
+      const source = this.blocks.findLast((block) => block.kind === "call" && block.call.callId === entry.callId);
+      const command = source?.kind === "call" ? source.call.label : undefined;
+      this.list.add({ kind: "changes", command, files: entry.files, more: entry.more });
     } else if (entry.kind === "compaction") {
       this.dropRetry();
       this.list.add({ kind: "compaction", summary: entry.summary, tokensBefore: entry.tokensBefore });
