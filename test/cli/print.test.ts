@@ -172,6 +172,13 @@ test("piped text follows the argument or stands alone, and -p is implied on a pi
   expect(app.server.last.userText).toMatch(/(?<!\uFEFF)only piped/);
 });
 
+test("an @path in the argument attaches its file, and one in piped text does not", async () => {
+  await using app = new App({ files: { ...files, "b.txt": "beta\n" }, config: "primer = false\n", script: ["ok"] });
+  await app.run(["compare with @a.txt"], { stdin: "a log that says @b.txt" });
+  expect(app.server.last.userText).toContain("alpha");
+  expect(app.server.last.userText).not.toContain("beta");
+});
+
 test("a silent pipe is skipped", async () => {
   await using app = new App({ script: ["ok"] });
   expect(await app.start(["-p", "hi"]).finished).toMatchObject({

@@ -30,7 +30,9 @@ export const print: Frontend = async (host, launch) => {
 
   await client.send("start");
   await output.begin?.(client);
-  const result = await client.send("submit", { content: toBlocks(prompt) });
+  // Only what is shown is searched for @paths, so a piped log cannot attach files.
+  const shown = launch.prompt === prompt ? undefined : launch.prompt;
+  const result = await client.send("submit", { content: toBlocks(prompt), shown });
 
   const { problem, outcome } = result;
   if (problem && !reported.has(problem.message)) note(`${succeeded(result) ? "" : "Error: "}${problemText(problem)}`);
