@@ -105,7 +105,10 @@ export class Terminal {
   /** The scrollback, then the visible rows. */
   get allLines(): string[] {
     const buffer = this.emulator.buffer.active;
-    return Array.from({ length: buffer.length }, (_, row) => buffer.getLine(row)?.translateToString().trimEnd() ?? "");
+    return Array.from(
+      { length: buffer.length },
+      (_, row) => buffer.getLine(row)?.translateToString(false, 0, this.emulator.cols).trimEnd() ?? "",
+    );
   }
 
   get screen(): string {

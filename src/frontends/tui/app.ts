@@ -21,6 +21,7 @@ import { FLASH_MS, type Ui } from "./ui.ts";
 
 /** Inline mode reprints once the window has stopped changing size. */
 const RESIZE_SETTLE_MS = 80;
+const INLINE_MIN = { width: 20, height: 4 };
 
 /** Joins a session to a screen: events and keys in, frames out. */
 export class App implements Ui {
@@ -76,7 +77,7 @@ export class App implements Ui {
     this.draw();
     await this.screen.shown();
     this.applySettings(this.settings);
-    this.attempt(this.controls.prompt.history.load());
+    this.controls.prompt.history.load();
   }
 
   async close(): Promise<void> {
@@ -201,8 +202,13 @@ export class App implements Ui {
   private draw(): void {
     const { screen, controls, canvas, replayAt } = this;
     const now = performance.now();
-    if (!screen.active) return;
-    if (replayAt !== undefined && now < replayAt) return this.pacer.after(replayAt - now);
+    // What is printed stays for good, so it waits for a window that can hold it.
+    if (!screen.active || (screen.inline && (screen.width < INLINE_MIN.width || screen.height < INLINE_MIN.height)))
+      return;
+    if (replayAt !== undefined && now < replayAt) {
+      this.pacer.after(replayAt - now);
+      return;
+    }
     if (replayAt !== undefined) {
       this.replayAt = undefined;
       screen.clear();

@@ -3,15 +3,24 @@ import type { Ui } from "../ui.ts";
 /** Earlier prompts, newest first, and the place that ↑ and ↓ have reached in them. */
 export class History {
   entries: string[] = [];
+  /** Set until the saved prompts are in. */
+  loading?: Promise<void>;
   /** -1 is the draft that the user left to look back. */
   private place = -1;
   private draft = "";
 
   constructor(private readonly ui: Ui) {}
 
-  async load(): Promise<void> {
-    const saved = await this.ui.session.client.send("promptHistory");
-    this.entries = [...new Set([...this.entries, ...saved])];
+  load(): void {
+    this.loading = this.ui.session.client
+      .send("promptHistory")
+      .then((saved) => {
+        this.entries = [...new Set([...this.entries, ...saved])];
+      })
+      .finally(() => {
+        this.loading = undefined;
+      });
+    this.ui.attempt(this.loading);
   }
 
   /** `whole` has the pastes written out, since their tags mean nothing to another session. */

@@ -155,6 +155,10 @@ export class Prompt implements Focus {
       ui.attempt(this.takeBack("withdraw"));
       return true;
     }
+    if (history.loading) {
+      ui.attempt(history.loading.then(() => this.vertical(direction)));
+      return true;
+    }
     const text = history.step(direction < 0 ? 1 : -1, field.text);
     if (text !== undefined) field.set(editable(text));
     else if (direction > 0) field.caret = lineEnd(field.text, field.caret);

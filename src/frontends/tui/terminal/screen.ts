@@ -31,6 +31,9 @@ export interface ScreenListener {
 /** OpenTUI refuses a snapshot that is larger than its output queue. */
 const ROWS_PER_PRINT = 50;
 
+const LAST_FRAME_MS = 300;
+const RESET_CURSOR_COLOR = "\x1b]112\x07";
+
 function textIn(context: RenderContext, width: number | "100%", height: number | "100%"): TextRenderable {
   return new TextRenderable(context, {
     width,
@@ -68,6 +71,8 @@ export class Screen {
     });
     this.text = textIn(this.renderer, "100%", "100%");
     this.renderer.root.add(this.text);
+    // OpenTUI paints the cursor white whenever it repaints, and has no way to leave it the user's own colour.
+    this.renderer.on(CliRenderEvents.FRAME, () => this.write(RESET_CURSOR_COLOR));
   }
 
   get width(): number {
@@ -131,7 +136,7 @@ export class Screen {
       this.renderer.writeToScrollback(({ renderContext, width }) => {
         const root = textIn(renderContext, width, rows.length);
         root.content = styled(rows, theme);
-        return { root, width, height: rows.length };
+        return { root, width, height: rows.length, trailingNewline: false };
       });
     }
     this.text.content = styled(lines, theme);
@@ -169,7 +174,10 @@ export class Screen {
 
   /** Puts the terminal back. */
   async close(): Promise<void> {
+    const unfinished = this.active && this.inline;
     this.state = "closed";
+    // The last frame stays on the screen. A terminal that has stopped reading must not hold up the exit.
+    if (unfinished) await Promise.race([this.shown(), Bun.sleep(LAST_FRAME_MS)]);
     this.renderer.destroy();
     // It rejects when the terminal has gone, and then there is nothing to put back.
     await this.renderer.closed.catch(() => {});

@@ -58,7 +58,8 @@ export class Viewport {
   }
 
   reveal(place: Place): void {
-    if (this.rows.some(({ block, row }) => block === place.block && row === place.row)) return this.hold();
+    this.hold();
+    if (this.rows.some(({ block, row }) => block === place.block && row === place.row)) return;
     this.jump(place);
     this.scroll(-Math.floor(this.height / 2));
   }
