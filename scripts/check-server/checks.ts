@@ -1,7 +1,6 @@
 import assert from "node:assert";
 import { Random } from "../../test/support/random.ts";
 import type { Body } from "../../test/support/script.ts";
-import type { Exchange } from "./relay.ts";
 import type { Subject, Turn } from "./subject.ts";
 
 /** The check cannot be made on this server. */
@@ -12,7 +11,7 @@ const QUESTION = "What is the capital of France? Answer in one sentence.";
 const NO_TOOLS = ["--bare", "--tools", ""];
 /** Filling a larger window takes too long, or costs too much. */
 const LARGEST_WINDOW = 32_768;
-const CALL_TRIES = 10;
+const CALL_OPENER = "<tool_call>";
 
 function windowOf({ result }: Turn): number {
   return Object.values<Body>(result.modelUsage)[0]?.contextWindow;
@@ -72,12 +71,14 @@ async function overflow(subject: Subject): Promise<string> {
   return `refused, compacted, answered (HTTP ${statuses}): ${refusal.response.slice(0, 120)}`;
 }
 
-/** Makes llama-server hold the model to a grammar whose only way to end is a call that reads the note. */
-function forceRead(request: Body, seed: number): void {
+/** Has llama-server hold the model to a grammar under which the only call is one that reads the note. */
+function forceRead(request: Body, template: string): void {
   const properties = { file_path: { type: "string", enum: ["note.txt"] } };
   request.tools[0].function.parameters = { type: "object", properties, required: ["file_path"] };
-  const tool_choice = resultIn(request) ? "auto" : "required";
-  Object.assign(request, { tool_choice, seed, parallel_tool_calls: false, max_tokens: 200 });
+  if (resultIn(request)) return;
+  Object.assign(request, { tool_choice: "required", parallel_tool_calls: false, temperature: 0 });
+  // The grammar lets a model talk first, and a tiny one never gets to the call unless its reply is begun for it.
+  if (template.includes(CALL_OPENER)) request.messages.push({ role: "assistant", content: CALL_OPENER });
 }
 
 function resultIn(request: Body): string | undefined {
@@ -90,20 +91,11 @@ async function toolCall(subject: Subject): Promise<string> {
     throw new Skip("needs llama-server's chat wire and a tool-capable template");
   }
   subject.write({ "note.txt": "The sky is green.\n" });
-  let second: Exchange | undefined;
-  // The grammar lets a model talk first, and a tiny one may never get to the call.
-  for (let seed = 1; seed <= CALL_TRIES && !second; seed++) {
-    subject.relay.amend = (request) => forceRead(request, seed);
-    const { exchanges } = await subject.attempt(
-      "Call the Read tool on note.txt.",
-      "--tools",
-      "Read",
-      "--max-turns",
-      "2",
-    );
-    second = exchanges.find(({ request }) => resultIn(request));
-  }
-  assert(second, `the model made no call in ${CALL_TRIES} tries`);
+  subject.relay.amend = (request) => forceRead(request, props.chat_template);
+  // What the model makes of the result does not matter.
+  const { exchanges } = await subject.attempt("Read note.txt.", "--tools", "Read", "--max-turns", "2");
+  const second = exchanges.find(({ request }) => resultIn(request));
+  assert(second, "the model made no call");
   assert(resultIn(second.request)?.includes("The sky is green."), `the call gave: ${resultIn(second.request)}`);
   assert(second.status === 200, `the server refused the result: ${second.response}`);
 
