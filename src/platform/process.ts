@@ -12,6 +12,8 @@ export interface ProcessOptions {
   stdin?: string | Uint8Array;
   /** Makes standard output a pipe that the program can open again as `/dev/stdout`. */
   realPipe?: boolean;
+  /** How long a kill waits for the program to end by itself. */
+  graceMs?: number;
 }
 
 export interface Child {
@@ -45,6 +47,8 @@ export interface ProcessResult {
 const DRAIN_MS = 25;
 const KILL_GRACE_MS = 1000;
 const KILL_POLL_MS = 10;
+const LAST_WORDS_MS = 100;
+const GROUP_CHECK_MS = 5000;
 const DEFAULT_MAX_BYTES = 64 * 1024 * 1024;
 
 /** Process groups that may still have members. */
@@ -83,10 +87,14 @@ export function startProcess(argv: string[], options: ProcessOptions, onOutput: 
     await Promise.race([closed, drained.promise]);
     clearTimeout(timer);
     listening = false;
-    signalGroup(child.pid, 0);
+    forgetWhenEmpty(child.pid);
     return code;
   });
-  return { exited, kill: () => killGroup(child.pid).then(() => exited.then(() => {})) };
+  async function kill(): Promise<void> {
+    await killGroup(child.pid, options.graceMs ?? KILL_GRACE_MS, Promise.all([closed, exited]));
+    await exited;
+  }
+  return { exited, kill };
 }
 
 /** Runs a program to its end, and gives what it wrote even if it had to be killed. Throws if it cannot start. */
@@ -139,11 +147,19 @@ export async function waitFor(
   }
 }
 
-async function killGroup(group: number): Promise<void> {
-  signalGroup(group, "SIGTERM");
-  const deadline = performance.now() + KILL_GRACE_MS;
+async function killGroup(group: number, graceMs: number, silent: Promise<unknown>): Promise<void> {
+  if (!signalGroup(group, "SIGTERM")) return;
+  let deadline = performance.now() + graceMs;
+  // Where nothing reaps orphans, as in many containers, a group of dead processes never goes away.
+  void silent.then(() => {
+    deadline = Math.min(deadline, performance.now() + LAST_WORDS_MS);
+  });
   while (signalGroup(group, 0) && performance.now() < deadline) await Bun.sleep(KILL_POLL_MS);
   signalGroup(group, "SIGKILL");
+}
+
+function forgetWhenEmpty(group: number): void {
+  if (signalGroup(group, 0)) setTimeout(forgetWhenEmpty, GROUP_CHECK_MS, group).unref();
 }
 
 /** Says whether the group exists. One that has ended is never signalled again, as its number can be reused. */

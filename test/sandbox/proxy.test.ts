@@ -31,11 +31,14 @@ test("the proxy passes listed hosts, and looks no other name up", async () => {
 
   async function send(host) {
     const { promise, resolve } = Promise.withResolvers();
-    let reply = "";
-    const socket = await Bun.connect({ unix, socket: { data: (_, data) => void (reply += data), close: resolve } });
+    const reply = [];
+    const socket = await Bun.connect({
+      unix,
+      socket: { data: (_, data) => void reply.push(`${data}`), close: resolve },
+    });
     socket.write(`POST http://${host}:${origin.port}/ HTTP/1.1\r\nHost: other.test\r\nContent-Length: 4\r\n\r\nbody`);
     await promise;
-    return reply;
+    return reply.join("");
   }
   expect(await send("OK.test.")).toMatch(/^HTTP\/1.1 200[\s\S]*ok\.test\.? body$/);
   for (const host of ["no.test", "NO.test.", "else.test", "ok.test@else.test", "a.wild.test"])

@@ -117,6 +117,14 @@ test("an empty project stays empty, and a settings link cannot be swapped", asyn
   expect(run.app.read(".claude/settings.json")).toBe("{}");
 });
 
+test("a protected file cannot come in through a linked folder, or stay by being hard to move", async () => {
+  await using run = await sandboxed();
+  await run.bash(
+    "mkdir own .husky; echo x >own/tasks.json; ln -s own .vscode; mkfifo .husky/pipe; echo x >.husky/pre-commit",
+  );
+  expect([".vscode", ".husky", "own/tasks.json"].map((name) => run.app.exists(name))).toEqual([false, false, true]);
+});
+
 test("a protected file that appears beside a background process is the user's to judge", async () => {
   await using run = await sandboxed();
   run.app.write({ ".husky/pre-commit": "" });
@@ -156,6 +164,19 @@ test("credential stores, Chanto's home and listed paths are hidden; skills are n
   );
 });
 
+test("skills that are linked into an agent's home can be run", async () => {
+  await using run = await sandboxed({ homeFiles: { ".claude/": "", "dotfiles/run": "#!/bin/sh\necho skill" } });
+  symlinkSync("../dotfiles", join(run.app.home, ".claude/skills"));
+  expect((await run.bash("~/.claude/skills/run")).text).toBe("skill");
+});
+
+test("an added folder becomes writable at once", async () => {
+  await using run = await sandboxed({ homeFiles: { "more/": "" } });
+  expect((await run.bash("touch ~/more/a")).status).toBe("failed");
+  await run.session.submit("/add-dir ~/more");
+  expect((await run.bash("cd ~/more && touch a")).text).toStartWith("The current folder is now");
+});
+
 needs("bwrap", "curl")("a container engine's socket is out of reach", async () => {
   await using run = await sandboxed();
   const unix = join(run.app.home, "engine.sock");
@@ -171,7 +192,7 @@ for (const network of ["allow", "deny", "allowlist"])
     `with network = ${network}, one call reaches and kills a server that another started`,
     async () => {
       const server =
-        'Bun.write("port", `${Bun.serve({ hostname: "127.0.0.1", port: 0, fetch: () => new Response("served") }).port}`)';
+        'Bun.write("port", String(Bun.serve({ hostname: "127.0.0.1", port: 0, fetch: () => new Response("served") }).port))';
       await using run = await sandboxed({ files: { "server.js": server } }, { network });
       await run.bash(`${process.execPath} server.js & echo $! >pid; until [ -s port ]; do sleep 0.01; done`);
       expect((await run.bash("curl -s 127.0.0.1:$(cat port) && kill $(cat pid)")).text).toBe("served");
@@ -221,7 +242,7 @@ test("the executable sandboxes commands, and clears up even when it is killed", 
 });
 
 const BROKEN =
-  '#!/bin/sh\necho x >>"${0%/*}/probes"; echo "bwrap: loopback: Failed RTM_NEWADDR: Operation not permitted" >&2; exit 1';
+  '#!/bin/sh\necho x >>"$(dirname "$0")/probes"; echo "bwrap: loopback: Failed RTM_NEWADDR: Operation not permitted" >&2; exit 1';
 const prepare = (app) => app.write({ "../bin/bwrap": BROKEN });
 
 test("a backend that does not work is tried once and named once, with the fix", async () => {

@@ -1,6 +1,10 @@
 import { expect, test } from "bun:test";
 import { existsSync, readdirSync, readFileSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
+import { loadConfig } from "../../src/config/load.ts";
+import { SessionRuntime } from "../../src/session/runtime.ts";
+import { runCommand } from "../../src/tools/shell/shells.ts";
+import { surroundings } from "../../src/tools/shell/surroundings.ts";
 import { MAX_SPILL_BYTES } from "../../src/workspace/shell/output.ts";
 import { App, call, eventually, needs } from "../support/index.ts";
 import { dies, driver, isAlive } from "./support.ts";
@@ -39,9 +43,9 @@ needs("setsid")("returns when the shell exits, and what it left runs until the s
   const pids = [
     (await run.bash("sleep 60 & echo $!")).text,
     (await run.bash("setsid env -i sleep 60 & echo $!")).text,
-    (await run.bash("while echo more; do sleep 0.02; done & echo $! >pid"), run.app.read("pid")),
+    (await run.bash("(sleep 0.1; while echo more; do sleep 0.02; done) & echo $!")).text.split("\n")[0],
   ];
-  await run.bash("sleep 0.1");
+  await run.bash("sleep 0.3");
   expect(pids.map(isAlive)).toEqual([true, true, true]);
   await run.session.close();
   await Promise.all(pids.map(dies));
@@ -144,10 +148,18 @@ for (const [shell, file] of [
     await using run = await driver({ homeFiles, env: { SHELL: Bun.which(shell) } });
     expect((await run.bash("hello; outer 'a b'; outer c; mine")).text).toBe("aliased\ninner a b\ninner c\nfound");
     expect((await run.bash("mkdir d; cd d; echo none*")).text).toStartWith("none*\nThe current folder is now");
+    expect((await run.bash("for path in x; do status=$(basename $path); done; a=($status y); echo $a")).text).toBe("x");
     expect(readFileSync(join(run.app.home, "loads"), "utf8")).toBe("x\n");
     await run.session.close();
     expect(readdirSync(join(run.app.chantoHome, "shell"))).toEqual([]);
   });
+
+test("a login shell that hangs is given up on, and what it started ends with the session", async () => {
+  await using run = await driver({ homeFiles: { ".bash_profile": "echo $$ >~/pid; sleep 999" } });
+  expect((await run.bash("echo ran")).text).toBe("ran");
+  expect(run.session.notices).toEqual([expect.stringContaining("took over 5 s")]);
+  await dies(readFileSync(join(run.app.home, "pid"), "utf8"));
+});
 
 needs("fish")("takes the PATH of a fish login, and runs bash", async () => {
   const homeFiles = {
@@ -173,10 +185,31 @@ test("a CHANTO_SHELL that does not exist is named", async () => {
 test("!command runs with the user's environment, and enters the context without a model call", async () => {
   await using run = await driver({ env: { MY_TOKEN: "abc" } }, {});
   await run.session.submit('!echo "got $MY_TOKEN"; touch ~/mine');
-  expect(run.session.views).toEqual([{ kind: "text", text: "got abc", tone: "plain" }]);
+  expect(run.session.views).toEqual([{ kind: "text", text: "got abc" }]);
   expect([run.app.server.requests.length, existsSync(join(run.app.home, "mine"))]).toEqual([0, true]);
   await run.session.submit("What did I run?");
   expect(run.app.server.last.userText).toContain("got abc");
+});
+
+test("!command shows its lines as they come, each once", async () => {
+  await using run = await driver();
+  const done = run.session.submit("!echo one; until [ -e go ]; do sleep 0.01; done; echo two; exit 1");
+  await run.session.event("view");
+  run.app.write({ go: "" });
+  await done;
+  expect(run.session.views.map(({ text }) => text).join("\n")).toBe("one\ntwo\nExit code 1");
+});
+
+test("a registered environment file is sourced once it exists", async () => {
+  await using app = new App();
+  using _ = app.enter();
+  const runtime = new SessionRuntime(await loadConfig({ cwd: app.project, attends: [], overrides: {} }));
+  app.owned.defer(() => runtime.services.dispose());
+  runtime.use(surroundings).environmentFiles.add(app.path("extra.sh"));
+  const greet = async () => (await runCommand({ runtime, redact: (text) => text }, 'echo "[$EXTRA]"')).output;
+  expect(await greet()).toBe("[]\n");
+  app.write({ "extra.sh": "export EXTRA=set" });
+  expect(await greet()).toBe("[set]\n");
 });
 
 test("the three tools stay small", async () => {

@@ -47,8 +47,9 @@ export class Confiner {
     beforeCleanup.push(() => this.sandbox.close());
   }
 
-  async confine(env: Environment, signal?: AbortSignal): Promise<Confinement | undefined> {
-    const { runtime, sandbox } = this;
+  /** `runtime` is the calling agent's, whose mode and folders count. */
+  async confine(runtime: Runtime, env: Environment, signal?: AbortSignal): Promise<Confinement | undefined> {
+    const { sandbox } = this;
     const { backend, problem } = await probe(runtime);
     if (!backend) {
       const required = requiresSandbox(runtime);

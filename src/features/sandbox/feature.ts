@@ -5,8 +5,10 @@ import { sandboxState, wantsSandbox } from "./state.ts";
 export const sandboxFeature: Feature = {
   commands: async () => [(await import("./commands.ts")).sandboxCommand],
   start({ runtime }) {
-    runtime.use(surroundings).confine = async (env, signal) =>
-      wantsSandbox(runtime) ? runtime.use((await import("./confinement.ts")).confiner).confine(env, signal) : undefined;
+    runtime.use(surroundings).confine = async (caller, env, signal) =>
+      wantsSandbox(caller)
+        ? runtime.use((await import("./confinement.ts")).confiner).confine(caller, env, signal)
+        : undefined;
   },
   beforeRun: (_call, { agent, signal }) => agent.runtime.use(sandboxState).confiner?.reviewChanges(signal),
   afterRun({ access }, _output, { agent }) {

@@ -16,11 +16,15 @@ export class Secrets {
   private scanned?: string;
   private fresh = false;
 
-  constructor(private readonly runtime: Runtime) {}
+  constructor(private readonly runtime: Pick<Runtime, "config">) {}
 
   /** Redacts whatever `secrets.redact` says, as shares and exports must. */
   redact(text: string, agent: Agent): string {
-    const folder = currentFolder(agent);
+    return this.redactIn(text, currentFolder(agent));
+  }
+
+  /** The same with no conversation at hand. Relative paths in the text start at `folder`. */
+  redactIn(text: string, folder: string): string {
     this.refresh(folder);
     this.files.notice(text, folder);
     return this.redactor.redact(text);

@@ -2,6 +2,7 @@ import type { Agent } from "../../agent/agent.ts";
 import type { ToolOutput } from "../../agent/tool.ts";
 import { waitFor } from "../../platform/process.ts";
 import type { Job } from "../../workspace/shell/job.ts";
+import type { Output } from "../../workspace/shell/output.ts";
 import { followFolder, startingFolder } from "./folder.ts";
 import { backgroundJobs } from "./jobs.ts";
 import { type CommandRequest, shells } from "./shells.ts";
@@ -16,7 +17,7 @@ export interface Watcher {
   agent: Agent;
   signal: AbortSignal;
   maxBytes: number;
-  progress(tail: string): void;
+  progress(tail: string, output?: Output): void;
 }
 
 export interface ForegroundRequest extends Omit<CommandRequest, "cwd"> {
@@ -76,7 +77,7 @@ function showProgress(job: Job, { progress }: Watcher): Timer {
   let shown = "";
   return setInterval(() => {
     const tail = job.output.peek(TAIL_LENGTH).trimEnd().split("\n").slice(-TAIL_LINES).join("\n");
-    if (tail !== shown) progress(tail);
+    if (tail !== shown) progress(tail, job.output);
     shown = tail;
   }, PROGRESS_MS);
 }

@@ -20,6 +20,11 @@ export interface CommandRequest {
   own?: boolean;
 }
 
+const SLOW_LOGIN = {
+  message: "Your login shell took over 5 s to start, so commands lack its PATH, aliases and functions.",
+  fix: "Speed up its start-up files, or set shell_snapshot = false.",
+};
+
 /** Starts a session's commands as its settings say. */
 export class Shells {
   readonly janitor = new Janitor();
@@ -41,15 +46,16 @@ export class Shells {
   async start(agent: Agent, request: CommandRequest, signal?: AbortSignal): Promise<Job> {
     const { command, description, cwd, unsandboxed, own } = request;
     if (command.includes("\0")) throw new Failure("A command cannot hold a NUL character.");
-    const { config } = this.runtime;
+    const { config } = agent.runtime;
     const { confine, unfinishedFrom, environmentFiles } = this.runtime.use(surroundings);
     const snapshot = this.snapshot();
     await waitFor(snapshot, undefined, signal);
     signal?.throwIfAborted();
-    const { path, preamble } = await snapshot;
+    const { path, preamble, timedOut } = await snapshot;
+    if (timedOut && this.started === 0) this.runtime.notify("warning", SLOW_LOGIN);
     const base = own ? environment(config) : scrubbedEnvironment(config);
     const env = { ...base, PATH: mergePath(base.PATH, path) };
-    const confinement = unsandboxed ? undefined : await confine?.(env, signal);
+    const confinement = unsandboxed ? undefined : await confine?.(agent.runtime, env, signal);
     signal?.throwIfAborted();
 
     const job = this.shell.start({
@@ -74,7 +80,8 @@ export class Shells {
   async [Symbol.asyncDispose](): Promise<void> {
     await this.shell.close();
     await Promise.allSettled(this.beforeCleanup.map((close) => close()));
-    await this.janitor.finish();
+    // A session that ran no command has nothing that its caller could trip over.
+    await this.janitor.finish(this.started > 0);
   }
 }
 

@@ -15,7 +15,7 @@ export interface Surroundings {
   /** The workspace: the project's top folder, then the added ones. */
   folders(): string[];
   /** The sandbox for the next command, if there is to be one. Throws if one is required and cannot be had. */
-  confine?(env: Environment, signal?: AbortSignal): Promise<Confinement | undefined>;
+  confine?(caller: Runtime, env: Environment, signal?: AbortSignal): Promise<Confinement | undefined>;
   /** As a `Censor`'s. */
   unfinishedFrom(text: string): number;
   /** Sourced before each command while they exist. The sandbox can read those in `shell/` in Chanto's home. */

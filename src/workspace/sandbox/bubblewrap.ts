@@ -24,10 +24,10 @@ export function bubblewrapArgs(rules: Rule[], network: SandboxPolicy["network"],
   ];
 }
 
-function mount({ path, access, folder }: Rule, props: string): string[] {
+function mount({ path, access, folder, source = path }: Rule, props: string): string[] {
   if (access === "write") return ["--bind", path, path];
   if (access !== "read") return folder ? ["--tmpfs", path] : ["--ro-bind", join(props, PROPS.emptyFile), path];
   // `git clean` and `git stash -u` fail on an empty folder that they cannot remove, but pass over an ignored one.
   const placeholder = folder && basename(path).startsWith(".") && namesIn(path).length === 0;
-  return ["--ro-bind", placeholder ? join(props, PROPS.ignoredFolder) : path, path];
+  return ["--ro-bind", placeholder ? join(props, PROPS.ignoredFolder) : source, path];
 }

@@ -1,5 +1,5 @@
-import { readlinkSync } from "node:fs";
-import { basename, join } from "node:path";
+import { readlinkSync, type Stats } from "node:fs";
+import { basename, dirname, join } from "node:path";
 import { namesIn, realPathOf, statOf, textIn } from "../../platform/disk.ts";
 import { ancestors } from "../../platform/paths.ts";
 import { gitPlaces } from "./git-places.ts";
@@ -52,9 +52,9 @@ export function planLayout(policy: SandboxPolicy, { caches, readable, firstSeen 
   plan.set(steady(policy.allowWrite), "write");
   plan.set(privateFolders(), "scratch");
   plan.set([...agents.hidden, ...hiddenPlaces(policy.allowSshAgent), ...npmLogin()], "hide");
-  plan.set([...agents.shared, ...(policy.allowSshAgent ? sshPlaces() : [])], "read");
+  plan.reveal([...agents.shared, ...(policy.allowSshAgent ? sshPlaces() : [])]);
   plan.set(policy.denyRead, "hide");
-  plan.set(readable, "read");
+  plan.reveal(readable);
 
   for (const path of [...git.flatMap(({ guarded }) => guarded), ...homeSettings()]) plan.guard(path, true);
   for (const folder of workspace) {
@@ -71,6 +71,11 @@ function npmLogin(): string[] {
   return /_(auth|authToken|password)\s*=\s*[^\s$]/.test(textIn(file)) ? [file] : [];
 }
 
+function ruleFor(path: string, access: Rule["access"], stat: Stats): Rule {
+  // Inode numbers are reused at once, so the time of birth goes with them.
+  return { path, access, folder: stat.isDirectory(), identity: `${stat.ino}:${stat.birthtimeMs}` };
+}
+
 class Plan {
   private readonly rules = new Map<string, Rule>();
   private readonly gaps: Gap[] = [];
@@ -79,9 +84,18 @@ class Plan {
     for (const named of paths) {
       const path = realPathOf(named);
       const stat = path && statOf(path);
-      if (!path || !stat) continue;
-      // Inode numbers are reused at once, so the time of birth goes with them.
-      this.rules.set(path, { path, access, folder: stat.isDirectory(), identity: `${stat.ino}:${stat.birthtimeMs}` });
+      if (path && stat) this.rules.set(path, ruleFor(path, access, stat));
+    }
+  }
+
+  /** Makes paths readable that lie in hidden folders. */
+  reveal(paths: string[]): void {
+    for (const named of paths) {
+      const source = realPathOf(named);
+      const stat = source && statOf(source);
+      const path = stat && join(realPathOf(dirname(named)) ?? "/", basename(named));
+      if (stat && path && this.accessTo(path) === "hide")
+        this.rules.set(path, { ...ruleFor(path, "read", stat), source });
     }
   }
 
@@ -90,7 +104,10 @@ class Plan {
   }
 
   /** Keeps a path from being changed or created. */
-  guard(path: string, mayFill: boolean): void {
+  guard(named: string, mayFill: boolean): void {
+    const parent = realPathOf(dirname(named)) ?? dirname(named);
+    if (statOf(dirname(named))?.isSymbolicLink()) this.guard(dirname(named), false);
+    const path = join(parent, basename(named));
     const stat = statOf(path);
     const real = realPathOf(path);
     if (this.accessTo(path) === "write" && (!stat || stat.isSymbolicLink()))

@@ -18,7 +18,7 @@ export const PROJECT_SETTINGS = [
 const HOME_SETTINGS = [
   ...["~/.bashrc", "~/.bash_profile", "~/.bash_login", "~/.profile", "~/.zshrc", "~/.zshenv", "~/.zprofile"],
   ...["~/.gitconfig", "~/.config/git", "~/.config/fish", "~/.config/systemd", "~/.config/autostart"],
-  "~/Library/LaunchAgents",
+  ...["~/.ssh", "~/Library/LaunchAgents"],
 ];
 
 const CREDENTIALS = [

@@ -16,6 +16,8 @@ export interface Rule {
   /** A hidden path looks empty. A scratch folder does too, but can be written to. */
   access: "write" | "read" | "hide" | "scratch";
   folder: boolean;
+  /** What is shown at the path, where that is a link in a hidden folder. */
+  source?: string;
   /** Changes when the path is replaced. */
   identity: string;
 }

@@ -22,8 +22,9 @@ export interface Prepared {
 
 /** Keeps one cell alive for a session, and replaces it when its layout no longer fits the policy or the disk. */
 export class Sandbox {
-  private current?: { cell: Cell; plan: string };
-  private readonly retired: Cell[] = [];
+  /** By policy. */
+  private readonly current = new Map<string, { cell: Cell; plan: string }>();
+  private readonly cells: Cell[] = [];
   private gaps: Gap[] = [];
   private readonly firstSeen = new Map<string, string>();
   private caches?: string[];
@@ -37,7 +38,7 @@ export class Sandbox {
   ) {}
 
   get busy(): boolean {
-    return [this.current?.cell, ...this.retired].some((cell) => cell?.busy);
+    return this.cells.some((cell) => cell.busy);
   }
 
   /** Calls take turns, so that commands that start together share a cell. */
@@ -66,7 +67,7 @@ export class Sandbox {
 
   async close(): Promise<void> {
     await this.queue;
-    await Promise.allSettled([this.current?.cell, ...this.retired].map((cell) => cell?.close()));
+    await Promise.allSettled(this.cells.map((cell) => cell.close()));
     (await this.proxy?.catch(() => {}))?.[Symbol.dispose]();
   }
 
@@ -96,14 +97,15 @@ export class Sandbox {
       socket,
       backend.name === "bubblewrap" && layout.rules.map(({ identity }) => identity),
     ]);
-    if (this.current?.cell.alive && this.current.plan === plan) return { cell: this.current.cell, split: false };
+    const key = JSON.stringify(policy);
+    const old = this.current.get(key);
+    if (old?.cell.alive && old.plan === plan) return { cell: old.cell, split: false };
 
     const cell = await Cell.open([backend.program, ...args], { CHANTO_PROXY_SOCKET: socket });
-    const old = this.current?.cell;
-    const split = old?.busy ?? false;
-    this.current = { cell, plan };
-    if (old) this.retired.push(old);
-    if (!split) void old?.close();
+    const split = this.busy;
+    if (old && !old.cell.busy) void old.cell.close();
+    this.current.set(key, { cell, plan });
+    this.cells.push(cell);
     return { cell, split };
   }
 

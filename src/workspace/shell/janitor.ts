@@ -44,12 +44,13 @@ export class Janitor {
     this.add(argv.map(quote).join(" "));
   }
 
-  async finish(): Promise<void> {
+  /** Has the chores done now. */
+  async finish(wait: boolean): Promise<void> {
     const { shell } = this;
     this.shell = undefined;
-    shell?.ref();
+    if (wait) shell?.ref();
     await shell?.stdin.end();
-    await shell?.exited;
+    if (wait) await shell?.exited;
   }
 
   private add(chore: string): void {

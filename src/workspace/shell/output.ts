@@ -58,6 +58,13 @@ export class Output {
     return (this.unread.slice(-length) + this.openLine()).slice(-length);
   }
 
+  /** The whole lines within the first `length` characters of the unread output, which stays unread. */
+  firstLines(length: number): string {
+    this.clean();
+    const start = (this.head || this.unread).slice(0, length);
+    return start.slice(0, start.lastIndexOf("\n") + 1);
+  }
+
   /** The output since the last read. If that is over `maxBytes`, its two ends, and a note of where the rest is. */
   read(maxBytes: number): string {
     this.clean();

@@ -12,11 +12,13 @@ const DIALECTS = {
   bash: { flags: ["--norc"], setup: "shopt -s expand_aliases", read: "IFS= read -r -d '' __command" },
   zsh: {
     flags: ["-f"],
-    setup: "setopt no_nomatch no_equals no_bare_glob_qual no_multios no_bg_nice sh_word_split",
+    setup: "setopt no_nomatch no_equals no_bare_glob_qual no_multios no_bg_nice sh_word_split ksh_arrays",
     read: "IFS= read -r -d '' __command",
   },
   sh: { flags: [], setup: ":", read: "__command=$(cat)" },
 };
+
+const RUN = 'eval "$__command" 9>&-';
 
 export function familyOf(path: string): ShellProgram["family"] {
   const name = basename(path);
@@ -42,20 +44,26 @@ export function findShell(): ShellProgram {
  * A shell that runs the command given on its standard input, where its size has no limit and `pkill -f` cannot
  * match it. All output goes to standard output; standard error gets a NUL and the final folder.
  */
-export function shellArgv({ path, family }: ShellProgram, preamble: string[]): string[] {
-  const { flags, setup, read } = DIALECTS[family];
+export function shellArgv(shell: ShellProgram, preamble: string[]): string[] {
+  const { setup, read } = DIALECTS[shell.family];
   const script = [
     read,
     "exec </dev/null 9>&2 2>&1",
     setup,
     ...preamble,
-    'eval "$__command" 9>&-',
+    // In zsh, `path` and `status` are not free for a script to use unless a function hides them.
+    shell.family === "zsh" ? `() { local -h path status; ${RUN}; }` : RUN,
     "{ __status=$?; set +ex; } 2>/dev/null",
     "{ \\printf '\\0'; \\pwd -P; } >&9 2>/dev/null",
     "\\exit $__status",
   ];
   // On one line, so that an error's line number counts from the start of the command.
-  return [path, ...flags, "-c", script.join("; "), family];
+  return scriptArgv(shell, script.join("; "));
+}
+
+/** Runs a script without the user's start-up files. */
+export function scriptArgv({ path, family }: ShellProgram, script: string): string[] {
+  return [path, ...DIALECTS[family].flags, "-c", script, family];
 }
 
 export function sourceIfPresent(file: string): string {

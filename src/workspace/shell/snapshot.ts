@@ -4,7 +4,7 @@ import { delimiter, isAbsolute, join } from "node:path";
 import { chantoHome } from "../../platform/paths.ts";
 import { type Environment, runProcess } from "../../platform/process.ts";
 import type { Janitor } from "./janitor.ts";
-import { familyOf, type ShellProgram, sourceIfPresent } from "./program.ts";
+import { familyOf, type ShellProgram, scriptArgv, sourceIfPresent } from "./program.ts";
 import { quote } from "./quote.ts";
 
 /** What the user's login shell adds to a bare one. */
@@ -12,6 +12,7 @@ export interface Snapshot {
   path: string[];
   /** Shell code that defines the aliases and functions. */
   preamble: string[];
+  timedOut?: boolean;
 }
 
 export const NO_SNAPSHOT: Snapshot = { path: [], preamble: [] };
@@ -26,10 +27,10 @@ const LISTINGS = {
   sh: [],
 };
 
-/** Loads the definitions without expanding aliases in them, and with the patterns that they may use. */
+/** Loads the definitions without expanding aliases in them, and in the dialect that they were written in. */
 const LOADERS = {
   bash: (file: string) => `shopt -u expand_aliases; shopt -s extglob; . ${file}; shopt -s expand_aliases`,
-  zsh: (file: string) => `unsetopt aliases; . ${file}; setopt aliases`,
+  zsh: (file: string) => `emulate zsh -o no_aliases -c ${quote(`. ${file}`)}`,
 };
 
 /** Asks the login shell once. A shell that fails or takes too long gives an empty snapshot. */
@@ -46,9 +47,12 @@ export async function takeSnapshot(
   const script = ["", "printenv PATH", ...listings].map((part) => `${part}\necho '${BORDER}'`).join("\n");
   const interactive = family === "sh" ? [] : ["-i"];
   // Not in the project: a start-up file may run what it finds in the current folder.
-  const options = { cwd: env.HOME || homedir(), env, signal, timeoutMs: TIMEOUT_MS };
-  const result = await runProcess([login, "-l", ...interactive, "-c", script], options).catch(() => undefined);
-  if (!result || result.killed) return NO_SNAPSHOT;
+  const options = { cwd: env.HOME || homedir(), env, signal, timeoutMs: TIMEOUT_MS, graceMs: 0 };
+  // Marked, so that an agent or daemon that the start-up files launch does not pile up with each session.
+  const marked = shell.family === "sh" ? [] : scriptArgv(shell, `${janitor.marking}; exec "$@"`);
+  janitor.start();
+  const result = await runProcess([...marked, login, "-l", ...interactive, "-c", script], options);
+  if (result.killed) return { ...NO_SNAPSHOT, timedOut: result.killed === "timeout" };
 
   const [, path = "", aliases = "", names = "", functions = ""] = result.stdout.split(`${BORDER}\n`);
   const folders = path.trim().split(delimiter).filter(isAbsolute);
