@@ -37,7 +37,7 @@ test("a line's colours follow the lines before it, with saved patterns, none, or
   await using scratch = new Scratch();
   using _ = scratch.enter();
   const saved = join(scratch.chantoHome, "cache", "highlight.json");
-  const code = ["/* a", "const x */", "const größe = (n: number) => `${n}`;"];
+  const code = ["/* a", "const x */", "const größe = (n: number) => n;"];
   async function run() {
     using worker = start();
     await worker.colored("ts", code.slice(0, 1));

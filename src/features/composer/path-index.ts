@@ -43,8 +43,8 @@ export class PathIndex {
       let cost = costOf(entry, query);
       if (cost < 0) continue;
       matches.push(entry);
-      if (recent.size > 0 && recent.has(entry.path))
-        cost = Math.min(cost - entry.lower.length, TIER.recent * TIER_STEP);
+      cost =
+        recent.size > 0 && recent.has(entry.path) ? Math.min(cost, TIER.recent * TIER_STEP) : cost + entry.lower.length;
       if (best.length === limit && cost >= (best[limit - 1]?.cost ?? 0)) continue;
       best.splice(best.findLastIndex((one) => one.cost <= cost) + 1, 0, { path: entry.path, cost });
       best.length = Math.min(best.length, limit);
@@ -61,19 +61,21 @@ export class PathIndex {
 
 /** Negative if the query's characters are not all in the path, in order. */
 function costOf({ lower, name }: Entry, query: string): number {
-  const gaps = gapsIn(lower, query, 0);
-  if (gaps < 0) return -1;
-  const cost = (tier: number, loose = 0): number => tier * TIER_STEP + loose * GAP_COST + lower.length;
-  if (lower.startsWith(query, name) || lower.startsWith(query)) {
-    const end = lower.startsWith(query, name) ? name + query.length : query.length;
-    const whole = end === lower.length || lower[end] === "." || (lower[end] === "/" && end === lower.length - 1);
-    // What lies inside a matching folder ranks below every name that matches.
-    return cost(end < name ? TIER.inPath : whole ? TIER.exact : TIER.prefix);
+  const first = lower.indexOf(query);
+  if (first < 0) {
+    const gaps = gapsIn(lower, query, 0);
+    if (gaps < 0) return -1;
+    const nameGaps = gapsIn(lower, query, name);
+    return nameGaps < 0
+      ? TIER.fuzzyPath * TIER_STEP + gaps * GAP_COST
+      : TIER.fuzzyName * TIER_STEP + nameGaps * GAP_COST;
   }
-  if (lower.includes(query, name)) return cost(TIER.inName);
-  if (lower.includes(query)) return cost(TIER.inPath);
-  const nameGaps = gapsIn(lower, query, name);
-  return nameGaps >= 0 ? cost(TIER.fuzzyName, nameGaps) : cost(TIER.fuzzyPath, gaps);
+  const inName = first >= name ? first : lower.indexOf(query, name);
+  // The start of the name, or a path typed from its start and on into the name.
+  const end = inName === name ? name + query.length : first === 0 ? query.length : -1;
+  if (end < name) return (inName < 0 ? TIER.inPath : TIER.inName) * TIER_STEP;
+  const whole = end === lower.length || lower[end] === "." || (lower[end] === "/" && end === lower.length - 1);
+  return (whole ? TIER.exact : TIER.prefix) * TIER_STEP;
 }
 
 /** How often a match has to jump into the middle of a word, or -1 for no match. */

@@ -61,8 +61,11 @@ export class BlockList {
   }
 }
 
-function isSpaced(previous: BlockBody | undefined, { kind }: BlockBody): boolean {
-  return !(previous && STEPS.includes(previous.kind) && STEPS.includes(kind));
+function isSpaced(previous: BlockBody | undefined, body: BlockBody): boolean {
+  if (!previous) return true;
+  // A `!command`'s output arrives as a run of text views.
+  const texts = [previous, body].every((one) => one.kind === "view" && one.view.kind === "text");
+  return !texts && !(STEPS.includes(previous.kind) && STEPS.includes(body.kind));
 }
 
 function isExpandable(body: BlockBody): boolean {

@@ -1,15 +1,16 @@
 import { plural } from "../../platform/text.ts";
 import type { Problem } from "../../protocol/problem.ts";
 import { drawWatched, type Layout, MIN_WIDTH, narrowed } from "../canvas.ts";
-import { clock, duration, OUTCOME_COLUMN, phrase, SPINNER_MS, tokenCount } from "../format.ts";
-import { BLANK, indent, type Line, type Span, spaces } from "../line.ts";
+import { clock, phrase, SPINNER_MS, tokenCount } from "../format.ts";
+import { BLANK, indent, type Line, type Span, type Style, spaces } from "../line.ts";
 import { Markdown, markdownLines } from "../markdown/markdown.ts";
 import { renderView } from "../views.ts";
-import { dotted, paragraphs, truncate, wrapWords } from "../wrap.ts";
+import { dotted, paragraphs, wrapWords } from "../wrap.ts";
 import type { Block, BlockOf } from "./block.ts";
-import { type BlockCanvas, busyMark, callLines, changeRows, gridRow, readsLines } from "./call.ts";
+import { type BlockCanvas, callLines, changeRows, gridRow, readsLines } from "./call.ts";
 import { PROMPT_ROWS } from "./list.ts";
 import { folded, foldNote, OUTPUT_MARGIN, underCall } from "./output.ts";
+import { thinkingLines } from "./thinking.ts";
 
 export type { BlockCanvas };
 
@@ -24,7 +25,6 @@ interface Drawing {
 const MARGIN = [spaces(2)];
 /** Room for the deepest gutter and some text. */
 const NARROWEST = MIN_WIDTH + 2 * OUTPUT_MARGIN;
-const THOUGHT_SAMPLE_CHARS = 400;
 
 const NOTICE_MARKS: Record<BlockOf<"notice">["level"], Span> = {
   info: { text: "· ", fg: "dim" },
@@ -126,9 +126,12 @@ function blockLines(block: Exclude<Block, { kind: "prose" }>, canvas: BlockCanva
 
 function userLines({ text, automatic, attachments, expandable }: BlockOf<"user">, canvas: BlockCanvas): Line[] {
   const width = canvas.width - 2;
-  const all = paragraphs(text.trim(), width, automatic ? { fg: "dim" } : { bold: true });
-  const rows =
-    expandable && !canvas.expanded ? folded(all.slice(0, PROMPT_ROWS), all.length - PROMPT_ROWS, width, 2) : all;
+  const style: Style = automatic ? { fg: "dim" } : { bold: true };
+  const lines = text.trim().split("\n");
+  const limit = expandable && !canvas.expanded ? PROMPT_ROWS : Infinity;
+  const head = paragraphs(lines.slice(0, limit).join("\n"), width, style);
+  const hidden = Math.max(0, lines.length - limit) + Math.max(0, head.length - limit);
+  const rows = folded(head.slice(0, limit), hidden, width, 2);
   const attached = wrapWords(
     [phrase(`Attached ${attachments.join(", ")}`, { fg: "dim" })],
     canvas.width - OUTPUT_MARGIN,
@@ -136,27 +139,6 @@ function userLines({ text, automatic, attachments, expandable }: BlockOf<"user">
   return indent(rows, [{ text: "> ", fg: "accent", bold: true }]).concat(
     underCall(attachments.length > 0 ? attached : []),
   );
-}
-
-function thinkingLines({ text, settled, startedAt, durationMs }: BlockOf<"thinking">, canvas: BlockCanvas): Line[] {
-  const style = { fg: "dim", italic: true } as const;
-  const ms = settled ? durationMs : (canvas.now ?? startedAt) - startedAt;
-  const time: Span | false = ms !== undefined && ms >= 1000 && { text: settled ? duration(ms) : clock(ms), fg: "dim" };
-  const mark: Span = settled ? { text: "∴ ", fg: "faint" } : busyMark(canvas);
-  const title: Span = { ...style, text: settled ? "Thought" : "Thinking" };
-  if (canvas.expanded) {
-    const body = paragraphs(text.trim(), canvas.width - 2, style);
-    return [gridRow(mark, [title], dotted([time]), canvas.width), ...indent(body, MARGIN)];
-  }
-  // While it runs, the row follows the latest sentence; afterwards it keeps the first.
-  const sample = settled
-    ? text.trimStart().slice(0, THOUGHT_SAMPLE_CHARS)
-    : text.slice(-THOUGHT_SAMPLE_CHARS).trimEnd();
-  const sentence = sample.split(/\n|(?<=[.?!]) /).at(settled ? 0 : -1) ?? "";
-  const gist = phrase(sentence.replaceAll("**", ""), { fg: "faint", italic: true });
-  const outcome = dotted([time, settled && foldNote(text.trim().split("\n").length)]);
-  const subject = truncate(dotted([title, !!gist.text && gist]), Math.min(canvas.width, OUTCOME_COLUMN) - 2);
-  return [gridRow(mark, subject, outcome, canvas.width)];
 }
 
 function problemLines(
