@@ -14,6 +14,8 @@ function build(): void {
       "--compile",
       // Together these make an unused module cost nothing at start-up.
       ...["--bytecode", "--format=esm", "--splitting", "--minify"],
+      // Most code runs only a few times, so waiting longer before the JIT compiles it saves time and memory.
+      "--compile-jit-policy=20",
       // Otherwise the executable would load the .env and run the bunfig preload of whatever folder it starts in.
       ...["--no-compile-autoload-dotenv", "--no-compile-autoload-bunfig"],
       ...["--define", 'process.env.OPENTUI_LIBC="glibc"'],
