@@ -48,3 +48,16 @@ test("a file read in one run can be edited after -c", async () => {
   await app.print("change it", "-c", BYPASS);
   expect(app.read("a")).toBe("1\r\n2\r\n");
 });
+
+test("/undo takes back an edit together with its formatting", async () => {
+  await using app = new App({
+    git: true,
+    files: { a: "one\n" },
+    config: '[format]\ncommands = { "*" = "echo formatted >> {file}" }\n',
+    script: [calls(["Read", { file_path: "a" }], ["Write", { file_path: "a", content: "two\n" }]), "Done."],
+  });
+  await app.print("go", BYPASS);
+  expect(app.read("a")).toBe("two\nformatted\n");
+  await app.print("/undo", "-c");
+  expect(app.read("a")).toBe("one\n");
+});
