@@ -61,3 +61,13 @@ test("/undo takes back an edit together with its formatting", async () => {
   await app.print("/undo", "-c");
   expect(app.read("a")).toBe("one\n");
 });
+
+test("Grep leaves out a file that a rule denies", async () => {
+  await using app = new App({
+    files: { "private/a": "needle one\n", b: "needle two\n" },
+    config: '[permissions]\ndeny = ["Read(./private/**)"]\n',
+    script: [call("Grep", { pattern: "needle", output_mode: "content" }), "Done."],
+  });
+  await app.print("go");
+  expect(app.server.last.lastResult).toBe("b:1:needle two\n[Left out: 1 protected file.]");
+});
