@@ -171,9 +171,9 @@ describe("a call", () => {
   test("that was refused or failed says why, even among reads", () => {
     const stage = new Stage();
     stage.start("Read", "a")("");
-    stage.start("Read", "gone")("gone does not exist.", { status: "failed" });
+    stage.start("Read", "gone")("/shop/gone does not exist.", { status: "failed" });
     stage.start("Read", "b")("");
-    stage.start("Bash", "rm -rf build")("Keep the build.", { status: "denied" });
+    stage.start("Bash", "rm -rf build")("Keep the build.", { status: "denied", durationMs: 0 });
     expect(stage.screen({ width: 40 })).toMatchInlineSnapshot(`
       "
       ✓ Read(a, b)

@@ -32,9 +32,10 @@ const TAIL_ROWS = 3;
 const DIFF_ROWS = 20;
 const MOST_DIFF_ROWS = 5000;
 const VIEW_ROWS = 6;
-const MESSAGE_ROWS = 6;
+const MESSAGE_ROWS = 3;
 /** Quicker calls of other kinds than commands are not worth a time. */
 const SLOW_MS = 2000;
+const INSTANT_MS = 50;
 
 const MARKS: Record<ResultMessage["status"], Span> = {
   ok: { text: "✓ ", fg: "success" },
@@ -139,7 +140,7 @@ function timer({ startedAt }: CallState, { now = startedAt }: BlockCanvas): Span
 
 function outcomeOf(result: ResultMessage): Span[] {
   const { status, category, display, durationMs } = result;
-  const timed = durationMs >= SLOW_MS || (category === "shell" && display?.exitCode !== undefined);
+  const timed = durationMs >= SLOW_MS || (category === "shell" && durationMs >= INSTANT_MS);
   const time: Span | false = timed && { text: duration(durationMs), fg: "dim" };
   if (status !== "ok") {
     const words = status === "failed" ? (display?.summary ?? WORDS.failed) : WORDS[status];
@@ -153,7 +154,7 @@ function outcomeOf(result: ResultMessage): Span[] {
 
 function outputRows(result: ResultMessage, canvas: BlockCanvas): Line[] {
   const { status, category, display, content } = result;
-  const { width, expanded } = canvas;
+  const { width, expanded, root } = canvas;
   const view = display?.view;
   const fold = (rows: Line[], hidden: number): Line[] => folded(rows, hidden, width, OUTPUT_MARGIN);
   const head = (rows: Line[], count: number): Line[] =>
@@ -163,14 +164,17 @@ function outputRows(result: ResultMessage, canvas: BlockCanvas): Line[] {
   if (brief || view?.kind === "diff") return [];
   if (view && view.kind !== "text" && view.kind !== "code") return head(renderView(view, canvas), VIEW_ROWS);
 
-  // A command's own output, without the notes that were added for the model.
-  const stdout = category === "shell" ? display?.data?.stdout : undefined;
-  const text = typeof stdout === "string" && stdout.trim() ? stdout : (view?.text ?? textOf(content));
+  // Folded, a command shows its own output. Expanded, it shows all that the model got.
+  const stdout = display?.data?.stdout;
+  const preview = view?.text ?? (typeof stdout === "string" ? stdout : textOf(content));
+  const text = expanded && category === "shell" ? textOf(content) : preview;
   const commandOutput = category === "shell" && display !== undefined;
   // With no output of its own, the text only tells the model what the row already says.
   if (status === "interrupted" && !display && !expanded) return [];
-  if (status !== "ok" && !commandOutput && text.trim())
-    return head(paragraphs(text.trim(), width, { fg: "dim" }), status === "denied" ? 2 : MESSAGE_ROWS);
+  if (status !== "ok" && !commandOutput && text.trim()) {
+    const message = root ? text.replaceAll(new RegExp(`(?<!\\S)${RegExp.escape(root)}/(?=\\S)`, "g"), "") : text;
+    return head(paragraphs(message.trim(), width, { fg: "dim" }), MESSAGE_ROWS);
+  }
   const lines = splitOutput(text);
   if (expanded) return fullRows(lines, width);
   const finished = status === "ok" && result.name === "Bash" && display?.exitCode !== undefined;
