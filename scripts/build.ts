@@ -31,7 +31,9 @@ function build(): void {
 function isStale(): boolean {
   if (!existsSync(EXECUTABLE)) return true;
   const built = statSync(EXECUTABLE).mtimeMs;
-  const inputs = ["bun.lock", "package.json", "scripts/build.ts", ...new Bun.Glob("src/**").scanSync(root)];
+  // A folder's time shows that a file in it was removed.
+  const source = new Bun.Glob("src/**").scanSync({ cwd: root, onlyFiles: false });
+  const inputs = ["bun.lock", "package.json", "scripts/build.ts", "src", ...source];
   return inputs.some((input) => statSync(join(root, input)).mtimeMs > built);
 }
 
