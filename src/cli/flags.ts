@@ -5,7 +5,17 @@ import type { Launch } from "../protocol/launch.ts";
 import { EFFORTS } from "../protocol/model.ts";
 import { UsageFailure } from "../protocol/problem.ts";
 import type { Flag, Plan } from "./flag.ts";
-import { absolute, fileText, override, setting, toolList, uuid, wholeNumber } from "./values.ts";
+import {
+  absolute,
+  agentTable,
+  existingFolder,
+  fileText,
+  override,
+  setting,
+  toolList,
+  uuid,
+  wholeNumber,
+} from "./values.ts";
 
 const SETTING_SOURCES = ["user", "project", "local"] as const;
 
@@ -267,6 +277,23 @@ const settings: Flag[] = [
     value: "a,b",
     summary: "Which of the user, project and local settings to load",
     apply: field("settingSources", settingSources),
+  },
+  {
+    names: ["plugin-dir"],
+    value: "folder",
+    takes: "many",
+    completes: "folder",
+    summary: "Load a plugin, or a folder of them, for this run",
+    apply({ launch }, path) {
+      launch.pluginDirs = [...(launch.pluginDirs ?? []), existingFolder(path)];
+    },
+  },
+  {
+    names: ["agents"],
+    value: "json|file",
+    completes: "file",
+    summary: "Define agents by name, each with a description and a prompt",
+    apply: field("agents", agentTable),
   },
   {
     names: ["bare"],

@@ -1,7 +1,11 @@
 import { readFileSync } from "node:fs";
 import { keyPathValue, mergeValues } from "../config/merge.ts";
+import { parseJsonTable } from "../config/read.ts";
+import { flagDefinition } from "../extensions/agents/definition.ts";
+import { targetStatOf } from "../platform/disk.ts";
 import { resolvePath } from "../platform/paths.ts";
-import { UsageFailure } from "../protocol/problem.ts";
+import { isObject, type JsonObject } from "../protocol/json.ts";
+import { toProblem, UsageFailure } from "../protocol/problem.ts";
 import type { Flag, Plan } from "./flag.ts";
 
 const UUID = /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i;
@@ -48,4 +52,22 @@ export function absolute(path: string): string {
 
 export function fileText(path: string): string {
   return new TextDecoder().decode(readFileSync(absolute(path)));
+}
+
+export function existingFolder(path: string): string {
+  if (!targetStatOf(absolute(path))?.isDirectory())
+    throw new UsageFailure(`"${path}" is not a folder.${/\.zip$/i.test(path) ? " Unpack it first." : ""}`);
+  return absolute(path);
+}
+
+export function agentTable(value: string): Record<string, JsonObject> {
+  const table = parseJsonTable(/^\s*([{[]|$)/.test(value) ? value : fileText(value));
+  for (const [name, given] of Object.entries(table)) {
+    try {
+      flagDefinition(name, isObject(given) ? given : {});
+    } catch (error) {
+      throw new UsageFailure(`"${name}": ${toProblem(error).message}.`);
+    }
+  }
+  return table as Record<string, JsonObject>;
 }

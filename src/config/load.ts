@@ -10,7 +10,7 @@ import { settingsFromEnvironment } from "./environment.ts";
 import { LayerReader } from "./layers.ts";
 import { mergeValues, valueAt, withoutKey } from "./merge.ts";
 import { discoveredSources, managedSources, readLayer, settingsFlagLayer } from "./sources.ts";
-import { savedTrust, trustedOnlyPaths } from "./trust.ts";
+import { savedTrust, trustedOnlyExtensions, trustedOnlyPaths } from "./trust.ts";
 
 const ANTHROPIC_VARIABLES = ["ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN"];
 
@@ -50,7 +50,10 @@ export async function loadConfig(launch: Launch, managed = managedFolder()): Pro
   settings.permissions.disable_bypass = layers.some(forbidsBypass);
   if (settings.mode === "bypassPermissions") refuseBypass(layers, launch);
   const discovers = !(trusted || launch.bare || launch.safeMode || launch.restricted);
-  const withheld = [...reader.withheld, ...(discovers ? trustedOnlyPaths(root, settings.compat) : [])];
+  const found = discovers
+    ? [...trustedOnlyPaths(root, settings.compat), ...trustedOnlyExtensions({ cwd, root, launch, settings })]
+    : [];
+  const withheld = [...reader.withheld, ...found];
   return { settings, layers, launch, cwd, root, trusted, withheld, warnings: reader.warnings };
 }
 

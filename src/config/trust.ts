@@ -1,8 +1,10 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { chantoHome, projectKey } from "../platform/paths.ts";
+import { realPathOf, targetStatOf, textIn } from "../platform/disk.ts";
+import { chantoHome, isInside, projectKey, relativeIfInside } from "../platform/paths.ts";
 import { isObject, type JsonObject } from "../protocol/json.ts";
 import type { Config, Layer } from "./config.ts";
+import { extensionFiles, extensionFolders, type Place } from "./extension-folders.ts";
 import { claudeTrusts } from "./imports/claude.ts";
 import { codexTrusts } from "./imports/codex.ts";
 import { keyPathValue, mergeValues, valueAt, withoutKey } from "./merge.ts";
@@ -21,6 +23,12 @@ const TRUSTED_ONLY: readonly { path: string; compat?: keyof Settings["compat"] }
   { path: ".cursor/rules", compat: "cursor" },
   { path: ".github/copilot-instructions.md", compat: "copilot" },
 ];
+
+export const MAX_EXTENSION_BYTES = 512 * 1024;
+
+/** A shell block, a file from elsewhere, or a field that grants something. */
+const MORE_THAN_TEXT =
+  /(?<!\S)(?:!`|```!|@(?:[~/]|\S*\.\.\/))|(?:^|[{,])[ \t]*["']?(?:allowed[-_]?tools|hooks|model|effort)["']?[ \t]*:/im;
 
 /** In Chanto's home, where the project cannot write. */
 export function trustFile(root: string): string {
@@ -66,6 +74,22 @@ function isEmpty(value: unknown): boolean {
 export function trustedOnlyPaths(root: string, compat: Settings["compat"]): string[] {
   return TRUSTED_ONLY.filter((one) => (!one.compat || compat[one.compat]) && existsSync(join(root, one.path))).map(
     ({ path }) => path,
+  );
+}
+
+/** Agents and output styles need trust. Skills and commands need it for all but the text inside the project. */
+export function trustedOnlyExtensions(place: Place): string[] {
+  const { root } = place;
+  const isMoreThanText = (file: string): boolean =>
+    !isInside(root, realPathOf(file) ?? root) ||
+    ((targetStatOf(file)?.size ?? 0) <= MAX_EXTENSION_BYTES && MORE_THAN_TEXT.test(textIn(file)));
+  return (["skills", "commands", "agents", "output-styles"] as const).flatMap((kind) =>
+    extensionFolders(kind, place).flatMap(({ path, scope, agent }) => {
+      if (scope === "user" || trustsFilesOf(agent, { root, trusted: false })) return [];
+      const isText = kind === "skills" || kind === "commands";
+      if (!extensionFiles(kind, path).some((file) => !isText || isMoreThanText(file))) return [];
+      return [`${relativeIfInside(root, path)}${isText ? " (all but their text)" : ""}`];
+    }),
   );
 }
 

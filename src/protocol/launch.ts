@@ -43,6 +43,11 @@ export interface Launch {
   safeMode?: boolean;
   restricted?: boolean;
 
+  /** `--plugin-dir`: each is a plugin, or a folder of them. */
+  pluginDirs?: string[];
+  /** `--agents`: definitions by name, in Claude Code's keys. */
+  agents?: Record<string, JsonObject>;
+
   trust?: boolean;
   /** Bypass mode may be chosen later in the session. */
   allowBypass?: boolean;

@@ -18,6 +18,8 @@ export const CLAUDE_MAPPINGS: readonly Mapping[] = [
   ["model", "model", modelName],
   ["apiKeyHelper", "api_key_helper"],
   ["statusLine.command", "status_line"],
+  ["outputStyle", "output_style"],
+  ["enabledPlugins", "enabled_plugins"],
   ["axScreenReader", "screen_reader"],
   ["sandbox.enabled", "sandbox.enabled"],
   ["sandbox.autoAllowBashIfSandboxed", "sandbox.auto_allow"],

@@ -11,8 +11,8 @@ export const generalSettings = {
     .describe("Environment variables for commands and providers"),
   compat: z
     .strictObject({
-      claude: reads("Claude Code's settings and instruction files"),
-      codex: reads("Codex's settings and instruction files"),
+      claude: reads("Claude Code's settings, instruction files and extensions"),
+      codex: reads("Codex's settings, instruction files, skills and prompts"),
       gemini: reads("GEMINI.md in trusted projects"),
       cursor: reads(".cursor/rules in trusted projects"),
       copilot: reads(".github/copilot-instructions.md in trusted projects"),
