@@ -4,13 +4,14 @@ import type { Interaction } from "./interaction.ts";
 import type { Launch } from "./launch.ts";
 import type { ComposerRequests } from "./requests/composer.ts";
 import type { SafetyRequests } from "./requests/safety.ts";
+import type { SdkRequests } from "./requests/sdk.ts";
 import type { SessionRequests } from "./requests/session.ts";
 import type { TerminalRequests } from "./requests/terminal.ts";
 import type { Status } from "./status.ts";
 import type { Submission } from "./turn.ts";
 
 /** Each request, written as a function from its parameters to its reply. */
-export type Requests = SessionRequests & ComposerRequests & TerminalRequests & SafetyRequests;
+export type Requests = SessionRequests & ComposerRequests & TerminalRequests & SafetyRequests & SdkRequests;
 export type RequestName = keyof Requests;
 export type Params<Name extends RequestName> = Parameters<Requests[Name]>;
 export type Response<Name extends RequestName> = ReturnType<Requests[Name]>;

@@ -1,4 +1,5 @@
 import type { CallHeading } from "./call.ts";
+import type { ClientCall } from "./client-call.ts";
 import type { Entry } from "./entry.ts";
 import type { Interaction } from "./interaction.ts";
 import type { JsonObject } from "./json.ts";
@@ -32,6 +33,9 @@ export type EventBody =
   | { type: "queue"; queued: Submission[] }
   | { type: "interaction"; interaction: Interaction }
   | { type: "interaction-end"; id: string }
+  /** The client answers with the `reply` request. */
+  | { type: "client-call"; call: ClientCall }
+  | { type: "client-call-cancelled"; id: string }
   /** Text for the user's prompt box. */
   | { type: "draft"; text: string }
   /** Text for the user's clipboard. */

@@ -1,3 +1,4 @@
+import type { ClientHooks } from "./client-call.ts";
 import type { Question } from "./interaction.ts";
 import type { JsonObject } from "./json.ts";
 
@@ -47,6 +48,11 @@ export interface Launch {
   pluginDirs?: string[];
   /** `--agents`: definitions by name, in Claude Code's keys. */
   agents?: Record<string, JsonObject>;
+
+  /** The driving program's own hooks. They run even where discovery is off. */
+  clientHooks?: ClientHooks;
+  /** The driving program's MCP servers, as in `.mcp.json`. One of type "sdk" runs inside that program. */
+  clientMcpServers?: Record<string, JsonObject>;
 
   trust?: boolean;
   /** Bypass mode may be chosen later in the session. */

@@ -22,6 +22,7 @@ const sessionHandlers: Pick<Handlers, keyof SessionRequests> = {
   interrupt: ({ inbox }) => inbox.interrupt(),
   withdraw: ({ inbox }) => inbox.withdraw(),
   answer: ({ runtime }, { id, answer }) => runtime.interactions.answer(id, answer),
+  reply: ({ runtime }, reply) => runtime.clientCalls.reply(reply),
   retryNow: ({ inbox }) => inbox.turn?.skipWait?.(),
   commands: async (session) =>
     (await slashCommands(session)).map(({ name, aliases, args, summary }) => ({ name, aliases, args, summary })),

@@ -1,10 +1,13 @@
 import type { Runtime } from "../agent/runtime.ts";
 import { Services } from "../agent/services.ts";
 import type { Config } from "../config/config.ts";
+import type { ClientCallName, ClientPayload } from "../protocol/client-call.ts";
 import { type EventBody, MAIN_AGENT } from "../protocol/event.ts";
 import { type Answers, type Question, unattendedAnswer } from "../protocol/interaction.ts";
+import type { JsonObject } from "../protocol/json.ts";
 import type { Problem } from "../protocol/problem.ts";
 import type { Status } from "../protocol/status.ts";
+import { ClientCalls } from "./client-calls.ts";
 import { EventStream } from "./events.ts";
 import { Interactions } from "./interactions.ts";
 
@@ -12,6 +15,7 @@ import { Interactions } from "./interactions.ts";
 export class SessionRuntime implements Runtime {
   readonly events = new EventStream();
   readonly interactions = new Interactions((event) => this.emit(event));
+  readonly clientCalls = new ClientCalls((event) => this.emit(event));
   readonly services = new Services<Runtime>(this);
   /** Aborted when the session starts to close. */
   readonly closing = new AbortController();
@@ -80,6 +84,14 @@ export class SessionRuntime implements Runtime {
         )
       : unattendedAnswer(question);
     return answer as Answers[Asked["kind"]];
+  }
+
+  callClient<Name extends ClientCallName>(
+    name: Name,
+    payload: ClientPayload<Name>,
+    signal?: AbortSignal,
+  ): Promise<JsonObject> {
+    return this.clientCalls.call(name, payload, signal);
   }
 
   use<Service>(create: (runtime: Runtime) => Service): Service {

@@ -1,3 +1,4 @@
+import type { ClientReply } from "../client-call.ts";
 import type { Answer } from "../interaction.ts";
 import type { Submission, TurnResult } from "../turn.ts";
 
@@ -21,6 +22,8 @@ export interface SessionRequests {
   /** Hands back what is queued, and leaves the turn running. */
   withdraw(): Submission[];
   answer(reply: { id: string; answer: Answer }): void;
+  /** Answers a `client-call` event. */
+  reply(reply: ClientReply): void;
   /** Cuts short the wait before a retry. */
   retryNow(): void;
   commands(): CommandInfo[];
