@@ -121,5 +121,5 @@ test("esc esc offers the earlier prompts to rewind to", async () => {
   await terminal.sees("Answered.");
   await terminal.loses("esc stops");
   terminal.type("\x1b\x1b");
-  await terminal.sees(/^\? [^]*my question/m);
+  await terminal.sees(/^\? [\s\S]*my question/m);
 });

@@ -18,7 +18,7 @@ inBothModes((open, flags) => {
     const terminal = await open(app, ["--mode=acceptEdits", "fix it"], { columns: 60 });
     const turn = () =>
       terminal.screen
-        .replace(/^[^]*(?=> fix it)/, "")
+        .replace(/^[\s\S]*(?=> fix it)/, "")
         .replace(/\d+\.\ds/, "0.0s")
         .split(/\n+─/)[0];
     await terminal.sees("/undo");

@@ -1,5 +1,7 @@
 /** How long a burst of the session's events is gathered into one frame. */
-const GATHER_MS = 50;
+const GATHER_MS = 40;
+/** Text that comes faster than anyone reads gains nothing from being smooth. */
+const RUSH = { eventsPerSecond: 120, gatherMs: 100 };
 
 /** Decides when frames are drawn. With nothing asked of it, it holds no timer. */
 export class Pacer {
@@ -7,6 +9,8 @@ export class Pacer {
   private timer?: Timer;
   private dueAt = Number.POSITIVE_INFINITY;
   private queued = false;
+  private gathered = 0;
+  private gatherMs = GATHER_MS;
 
   constructor(private readonly draw: () => void) {}
 
@@ -19,7 +23,8 @@ export class Pacer {
 
   /** The first event shows at once, and those that follow it share a frame. */
   soon(): void {
-    this.after(this.lastAt + GATHER_MS - performance.now());
+    this.gathered++;
+    this.after(this.lastAt + this.gatherMs - performance.now());
   }
 
   /** No later than this. Any frame cancels it. */
@@ -36,7 +41,10 @@ export class Pacer {
     clearTimeout(this.timer);
     this.dueAt = Number.POSITIVE_INFINITY;
     this.queued = false;
-    this.lastAt = performance.now();
+    const now = performance.now();
+    const rate = (1000 * this.gathered) / Math.max(GATHER_MS, now - this.lastAt);
+    this.gatherMs = rate >= RUSH.eventsPerSecond ? RUSH.gatherMs : GATHER_MS;
+    [this.lastAt, this.gathered] = [now, 0];
     this.draw();
   }
 }
