@@ -37,8 +37,8 @@ async function send(agent: Agent, model: Model, controller: AbortController): Pr
   let onProgress: (() => void) | undefined;
 
   /*
-   * A server with several slots would give the real request another, and read the whole prompt a second time.
-   * So one that shows it is part-way through is left to finish, and any other is cut off.
+   * llama.cpp, which reports its progress, would give the real request another slot and read the prompt twice, so
+   * it is waited for. Ollama queues the two, and would drop a half-loaded model if this request were cut off.
    */
   side.handOver = async (turn: Turn): Promise<void> => {
     const { system, tools } = agent.prefix();
@@ -62,7 +62,8 @@ async function send(agent: Agent, model: Model, controller: AbortController): Pr
       agent.emit({ type: "activity", text: null });
     }
     side.handOver = undefined;
-    controller.abort();
+    if (!useful || progress) controller.abort();
+    else turn.signal.addEventListener("abort", () => controller.abort());
   };
 
   const messages = [...request.messages, { kind: "user", content: toBlocks(".") } as const];
