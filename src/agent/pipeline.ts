@@ -3,7 +3,7 @@ import type { Access, CallHeading, ToolDisplay } from "../protocol/call.ts";
 import { toBlocks } from "../protocol/content.ts";
 import type { ResultMessage } from "../protocol/entry.ts";
 import type { Permission, PermissionAnswer } from "../protocol/interaction.ts";
-import { isObject } from "../protocol/json.ts";
+import { mapStrings } from "../protocol/json.ts";
 import { problemText, toProblem } from "../protocol/problem.ts";
 import type { Agent } from "./agent.ts";
 import { currentModel } from "./attempt.ts";
@@ -116,8 +116,5 @@ function errorOutput({ signal }: Turn, error: unknown): ToolOutput {
 }
 
 export function redactDeep<Value>(agent: Agent, value: Value): Value {
-  if (typeof value === "string") return agent.redact(value) as Value;
-  if (Array.isArray(value)) return value.map((item) => redactDeep(agent, item)) as Value;
-  if (!isObject(value)) return value;
-  return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, redactDeep(agent, item)])) as Value;
+  return mapStrings(value, (text) => agent.redact(text));
 }

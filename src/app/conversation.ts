@@ -1,21 +1,21 @@
 import { existsSync } from "node:fs";
 import type { Config } from "../config/config.ts";
+import { findResumable, openSaved, type Resumable } from "../features/sessions/resumable.ts";
 import { Failure } from "../protocol/problem.ts";
 import type { SessionParts } from "../session/session.ts";
-import type { SavedSession } from "../store/catalog.ts";
 import type { Store } from "../store/store.ts";
 
 /** How far `-c` looks past sessions that cannot be read. */
 const CONTINUE_CANDIDATES = 20;
 
 /** The conversation that the command line asks for. */
-export function openConversation(store: Store, config: Config): Pick<SessionParts, "log" | "arrival"> {
+export async function openConversation(store: Store, config: Config): Promise<Pick<SessionParts, "log" | "arrival">> {
   const { launch, root, cwd } = config;
   const { sessionId: id, title } = launch;
-  const saved = chooseSaved(store, config);
+  const saved = await chooseSaved(store, config);
   if (!saved) return { log: store.create({ root, cwd, id, title }), arrival: "startup" };
 
-  const log = launch.forkSession ? store.fork(store.view(saved), { id }) : store.resume(saved);
+  const log = await openSaved(store, config, saved, launch.forkSession ? { id } : undefined);
   if (title !== undefined) log.rename(title);
   if (!existsSync(log.info.cwd)) {
     if (log.info.root !== root) store.warn(`The session's folder, ${log.info.cwd}, is gone. It continues here.`);
@@ -24,9 +24,9 @@ export function openConversation(store: Store, config: Config): Pick<SessionPart
   return { log, arrival: log.info.id === saved.id ? "resume" : "fork" };
 }
 
-function chooseSaved(store: Store, { launch, root }: Config): SavedSession | undefined {
+async function chooseSaved(store: Store, { launch, root }: Config): Promise<Resumable | undefined> {
   const { catalog } = store;
-  if (launch.resume) return catalog.find(launch.resume, root);
+  if (launch.resume) return findResumable(catalog, launch.resume, root);
   if (launch.fromPr) {
     const linked = catalog.forPullRequest(launch.fromPr.replace(/^#|\/$/g, ""));
     const found = linked.find((session) => session.root === root) ?? linked[0];

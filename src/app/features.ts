@@ -5,6 +5,7 @@ import { contextFeature } from "../features/context/feature.ts";
 import { environmentFeature } from "../features/environment/feature.ts";
 import { formattingFeature } from "../features/formatting/feature.ts";
 import { helpFeature } from "../features/help/feature.ts";
+import { importFeature } from "../features/import/feature.ts";
 import { instructionsFeature } from "../features/instructions/feature.ts";
 import { logsFeature } from "../features/logs/feature.ts";
 import { modelsFeature } from "../features/models/feature.ts";
@@ -14,6 +15,7 @@ import { sandboxFeature } from "../features/sandbox/feature.ts";
 import { secretsFeature } from "../features/secrets/feature.ts";
 import { sessionsFeature } from "../features/sessions/feature.ts";
 import { settingsFeature } from "../features/settings/feature.ts";
+import { shareFeature } from "../features/share/feature.ts";
 import { shellFeature } from "../features/shell/feature.ts";
 import { terminalFeature } from "../features/terminal/feature.ts";
 import { todosFeature } from "../features/todos/feature.ts";
@@ -38,8 +40,10 @@ export const FEATURES: readonly Feature[] = [
   todosFeature,
   compactionFeature,
   contextFeature,
+  shareFeature,
   terminalFeature,
   settingsFeature,
   helpFeature,
+  importFeature,
   recapFeature,
 ];

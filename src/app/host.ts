@@ -15,7 +15,7 @@ export class LocalHost implements Host {
   async open(launch: Launch): Promise<Client> {
     let config = await loadConfig(launch);
     const store = new Store(launch.ephemeral ?? false);
-    const conversation = openConversation(store, config);
+    const conversation = await openConversation(store, config);
     // Another project's session resumes in that project.
     const { root, cwd } = conversation.log.info;
     if (root !== config.root) config = await loadConfig({ ...launch, cwd });

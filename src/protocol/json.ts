@@ -3,3 +3,15 @@ export type JsonObject = { [key: string]: unknown };
 export function isObject(value: unknown): value is JsonObject {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }
+
+const DEEPEST = 200;
+
+/** A copy with every string changed, keys included. What is nested deeply enough to overflow the stack becomes null. */
+export function mapStrings<Value>(value: Value, change: (text: string) => string, depth = 0): Value {
+  if (typeof value === "string") return change(value) as Value;
+  if (depth > DEEPEST) return null as Value;
+  const inner = (item: unknown): unknown => mapStrings(item, change, depth + 1);
+  if (Array.isArray(value)) return value.map(inner) as Value;
+  if (!isObject(value)) return value;
+  return Object.fromEntries(Object.entries(value).map(([key, item]) => [change(key), inner(item)])) as Value;
+}

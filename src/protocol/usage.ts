@@ -10,6 +10,11 @@ export interface Usage {
   estimated?: boolean;
 }
 
+export interface ChargedRequest {
+  model: string;
+  usage: Usage;
+}
+
 /** Usage added up over requests. */
 export interface Spend {
   requests: number;

@@ -13,6 +13,9 @@ export interface SavedSession extends SessionInfo {
   digest: string | null;
 }
 
+/** What a list needs to know of a session. */
+export type Listed = Omit<SavedSession, "key" | "head" | "created" | "forkIndex">;
+
 export interface Listing {
   /** Every project's sessions when absent. */
   root?: string;
@@ -54,6 +57,10 @@ export class Catalog {
     return this.select("id = ?", [id], 1)[0];
   }
 
+  has(id: string): boolean {
+    return this.connection.read((db) => db.query("SELECT 1 FROM sessions WHERE id = ?").get(id)) !== null;
+  }
+
   /** By id, by title (the newest, this project's first), or by a prefix of the id, which two may share. */
   matching(wanted: string, root: string): SavedSession[] {
     const titled = this.select("title = ? COLLATE NOCASE", [wanted]);
@@ -63,11 +70,7 @@ export class Catalog {
 
   /** The one session that matches. Throws otherwise. */
   find(wanted: string, root: string): SavedSession {
-    const [match, other] = this.matching(wanted, root);
-    if (!match) throw new Failure(`No session matches "${wanted}".`, { fix: "`chanto sessions` lists them." });
-    if (other)
-      throw new Failure(`More than one session's id starts with "${wanted}".`, { fix: "Give more of the id." });
-    return match;
+    return onlyMatch(this.matching(wanted, root), wanted);
   }
 
   /** Whether any of the session's prompts can still be read. */
@@ -101,4 +104,10 @@ export class Catalog {
     const query = `SELECT ${COLUMNS} FROM sessions WHERE ${condition} ORDER BY updated DESC, key DESC LIMIT ${limit}`;
     return this.connection.read((db) => db.query<SavedSession, string[]>(query).all(...values));
   }
+}
+
+export function onlyMatch<Session>([match, other]: Session[], wanted: string): Session {
+  if (!match) throw new Failure(`No session matches "${wanted}".`, { fix: "`chanto sessions` lists them." });
+  if (other) throw new Failure(`More than one session's id starts with "${wanted}".`, { fix: "Give more of the id." });
+  return match;
 }

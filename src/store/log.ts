@@ -1,10 +1,10 @@
 import type { Database } from "bun:sqlite";
 import type { Entry, EntryBody, Logged } from "../protocol/entry.ts";
 import { Failure } from "../protocol/problem.ts";
-import type { Spend, Usage } from "../protocol/usage.ts";
+import type { ChargedRequest, Spend, Usage } from "../protocol/usage.ts";
 import type { Connection } from "./connection.ts";
 import { insertEntry, keyRange, parseEntry, spokenText } from "./entries.ts";
-import { readSpend, recordRequest } from "./requests.ts";
+import { readRequests, readSpend, recordRequest } from "./requests.ts";
 
 export interface SessionInfo {
   id: string;
@@ -178,7 +178,20 @@ export class Log {
 
   recordRequest(model: string, usage: Usage): void {
     const session = this.row();
-    this.connection.write((db) => recordRequest(db, session, model, usage));
+    this.connection.write((db) => recordRequest(db, session, { model, usage }, Date.now()));
+  }
+
+  /** Requests that were made elsewhere. Their time is 0, so that they are booked to no day here. */
+  adoptRequests(requests: readonly ChargedRequest[]): void {
+    const session = this.row();
+    this.connection.write((db) => {
+      for (const request of requests) recordRequest(db, session, request, 0);
+    });
+  }
+
+  requests(): ChargedRequest[] {
+    const session = this.key;
+    return session === undefined ? [] : this.connection.read((db) => readRequests(db, session));
   }
 
   spendByModel(): Record<string, Spend> {

@@ -1,11 +1,11 @@
 import type { Database } from "bun:sqlite";
-import type { Spend, Usage } from "../protocol/usage.ts";
+import type { ChargedRequest, Spend, Usage } from "../protocol/usage.ts";
 
-export function recordRequest(db: Database, session: number, model: string, usage: Usage): void {
+export function recordRequest(db: Database, session: number, { model, usage }: ChargedRequest, time: number): void {
   const { input, output, cacheRead, cacheWrite, costUsd = null } = usage;
   db.query("INSERT INTO requests VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)").run(
     session,
-    Date.now(),
+    time,
     model,
     input,
     output,
@@ -13,6 +13,16 @@ export function recordRequest(db: Database, session: number, model: string, usag
     cacheWrite,
     costUsd,
   );
+}
+
+export function readRequests(db: Database, session: number): ChargedRequest[] {
+  return db
+    .query<Omit<Usage, "costUsd"> & { model: string; costUsd: number | null }, [number]>(
+      `SELECT model, input, output, cache_read AS cacheRead, cache_write AS cacheWrite, cost_usd AS costUsd
+       FROM requests WHERE session = ? ORDER BY key`,
+    )
+    .all(session)
+    .map(({ model, costUsd, ...tokens }) => ({ model, usage: { ...tokens, costUsd: costUsd ?? undefined } }));
 }
 
 export function readSpend(db: Database, session: number): Record<string, Spend> {

@@ -6,6 +6,7 @@ import { endpointOf } from "../../models/endpoint.ts";
 import type { ServedModel } from "../../models/model.ts";
 import { openModel } from "../../models/open.ts";
 import { configuredSpec, isFromLaunch, joinLogin, parseSpec, providerOfSetting } from "../../models/spec.ts";
+import type { State } from "../../protocol/entry.ts";
 import type { Effort, Model } from "../../protocol/model.ts";
 import { Failure, toProblem } from "../../protocol/problem.ts";
 
@@ -42,6 +43,14 @@ export function saveChoice(agent: Agent): void {
     think,
     effort,
   } satisfies SavedChoice);
+}
+
+/** The entry that has an imported conversation go on with `spec`. A file may choose a model, but never its provider. */
+export function choiceNearby(spec: string, config: Config): State | undefined {
+  const own = configuredSpec(config);
+  if (!own || !spec.startsWith(`${joinLogin(own)}/`) || !/^[!-~]+$/.test(spec)) return undefined;
+  const { think, effort } = config.settings;
+  return { kind: "state", key: CHOICE, value: { spec, think, effort } satisfies SavedChoice };
 }
 
 /** The model for a resumed conversation, or nothing where this launch's own choice stands. */

@@ -1,7 +1,10 @@
 import { Failure, UsageFailure } from "../../protocol/problem.ts";
 import type { Command, CommandContext } from "../../session/command.ts";
 import { titleOf } from "./listing.ts";
-import { deleteSession, pickSession, printSessions, switchTo } from "./manage.ts";
+import { findResumable, matchingResumable } from "./resumable.ts";
+
+/** Loaded on first use, as every subcommand and typed command loads this file. */
+const manage = (): Promise<typeof import("./manage.ts")> => import("./manage.ts");
 
 const VERBS = ["delete", "archive", "unarchive"];
 
@@ -11,8 +14,11 @@ const resumeCommand: Command = {
   summary: "Continue a saved session",
   async run(context) {
     const { session, words } = context;
+    const { pickSession, switchTo } = await manage();
     const wanted = words.filter((word) => word !== "--all").join(" ");
-    const [match, other] = wanted ? session.store.catalog.matching(wanted, session.runtime.config.root) : [];
+    const [match, other] = wanted
+      ? await matchingResumable(session.store.catalog, wanted, session.runtime.config.root)
+      : [];
     // A short word such as "add" is more likely a search than the start of an id.
     const isNamed = match && !other && (wanted.length >= 4 || match.title === wanted);
     await (isNamed
@@ -28,6 +34,7 @@ const sessionsCommand: Command = {
   subcommand: { words: [...VERBS, "--search", "--all"] },
   async run(context) {
     const { session, words, show } = context;
+    const { deleteSession, ownSession, printSessions } = await manage();
     const [verb, ...rest] = words.filter((word) => word !== "--all").flatMap((word) => word.split(/(?<=^--search)=/));
     if (verb === undefined || verb === "list" || verb === "--search") {
       return printSessions(context, { search: rest.join(" "), archived: words.includes("--all") });
@@ -35,7 +42,7 @@ const sessionsCommand: Command = {
     if (!VERBS.includes(verb) || rest.length === 0) {
       throw new UsageFailure(`Can't tell what to do with "${context.args}".`, { fix: `Use: sessions ${this.args}` });
     }
-    const saved = session.store.catalog.find(rest.join(" "), session.runtime.config.root);
+    const saved = ownSession(await findResumable(session.store.catalog, rest.join(" "), session.runtime.config.root));
     if (verb !== "delete") session.store.catalog.setArchived(saved.id, verb === "archive");
     else if (!(await deleteSession(context, saved))) return;
     show(`"${titleOf(saved)}" is ${verb}d.`);

@@ -1,27 +1,27 @@
 import { oneLine, plural } from "../../platform/text.ts";
 import type { SelectOption } from "../../protocol/interaction.ts";
 import type { View } from "../../protocol/view.ts";
-import type { SavedSession } from "../../store/catalog.ts";
 import type { Digest } from "../../store/log.ts";
 import { ago } from "../../view/format.ts";
+import type { Resumable } from "./resumable.ts";
 
 export const SHORT_ID = 8;
 const TITLE_COLUMNS = 60;
 
 export interface Row {
-  session: SavedSession;
+  session: Resumable;
   depth: number;
 }
 
-export function titleOf({ title, firstPrompt }: SavedSession): string {
+export function titleOf({ title, firstPrompt }: Resumable): string {
   return oneLine(title ?? firstPrompt ?? "", TITLE_COLUMNS) || "Untitled";
 }
 
 /** Puts forks under their parents, given sessions newest first. A family stands where its newest member would. */
-export function asTree(sessions: SavedSession[]): Row[] {
+export function asTree(sessions: Resumable[]): Row[] {
   const byId = new Map(sessions.map((session) => [session.id, session]));
   const children = Map.groupBy(sessions, ({ parentId }) => parentId);
-  const placed = new Set<SavedSession>();
+  const placed = new Set<Resumable>();
   const rows: Row[] = [];
   for (const session of sessions) {
     if (placed.has(session)) continue;
@@ -38,16 +38,16 @@ export function asTree(sessions: SavedSession[]): Row[] {
   return rows;
 }
 
-function digestOf({ digest }: SavedSession): Digest {
+function digestOf({ digest }: Resumable): Digest {
   return digest ? JSON.parse(digest) : {};
 }
 
-function facts(session: SavedSession, { branch, filesChanged }: Digest): string[] {
+function facts(session: Resumable, { branch, filesChanged }: Digest): string[] {
   return [
     ago(Date.now() - session.updated),
     branch ?? "",
     filesChanged ? plural(filesChanged, "file") : "",
-    session.archived ? "archived" : "",
+    "file" in session ? "Claude Code" : session.archived ? "archived" : "",
   ];
 }
 
@@ -61,7 +61,7 @@ export function sessionOption({ session, depth }: Row): SelectOption {
     value: session.id,
     label: titleOf(session),
     detail: facts(session, digest).filter(Boolean).join(" · "),
-    keywords: `${session.id} ${session.title ?? ""} ${session.firstPrompt}`,
+    keywords: `${session.id} ${session.title ?? ""} ${session.firstPrompt} ${"file" in session ? "Claude Code" : ""}`,
     preview: { kind: "group", views },
     depth,
   };
@@ -72,11 +72,11 @@ export function sessionTable(rows: Row[]): View {
     kind: "table",
     columns: ["Id", "Title", "Last used", "Branch", "Changed"],
     rows: rows.map(({ session, depth }) => {
-      const [age = "", branch = "", files = "", archived] = facts(session, digestOf(session));
+      const [age = "", branch = "", files = "", mark] = facts(session, digestOf(session));
       const indent = depth > 0 ? `${"\u00a0\u00a0".repeat(depth - 1)}└ ` : "";
       return [
         session.id.slice(0, SHORT_ID),
-        indent + titleOf(session) + (archived ? " (archived)" : ""),
+        indent + titleOf(session) + (mark ? ` (${mark})` : ""),
         age,
         branch,
         files,

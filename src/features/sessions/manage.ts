@@ -1,7 +1,9 @@
 import { Failure } from "../../protocol/problem.ts";
 import type { CommandContext } from "../../session/command.ts";
 import type { Listing, SavedSession } from "../../store/catalog.ts";
+import { listClaude } from "../import/claude/saved.ts";
 import { asTree, SHORT_ID, sessionOption, sessionTable, titleOf } from "./listing.ts";
+import { openSaved, type Resumable } from "./resumable.ts";
 
 const ROWS_PRINTED = 200;
 
@@ -9,8 +11,24 @@ function noneFound({ search }: Listing): string {
   return search ? "No session here matches." : "This project has no saved sessions.";
 }
 
-export function printSessions({ session, show }: CommandContext, listing: Listing): void {
-  const found = session.store.catalog.list({ ...listing, root: session.runtime.config.root, limit: ROWS_PRINTED + 1 });
+/** This project's sessions and Claude Code's, newest first. */
+function listAll({ session: { store, runtime } }: CommandContext, listing: Listing): Resumable[] {
+  const { root } = runtime.config;
+  const all = [...store.catalog.list({ ...listing, root }), ...listClaude(store.catalog, root, listing.search)];
+  return all.sort((a, b) => b.updated - a.updated);
+}
+
+/** Throws for one of Claude Code's, whose files Chanto only reads. */
+export function ownSession(saved: Resumable): SavedSession {
+  if (!("file" in saved)) return saved;
+  throw new Failure("That conversation is Claude Code's, and Chanto never changes its files.", {
+    fix: "Resume it once to make a copy that you can archive.",
+  });
+}
+
+export function printSessions(context: CommandContext, listing: Listing): void {
+  const { show } = context;
+  const found = listAll(context, { ...listing, limit: ROWS_PRINTED + 1 });
   show(found.length > 0 ? sessionTable(asTree(found.slice(0, ROWS_PRINTED))) : noneFound(listing));
   if (found.length > ROWS_PRINTED)
     show({ kind: "text", text: "Older ones are left out. Narrow the list with --search.", tone: "dim" });
@@ -30,7 +48,7 @@ export async function deleteSession(
   return true;
 }
 
-export async function switchTo({ session, show }: CommandContext, saved: SavedSession): Promise<void> {
+export async function switchTo({ session, show }: CommandContext, saved: Resumable): Promise<void> {
   const { store, runtime } = session;
   if (saved.id === session.agent.log.info.id) return show("That is the open session.");
   if (saved.root !== runtime.config.root) {
@@ -39,7 +57,7 @@ export async function switchTo({ session, show }: CommandContext, saved: SavedSe
     });
   }
   const forks = runtime.config.launch.forkSession && runtime.config.launch.resume === "";
-  const log = forks ? store.fork(store.view(saved)) : store.resume(saved);
+  const log = await openSaved(store, runtime.config, saved, forks ? {} : undefined);
   await session.open(log, "resume");
 }
 
@@ -52,7 +70,7 @@ export async function pickSession(context: CommandContext, listing: Listing): Pr
   let filter = "";
   let initial: string | undefined;
   for (;;) {
-    const everything = catalog.list({ ...listing, archived: true, root: session.runtime.config.root });
+    const everything = listAll(context, { ...listing, archived: true });
     if (everything.length === 0) return show(noneFound(listing));
     const answer = await ask({
       kind: "select",
@@ -72,8 +90,15 @@ export async function pickSession(context: CommandContext, listing: Listing): Pr
     const saved = everything.find(({ id }) => id === initial);
     if (answer.action === "all") archived = !archived;
     else if (!saved) continue;
-    else if (answer.action === "archive") catalog.setArchived(saved.id, !saved.archived);
-    else if (answer.action === "delete") await deleteSession(context, saved);
-    else return switchTo(context, saved);
+    else if (answer.action === undefined) return switchTo(context, saved);
+    else {
+      try {
+        if (answer.action === "archive") catalog.setArchived(ownSession(saved).id, !saved.archived);
+        else await deleteSession(context, ownSession(saved));
+      } catch (error) {
+        if (!(error instanceof Failure)) throw error;
+        session.runtime.notify("warning", error.problem);
+      }
+    }
   }
 }

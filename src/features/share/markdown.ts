@@ -1,0 +1,60 @@
+import { oneLine } from "../../platform/text.ts";
+import { type ReplyBlock, textOf } from "../../protocol/content.ts";
+import type { Portable } from "../../protocol/portable.ts";
+import type { FileChange } from "../../protocol/view.ts";
+import { bareText } from "../../view/bare.ts";
+import { type CallReport, callReports, outcomeWords } from "../../view/calls.ts";
+import { factsOf } from "./facts.ts";
+
+const LINE_COLUMNS = 200;
+
+export function exportMarkdown(portable: Portable): string {
+  const reportOf = callReports(portable.entries);
+  const blockParts = (block: ReplyBlock): string[] =>
+    block.type === "call" ? callParts(reportOf(block)) : block.type === "text" ? [block.text.trim()] : [];
+  const facts = factsOf(portable).map(([name, value]) => `- ${name}: ${inline(value)}`);
+  let speaker = "";
+  const heading = (name: string): string => {
+    const changed = speaker !== name;
+    speaker = name;
+    return changed ? `## ${name}` : "";
+  };
+  const parts = portable.entries.flatMap((entry) => {
+    if (entry.kind === "user") return [heading("User"), quoted(entry.shown ?? textOf(entry.content))];
+    if (entry.kind === "compaction") return [heading("Compacted"), quoted(entry.summary)];
+    if (entry.kind !== "assistant") return [];
+    return [heading("Assistant"), ...entry.content.flatMap(blockParts), entry.stop === "end" ? "" : "*Unfinished*"];
+  });
+  return `${[`# ${inline(portable.title)}`, facts.join("\n"), ...parts].filter(Boolean).join("\n\n")}\n`;
+}
+
+function callParts(report: CallReport): string[] {
+  const { name, label, input, output, files } = report;
+  return [
+    [`**${inline(name)}**`, inline(label), inline(outcomeWords(report))].filter(Boolean).join(" · "),
+    ...[input, output].map((view) => (view ? fenced(bareText(view), "language" in view ? view.language : "") : "")),
+    ...files.map((file) => fenced(patchOf(file), "diff")),
+  ];
+}
+
+function patchOf({ path, hunks }: FileChange): string {
+  const lines = hunks.flatMap(({ oldStart, oldLines, newStart, newLines, lines }) => [
+    `@@ -${oldStart},${oldLines} +${newStart},${newLines} @@`,
+    ...lines,
+  ]);
+  return [`--- ${path}`, `+++ ${path}`, ...lines].join("\n");
+}
+
+/** The fence is longer than any inside it. */
+function fenced(text: string, language = ""): string {
+  const fence = "`".repeat((text.match(/`{3,}/g) ?? []).reduce((most, run) => Math.max(most, run.length + 1), 3));
+  return `${fence}${language.replace(/\W/g, "")}\n${text}\n${fence}`;
+}
+
+function inline(text: string): string {
+  return oneLine(text, LINE_COLUMNS).replace(/[\\`*_<[]/g, "\\$&");
+}
+
+function quoted(text: string): string {
+  return text.trim().replace(/^/gm, "> ");
+}

@@ -1,0 +1,50 @@
+import type { FileChange, Hunk, View } from "../../protocol/view.ts";
+import { markdownHtml } from "./markdown.ts";
+import { type Html, html } from "./markup.ts";
+
+const ROW_CLASSES: Record<string, string> = { " ": "same", "+": "added", "-": "removed" };
+
+export function viewHtml(view: View): Html {
+  switch (view.kind) {
+    case "text":
+      return html`<pre class="${view.tone ?? "plain"}">\n${view.text}</pre>`;
+    case "code":
+      return html`<pre>\n${view.text}</pre>`;
+    case "markdown":
+      return html`<div class="prose">${markdownHtml(view.text)}</div>`;
+    case "table": {
+      const head = view.columns && html`<tr>${view.columns.map((name) => html`<th>${name}</th>`)}</tr>`;
+      const rows = view.rows.map((row) => html`<tr>${row.map((cell) => html`<td>${cell}</td>`)}</tr>`);
+      return html`<table>${view.title && html`<caption>${view.title}</caption>`}${head}${rows}</table>`;
+    }
+    case "diff":
+      return html`${view.files.map(fileHtml)}`;
+    case "group":
+      return html`${view.views.map(viewHtml)}`;
+  }
+}
+
+export function countsHtml(files: readonly FileChange[]): Html {
+  const added = files.reduce((sum, file) => sum + file.added, 0);
+  const removed = files.reduce((sum, file) => sum + file.removed, 0);
+  return html`${added > 0 && html`<ins>+${added}</ins>`} ${removed > 0 && html`<del>−${removed}</del>`}`;
+}
+
+function fileHtml(file: FileChange): Html {
+  const name = html`<span>${file.path}${file.kind !== "modified" && html` <i>${file.kind}</i>`}</span>`;
+  const caption = html`<figcaption>${name}<span>${countsHtml([file])}</span></figcaption>`;
+  return html`<figure class="diff">${caption}${file.hunks.map(hunkHtml)}</figure>`;
+}
+
+function hunkHtml({ lines, oldStart, newStart }: Hunk): Html {
+  let [before, after] = [oldStart, newStart];
+  const rows = lines.map((line) => {
+    const sign = line.charAt(0);
+    if (!ROW_CLASSES[sign]) return false;
+    const number = sign === "-" ? before : after;
+    if (sign !== "+") before++;
+    if (sign !== "-") after++;
+    return html`<div class="${ROW_CLASSES[sign]}" data-line="${number} ${sign}"><span>${line.slice(1)}</span></div>\n`;
+  });
+  return html`<div class="hunk">${rows}</div>`;
+}
