@@ -1,5 +1,5 @@
 import { type Access, isReadOnly } from "../protocol/call.ts";
-import { contentConcern, distanceConcern, placeOf, writeConcerns } from "./files.ts";
+import { contentConcern, distanceConcern, pathRuleConcern, placeOf, writeConcerns } from "./files.ts";
 import { matchesWildcard, namesTool, type Rule } from "./rules.ts";
 import type { Analysis } from "./shell/analysis.ts";
 import { type Concern, NO_RULE, ruleConcern, type Situation } from "./situation.ts";
@@ -63,7 +63,9 @@ export async function judge(request: Request, situation: Situation): Promise<Ver
     else if (one.kind !== "web-search") {
       const place = placeOf(one.path, situation);
       places.set(one.path, place.real);
-      if (one.kind === "write") found.push(...writeConcerns(place, situation));
+      if (one.kind === "write")
+        // An edit shows what is in the file.
+        found.push(...writeConcerns(place, situation), pathRuleConcern("Read", place, situation));
       else found.push(contentConcern(place, situation), distanceConcern(place, situation));
     }
   }

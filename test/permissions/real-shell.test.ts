@@ -34,7 +34,13 @@ class Composer {
   constructor(private readonly random: Random) {}
 
   script(): string {
-    let script = this.command(3);
+    // Some forms always ask, and would drown out the rest if every script could hold them.
+    const wanted = this.random.chance(0.8)
+      ? /^(?![\s\S]*(?:\$\(echo|\$v|\$\(\(|bin\/..\*|:\+'|v='a\[|\/#\/|\{a,|\[a\$))/
+      : /^/;
+    let script: string;
+    do script = this.command(this.random.int(1, 3));
+    while (!wanted.test(script));
     // A stray character is where two parsers are most likely to part ways.
     while (this.random.chance(0.35)) {
       const at = this.random.int(0, script.length);
@@ -192,14 +198,14 @@ for (const [name, shell] of Object.entries(SHELLS)) {
         const { commands, doubts } = analyze(script, scratch.project);
         const found = new Set(commands.map((command) => command.name));
         const unseen = programs.some((program) => !found.has(program));
-        // No prefix rule covers a doubt or a computed argument, so either one asks.
-        const asks = doubts.length > 0 || commands.some(({ computed }) => computed);
+        // These ask whatever the mode, if there is a deny rule that they could get around.
+        const asks = doubts.some(({ opaque }) => opaque);
         if ((unseen && !asks) || isReadOnlyCommand(script)) missed.push(`seed ${seed + 1} ran ${programs}: ${script}`);
         if (!asks) foreseen++;
       }
       expect(missed).toEqual([]);
       // Asking about everything would pass too.
-      expect(foreseen).toBeGreaterThan(SCRIPTS / 10);
+      expect(foreseen).toBeGreaterThan(SCRIPTS / 5);
     },
     SCRIPTS * 200,
   );

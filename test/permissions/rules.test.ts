@@ -111,6 +111,7 @@ describe("allow rules for commands", () => {
     expect(await offered("npm install left-pad")).toEqual(["Bash(npm install left-pad)"]);
     expect(await offered("ls && git commit -m x && make | head")).toEqual(["Bash(git commit:*)", "Bash(make)"]);
     expect(await offered("echo a > src/x.ts")).toEqual(["Edit(/src/x.ts)"]);
+    expect(await offered("git config user.name Sam")).toEqual(["Bash(git config user.name Sam)"]);
     await all("ask", { allow: await offered("rm *.log") }, "rm -rf src a.log");
   });
 });
@@ -189,6 +190,7 @@ describe("rules for files", () => {
     const setup: Setup = { mode: "bypassPermissions", deny: ["Read(./.env)"] };
     for (const path of [".env", "src/../.env", "secrets/link", ".ENV", "src/.env"])
       expect(await decide("read", path, setup)).toBe("deny");
+    expect(await decide("write", ".env", setup)).toBe("deny");
     const readers = [
       "cat .env",
       "cat secrets/link",
@@ -315,6 +317,8 @@ test("plainly harmful commands are told from routine ones", async () => {
   for (const [kind, commands] of Object.entries(expected))
     for (const command of commands) expect([command, await kindOf(command)]).toEqual([command, kind]);
 });
+
+test("a long script for sed is read in one pass", () => all("ask", {}, `sed '1${" ".repeat(50_000)}Z' README.md`));
 
 test("a command that is too large or too deep asks", async () => {
   const nested = `${"for a in 1 2 3 4 5 6 7 8 9; do ".repeat(12)}ls${"; done".repeat(12)}`;

@@ -9,7 +9,7 @@ import { toProblem } from "../../protocol/problem.ts";
 import { dialogFor } from "./dialog.ts";
 import { grants } from "./grants.ts";
 import { enterMode, modeMemory } from "./mode.ts";
-import { noteRefusal } from "./refusals.ts";
+import { noteRefusal, stoppedTurns } from "./refusals.ts";
 import { saveRules } from "./saved.ts";
 
 export interface Doubted extends Verdict {
@@ -26,7 +26,6 @@ export async function askUser(
 ): Promise<JsonObject | undefined> {
   const { runtime } = turn.agent;
   if (runtime.status.mode === "dontAsk") throw unapproved(verdict, "The mode is dontAsk, so nobody is asked.");
-  if (turn.finished) throw new Denied("The call was not run: the turn was stopped.");
 
   const permission = await dialogFor(call, access, verdict, turn.agent);
   const answer = await answerInTime(turn, permission, verdict);
@@ -42,7 +41,10 @@ export async function askUser(
 /** What a denial tells the model. One that says nothing of what to do instead also ends the turn. */
 export function refusal(turn: Turn, { feedback, interrupt }: PermissionAnswer, unattended: Denied): Denied {
   const attended = turn.agent.runtime.attends("permission");
-  if (interrupt || (attended && !feedback)) turn.finished = true;
+  if (interrupt || (attended && !feedback)) {
+    turn.finished = true;
+    stoppedTurns.add(turn);
+  }
   if (feedback) return new Denied(`The user denied this call, and said: ${feedback}`);
   return attended ? new Denied("The user denied this call. Wait for what they say next.") : unattended;
 }
@@ -81,12 +83,16 @@ function applyAlways({ agent }: Turn, { rules, acceptEdits }: NonNullable<Permis
     runtime.use(modeMemory).beforeAlways = before;
     return;
   }
+  const keepForSession = (): void => {
+    for (const rule of rules) grants(runtime).addForSession("allow", rule);
+  };
   try {
-    if (!runtime.config.launch.restricted) return saveRules(runtime, "allow", rules);
+    if (runtime.config.launch.restricted) keepForSession();
+    else saveRules(runtime, "allow", rules);
   } catch (error) {
     runtime.notify("warning", `The rule could not be saved, so it holds for this session: ${toProblem(error).message}`);
+    keepForSession();
   }
-  for (const rule of rules) grants(runtime).addForSession("allow", rule);
 }
 
 /** A program may hand back the input that it was shown. What it left alone keeps the secrets that it never saw. */

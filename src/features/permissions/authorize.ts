@@ -5,6 +5,7 @@ import { judge, type Verdict } from "../../permissions/judge.ts";
 import type { Access } from "../../protocol/call.ts";
 import { problemText } from "../../protocol/problem.ts";
 import { judgedPlaces } from "./moved.ts";
+import { dangerousCalls, stoppedTurns } from "./refusals.ts";
 import { situationOf } from "./situation.ts";
 
 /** A host that needs no look-up, so that whoever approved its URL has seen where it leads. */
@@ -30,7 +31,9 @@ export async function authorize(call: Call, access: Access[], turn: Turn): Promi
 }
 
 async function decide(call: Call, access: Access[], turn: Turn): Promise<void> {
+  if (stoppedTurns.has(turn)) throw new Denied("The call was not run: the user stopped the turn.");
   const verdict = await weigh(call, access, turn);
+  if (verdict.decision === "allow") turn.agent.use(dangerousCalls).inARow = 0;
   if (verdict.decision === "allow" || (approved.has(call) && fetchesWhatWasShown(call, access))) return;
 
   const { mode } = turn.agent.runtime.status;

@@ -7,7 +7,7 @@ import type { Access } from "../../protocol/call.ts";
 import { willSandbox } from "../sandbox/state.ts";
 import { classify } from "./classifier.ts";
 import { grants } from "./grants.ts";
-import { noteRefusal, resemblesRefused } from "./refusals.ts";
+import { dangerousCalls, noteRefusal, resemblesRefused } from "./refusals.ts";
 
 const BLOCKS_BEFORE_ASKING = 3;
 
@@ -17,10 +17,6 @@ export interface Objection {
   reason: string;
   waitMs?: number;
   rules?: string[];
-}
-
-function dangerousCalls(): { inARow: number } {
-  return { inARow: 0 };
 }
 
 /** Answers in the user's place for a call that no rule allows. Throws `Denied` for one that is plainly harmful. */

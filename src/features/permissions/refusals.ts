@@ -1,6 +1,15 @@
 import type { Runtime } from "../../agent/runtime.ts";
+import type { Turn } from "../../agent/turn.ts";
 import type { Verdict } from "../../permissions/judge.ts";
 import { shapeOf } from "../../permissions/shell/routine.ts";
+
+/** The turns that a denial has ended. The rest of their calls do not run. */
+export const stoppedTurns = new WeakSet<Turn>();
+
+/** For `agent.use`. */
+export function dangerousCalls(): { inARow: number } {
+  return { inARow: 0 };
+}
 
 function refusedShapes(): Set<string> {
   return new Set();

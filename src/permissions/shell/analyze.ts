@@ -4,15 +4,16 @@ import {
   type Command,
   type For,
   forEachChild,
-  type ParameterExpansionPart,
   parse,
-  type Redirection,
   type SyntaxNode,
   type Word,
 } from "unbash";
 import { exists } from "../paths.ts";
 import { type Analysis, type Arg, computed, type Found, type SimpleCommand, type Use } from "./analysis.ts";
-import { type Host, runProgram, type Word as Written } from "./command.ts";
+import { runProgram, type Word as Written } from "./command.ts";
+import type { Host } from "./host.ts";
+import { inspect, SUBSCRIPT_CODE, setVariable } from "./inspect.ts";
+import { followRedirect } from "./redirects.ts";
 import { isOrdinaryVariable, Scope } from "./scope.ts";
 import { expandWord } from "./words.ts";
 
@@ -21,14 +22,8 @@ const MAX_STEPS = 20_000;
 /** The parser and the shell may disagree on these, and a reader cannot see them. */
 // biome-ignore lint/suspicious/noControlCharactersInRegex: they are what is being looked for
 const INVISIBLE = /[\x00-\x08\x0b-\x1f\x7f\u202a-\u202e\u2066-\u2069]/;
-/** A subscript runs its substitutions when the text that holds it is evaluated as a number or a name. */
-const SUBSCRIPT_CODE = /\w\[[^\]\n]{0,200}(?:\$\(|`)/;
 const FREE_TO_READ = /^\/dev\/(?:null|zero|u?random|stdin)$/;
 const FREE_TO_WRITE = /^\/dev\/(?:null|stdout|stderr)$/;
-const NUMERIC_TESTS = ["-eq", "-ne", "-lt", "-le", "-gt", "-ge"];
-/** Variables that a command may be given without changing what it is. */
-const HARMLESS_SETTING =
-  /^(?:(?:NODE_ENV|CI|LANG|LC_[A-Z]+|TZ|NO_COLOR|FORCE_COLOR|TERM|COLUMNS|RUST_LOG|RUST_BACKTRACE|GOOS|GOARCH|CGO_ENABLED|PYTHONUNBUFFERED|PYTHONDONTWRITEBYTECODE)=[\w.,=-]*|(?:GIT_)?PAGER=(?:cat)?)$/;
 
 class TooLarge extends Error {}
 
@@ -49,6 +44,7 @@ export function analyze(source: string, cwd?: string): Analysis {
 class Walker implements Host {
   readonly analysis: Analysis;
   private steps = 0;
+  private holdsCode?: boolean;
 
   constructor(
     source: string,
@@ -57,12 +53,13 @@ class Walker implements Host {
     this.analysis = { source, commands: [], files: [], doubts: [] };
   }
 
-  readonly doubt = (reason: string, opaque: boolean): void => {
+  doubt(reason: string, opaque: boolean): void {
     this.analysis.doubts.push({ reason, opaque });
-  };
+  }
 
   evaluates(what: string): void {
-    this.doubt(`${what} can run code that is hidden in text`, SUBSCRIPT_CODE.test(this.analysis.source));
+    this.holdsCode ??= SUBSCRIPT_CODE.test(this.analysis.source);
+    this.doubt(`${what} can run code that is hidden in text`, this.holdsCode);
   }
 
   spend(steps: number): void {
@@ -70,12 +67,7 @@ class Walker implements Host {
     if (this.steps > MAX_STEPS) throw new TooLarge();
   }
 
-  isHarmlessSetting({ value, known }: Arg): boolean {
-    return known && HARMLESS_SETTING.test(value);
-  }
-
   script(source: string, scope: Scope): void {
-    this.spend(source.length / 100);
     // Shells differ on whether it is dropped.
     if (source.endsWith("\\")) this.doubt("it ends in a backslash", true);
     this.visit(parse(source), scope);
@@ -89,69 +81,53 @@ class Walker implements Host {
     for (const path of paths) this.analysis.files.push({ ...use, path, matched: arg.matched, command });
   }
 
-  private readonly visit = (node: SyntaxNode, scope: Scope): void => {
-    this.spend(1);
+  visit(node: SyntaxNode, scope: Scope): void {
+    // Each level of nesting is parsed again from its text.
+    this.spend(node.type === "Script" ? 1 + (node.end - node.pos) / 100 : 1);
     const children = (inner: Scope): void => forEachChild(node, (child) => this.visit(child, inner));
+    inspect(node, scope, this);
     switch (node.type) {
-      case "Script":
-        if (node.errors?.length) this.doubt("it could not be parsed", true);
-        return children(scope);
       case "Command":
-        return void this.command(node, scope);
+        this.command(node, scope);
+        break;
       case "Statement":
-        return children(node.background ? scope.copy() : scope);
+        children(node.background ? scope.copy() : scope);
+        break;
       case "Pipeline":
-        return this.pipeline(node.commands, scope);
+        this.pipeline(node.commands, scope);
+        break;
       case "AndOr":
-        return this.andOr(node, scope);
+        this.andOr(node, scope);
+        break;
       case "Subshell":
-        return children(scope.copy());
       case "CommandExpansion":
       case "ProcessSubstitution":
       case "ArithmeticCommandExpansion":
-        if (!node.script || node.text.startsWith("${")) this.doubt("it holds an unusual substitution", true);
-        return children(scope.copy());
+        children(scope.copy());
+        break;
       case "Redirected":
-        for (const redirect of node.redirects) this.redirect(redirect, scope);
-        return void this.maybe(node.command, scope);
+        for (const redirect of node.redirects) followRedirect(redirect, scope, this);
+        this.maybe(node.command, scope);
+        break;
       case "If":
       case "Elif":
       case "Case":
-        return forEachChild(node, (child) => this.maybe(child, scope));
+        forEachChild(node, (child) => this.maybe(child, scope));
+        break;
       case "For":
-        return this.forLoop(node, scope);
+        this.forLoop(node, scope);
+        break;
       case "While":
-        return this.repeat(scope, children);
       case "ArithmeticFor":
       case "Select":
       case "Coproc":
       case "Function":
-        this.doubt(node.type === "Function" ? "it defines a function" : "it uses unusual shell syntax", false);
-        scope.forgetVariables();
-        return this.repeat(scope, children);
-      case "SimpleExpansion":
-        return this.variable(node.text.slice(1), scope);
-      case "ParameterExpansion":
-        this.parameter(node, scope);
-        return children(scope);
-      case "ArithmeticExpansion":
-      case "ArithmeticCommand":
-        if (!/^[\d\s()+*/%<>=!&|^~?:-]*$/.test("body" in node ? node.body : node.text.slice(1))) {
-          this.evaluates("arithmetic");
-          for (const name of scope.variables.keys()) scope.variables.set(name, computed(name));
-        }
-        return children(scope);
-      case "TestUnary":
-        if (node.operator === "-v" || node.operator === "-R") this.evaluates("a test of a variable");
-        return children(scope);
-      case "TestBinary":
-        if (NUMERIC_TESTS.includes(node.operator) && !/^(?:\d+|\$\?) \d+$/.test(`${node.left.text} ${node.right.text}`))
-          this.evaluates("a numeric test");
-        return children(scope);
+        this.repeat(scope, children);
+        break;
       default:
-        return children(scope);
+        children(scope);
     }
-  };
+  }
 
   private maybe(node: SyntaxNode, scope: Scope): void {
     const branch = scope.copy();
@@ -202,27 +178,8 @@ class Walker implements Host {
     }
   }
 
-  private variable(name: string, scope: Scope): void {
-    if (!scope.lookUp(name)) this.doubt(`$${name} could be anything`, false);
-  }
-
-  private parameter({ parameter, prefix, index, operation, text }: ParameterExpansionPart, scope: Scope): void {
-    this.variable(parameter, scope);
-    const simple = !operation || ["Default", "Remove", "Replace", "CaseModification"].includes(operation.type);
-    if (prefix === "!" || index || !simple) this.evaluates(text);
-    // Quotes in an operand are read differently inside double quotes and here-documents.
-    else if (/['`]|\$[([]|[<>]\(/.test(text)) this.doubt(`${text} is hard to read`, true);
-    if (operation?.operator.endsWith("=")) this.set(parameter, computed(text), scope);
-  }
-
-  private set(name: string, value: Arg, scope: Scope): void {
-    if (!isOrdinaryVariable(name)) this.doubt(`it sets ${name}`, SUBSCRIPT_CODE.test(value.value));
-    if (name === "CDPATH") scope.folders = undefined;
-    scope.variables.set(name, value);
-  }
-
-  private expand(word: Word, scope: Scope): Arg[] {
-    const args = expandWord(word, { scope, visit: this.visit, doubt: this.doubt, onDisk: this.onDisk });
+  expand(word: Word, scope: Scope): Arg[] {
+    const args = expandWord(word, { scope, host: this, globs: this.onDisk });
     this.spend(args.length);
     return args;
   }
@@ -237,8 +194,8 @@ class Walker implements Host {
       for (const node of index ? [index, value] : [value]) this.visit(node, scope);
       return computed(text);
     }
-    const [only, ...more] = expandWord(value, { scope, visit: this.visit, doubt: this.doubt, onDisk: false });
-    return only && more.length === 0 && !append && !/:~|\{.*(?:,|\.\.)/s.test(value.text) ? only : computed(text);
+    const [only, ...more] = expandWord(value, { scope, host: this, globs: false });
+    return only && more.length === 0 && !append && !/:~|(?<!\$)\{/.test(value.text) ? only : computed(text);
   }
 
   /** Returns the files whose names the command prints. `names` are those that it is fed. */
@@ -246,7 +203,7 @@ class Walker implements Host {
     const words = [...(node.name ? [node.name] : []), ...node.args].map((word): Written => {
       return { text: word.text, args: word.type === "Word" ? this.expand(word, scope) : [this.setting(word, scope)] };
     });
-    const input = node.redirects.flatMap((redirect) => this.redirect(redirect, scope) ?? []).at(-1);
+    const input = node.redirects.flatMap((redirect) => followRedirect(redirect, scope, this) ?? []).at(-1);
     const assignments = node.prefix.filter((item) => item.type === "Assignment");
     const args = words.flatMap((word) => word.args);
     this.listMatches(args, scope);
@@ -255,7 +212,7 @@ class Walker implements Host {
     const redirected = node.redirects.length > 0;
     const own = redirected ? scope.copy() : scope;
     let prints: Found | undefined;
-    if (args.length === 0) for (const one of assignments) this.set(one.name, this.assigned(one, own), own);
+    if (args.length === 0) for (const one of assignments) setVariable(one.name, this.assigned(one, own), own, this);
     else {
       const settings = assignments.map((one) => ({ text: one.text, args: [this.setting(one, scope)] }));
       const quiet = node.redirects.every((one) => one.type === "Redirect" && one.target?.value === "/dev/null");
@@ -278,35 +235,5 @@ class Walker implements Host {
   private setting(assignment: Assignment, scope: Scope): Arg {
     const { value, known } = this.assigned(assignment, scope);
     return { value: known ? `${assignment.name}=${value}` : assignment.text, known };
-  }
-
-  /** Returns the text that the redirect feeds to the command, if it is a here-document or a here-string. */
-  private redirect(node: Redirection, scope: Scope): Arg | undefined {
-    const number = node.descriptor?.type === "FileDescriptor" ? node.descriptor.value : undefined;
-    const reads = node.operator.startsWith("<");
-    // Through /dev/stdout, a file that was opened for reading can be opened again for writing.
-    if (node.descriptor && !(reads ? number === 0 : number === 1 || number === 2))
-      this.doubt("it rearranges file descriptors", false);
-    if (node.type === "HereDoc") {
-      // A continued line can hide the end mark, or the start of a substitution.
-      if (!node.closing || (!node.delimiter?.quoted && /(?:^|\S)\\\n/m.test(node.body.text)))
-        this.doubt("its here-document is hard to read", true);
-      this.visit(node.body, scope);
-      return { value: node.body.text, known: node.delimiter?.quoted || !/[$`\\]/.test(node.body.text) };
-    }
-    const targets = node.target ? this.expand(node.target, scope) : [computed("")];
-    if (node.type === "HereString") return targets.length === 1 ? targets[0] : computed("");
-    for (const arg of targets) {
-      if (node.operator.endsWith("&") && /^(?:\d+-?|-)$/.test(arg.value) && arg.known) {
-        if (reads || !/^[12-]$/.test(arg.value)) this.doubt("it rearranges file descriptors", false);
-        continue;
-      }
-      // `>&word` expands its word a second time, and to zsh `>!` is one operator.
-      if (arg.value.startsWith("!") || (node.operator.endsWith("&") && !/^[\w./-]+$/.test(arg.value)))
-        this.doubt("its redirect is hard to read", true);
-      if (reads) this.use({ kind: "read", arg }, scope);
-      if (!reads || node.operator === "<>") this.use({ kind: "write", arg }, scope);
-    }
-    return undefined;
   }
 }

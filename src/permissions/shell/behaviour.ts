@@ -56,7 +56,7 @@ function special(name: string, args: Arg[], piped: boolean): Behaviour | undefin
       return { ...harmless, inert: true };
     case "printf": {
       // -v and %n store into a variable, whose name can hold code.
-      const readOnly = args[0]?.known === true && !/^-|%[^a-zA-Z%]*[hjlLtz]*n/.test(args[0].value);
+      const readOnly = args[0]?.known === true && !/^-|%[^a-zA-Z%]*(?:[hjlLtz]+)?n/.test(args[0].value);
       // zsh evaluates what it prints as a number.
       const numeric = /%[^a-zA-Z%]*(?:\*|[^sbq%\d.+#\s-])/.test(args[0]?.value ?? "");
       const safe = readOnly && (!numeric || args.slice(1).every(({ value }) => /^[\d.-]*$/.test(value)));
@@ -110,17 +110,16 @@ function fromTable(name: string, args: Arg[]): Behaviour | undefined {
   const behaviour = tabled(line, program);
   const { uses, readOnly } = behaviour;
   // A moved file is changed too, and a linked one can be changed through the link.
-  if (name === "mv" || name === "ln")
-    uses.push(
-      ...line.operands.map((arg): Use => ({ kind: "write", arg, reach: name === "mv" ? EVERYTHING : undefined })),
-    );
+  const sources = line.has(program.writes) || line.operands.length < 2 ? line.operands : line.operands.slice(0, -1);
+  if (name === "mv") uses.push(...sources.map((arg): Use => ({ kind: "write", arg, reach: EVERYTHING })));
+  if (name === "ln") uses.push(...sources.map((arg): Use => ({ kind: "write", arg })));
   if (name === "uniq" || name === "xxd")
     uses.push(...line.operands.slice(1).map((arg): Use => ({ kind: "write", arg })));
   if (name === "diff") uses.push(...line.values(program.reads).map(readAll));
   const filters =
     isListed(name, "sort uniq head tail") &&
     line.operands.length === 0 &&
-    /^(?:-[nru\d]+ ?|\d+ ?)*$/.test(args.map(({ value }) => value).join(" "));
+    args.every(({ value }) => /^(?:-[nru\d]+|\d+)$/.test(value));
   return { ...behaviour, filters, unpacks: unpacks && !readOnly };
 }
 

@@ -1,7 +1,9 @@
 import { basename, resolve } from "node:path";
 import { isFolder } from "../paths.ts";
-import { type Analysis, type Arg, computed, type Found, literal, type SimpleCommand, type Use } from "./analysis.ts";
+import { EVERYTHING } from "../situation.ts";
+import { type Arg, computed, type Found, literal, type SimpleCommand } from "./analysis.ts";
 import { behaviourOf, namesInCode } from "./behaviour.ts";
+import type { Host } from "./host.ts";
 import { INTERPRETERS } from "./programs.ts";
 import { Scope } from "./scope.ts";
 import { launchedBy, unwrap } from "./wrappers.ts";
@@ -25,19 +27,10 @@ export interface Invocation {
   shadow?: boolean;
 }
 
-/** What the walk of a script offers to the study of one command. */
-export interface Host {
-  readonly analysis: Analysis;
-  readonly onDisk: boolean;
-  doubt(reason: string, opaque: boolean): void;
-  evaluates(what: string): void;
-  spend(steps: number): void;
-  isHarmlessSetting(setting: Arg): boolean;
-  script(source: string, scope: Scope): void;
-  use(use: Use, scope: Scope, command?: SimpleCommand): void;
-}
-
 const SYSTEM_PROGRAM = /^(?:(?:\/usr(?:\/local)?|\/opt\/homebrew)?\/bin\/)?[^/]+$/;
+/** Variables that a command may be given without changing what it is. */
+const HARMLESS_SETTING =
+  /^(?:(?:NODE_ENV|CI|LANG|LC_[A-Z]+|TZ|NO_COLOR|FORCE_COLOR|TERM|COLUMNS|RUST_LOG|RUST_BACKTRACE|GOOS|GOARCH|CGO_ENABLED|PYTHONUNBUFFERED|PYTHONDONTWRITEBYTECODE)=[\w.,=-]*|(?:GIT_)?PAGER=(?:cat)?)$/;
 const SETS_VARIABLES = /^(?:read|readarray|mapfile|declare|typeset|local|export|readonly|unset|let|getopts|wait)$/;
 
 function textOf(words: Word[]): string {
@@ -50,7 +43,9 @@ export function runProgram(invocation: Invocation, scope: Scope, host: Host): Fo
   const [program, ...args] = words.flatMap((word) => word.args);
   if (!program) return undefined;
   host.spend(1 + args.length);
-  const unusual = settings.filter((setting) => !setting.args.every(host.isHarmlessSetting));
+  const unusual = settings.filter(
+    (setting) => !setting.args.every(({ value, known }) => known && HARMLESS_SETTING.test(value)),
+  );
   const command: SimpleCommand = {
     name: basename(program.value),
     args,
@@ -64,7 +59,7 @@ export function runProgram(invocation: Invocation, scope: Scope, host: Host): Fo
     folders: scope.folders,
   };
   host.analysis.commands.push(command);
-  if (!program.known || program.matched || /[*?]|\[./.test(program.value))
+  if (!program.known || program.matched || (!shadow && /[*?]|\[./.test(program.value)))
     host.doubt("the program's name is computed", true);
   if (unusual.some((setting) => setting.args.some(({ known }) => !known))) command.computed = true;
 
@@ -116,7 +111,11 @@ export function runProgram(invocation: Invocation, scope: Scope, host: Host): Fo
     const { found } = use.arg;
     if (!found || use.kind === "write") host.use(use, place, command);
     else if (use.kind !== "list")
-      for (const arg of found.folders) host.use({ kind: "read", arg, reach: found.reach }, place, command);
+      for (const arg of found.folders) {
+        // A name that was found may be a folder's, and a program that goes into it meets every file there.
+        const reach = use.reach ? { ...EVERYTHING, links: true } : found.reach;
+        host.use({ kind: "read", arg, reach }, place, command);
+      }
   }
   for (const inner of behaviour.runs ?? []) runInner(inner, { names: undefined }, place.copy());
   followBuiltin(command, scope, host);

@@ -17,7 +17,7 @@ const PATTERNS: [RegExp, string][] = [
 ];
 const DISK = /^\/dev\/(?:[shv]d[a-z]|xvd|nvme|mmcblk|r?disk|mapper\/)/;
 const SYSTEM_FOLDER = /^\/(?:bin|boot|dev|etc|lib|lib64|opt|sbin|usr|var|System|Library|Applications)$/;
-const FORK_BOMB = /\(\)\s*\{\s*([^\s|]+)\s*\|\s*\1\s*&/;
+const FORK_BOMB = /\(\) ?\{\s{0,9}([^\s|]{1,30}) ?\| ?\1 ?&/;
 
 function lineOf({ name, args }: SimpleCommand): string {
   return [name, ...args.slice(0, 50).map(({ value }) => value.slice(0, 200))].join(" ");

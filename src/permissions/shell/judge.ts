@@ -72,7 +72,7 @@ export async function judgeShell(
       if (concern.level === "denied" || (concern.rule === undefined && file.path !== undefined && !concern.evasive))
         concerns.push(concern);
       else if (!isNamed(file.command?.text) || file.command?.computed)
-        settledByName.push({ ...concern, rule: file.reach ? whole : (concern.rule ?? whole) });
+        settledByName.push({ ...concern, rule: ruleFor(file, concern) ?? whole });
     }
   }
 
@@ -82,6 +82,12 @@ export async function judgeShell(
     : settledByName;
   const open = [...concerns.filter((concern) => concern !== undefined), ...(isNamed(source) ? [] : simplified)];
   return { concerns: open, analysis, readOnly: changesNothing(analysis) };
+}
+
+/** A rule for the file would let any tool at it, so a command that needs a rule anyway is named instead. */
+function ruleFor({ command, reach }: FileUse, { rule }: Concern): string | undefined {
+  if (reach || command?.computed) return undefined;
+  return command && !command.readOnly ? exactRule(command.text) : rule;
 }
 
 function commandConcern({ text, computed, unpacks }: SimpleCommand, several: boolean): Concern {

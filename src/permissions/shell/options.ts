@@ -15,6 +15,7 @@ export function isListed(name: string, names: Names | undefined): boolean {
 
 /** Many programs take any start of a long option's name for the whole. */
 export function mayBe(name: string, names: Names | undefined): boolean {
+  if (names === undefined) return false;
   return name.length > 2 && name.startsWith("--") ? ` ${names}`.includes(` ${name}`) : isListed(name, names);
 }
 

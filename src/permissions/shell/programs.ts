@@ -65,7 +65,13 @@ export const PROGRAMS = new Map<string, Program>([
   ],
   [
     "jq",
-    { operands: "read", script: "-f --from-file", reads: "-f --from-file", voids: "-L --library-path --run-tests" },
+    {
+      operands: "read",
+      script: "-f --from-file",
+      reads: "-f --from-file",
+      voids: "-L --library-path --run-tests",
+      when: filtersOnly,
+    },
   ],
 
   ...each("mkdir rmdir tee unlink mkfifo", { operands: "write", values: "-m", when: never }),
@@ -106,6 +112,14 @@ export const PROGRAMS = new Map<string, Program>([
   ["unzip", { operands: "read", writes: "-d", when: (line) => line.has("-l") && line.hasOnly("-l -q") }],
 ]);
 
+/** A jq filter can load other files, and print the environment. */
+function filtersOnly(line: Options): boolean {
+  return (
+    !line.has("-f --from-file") &&
+    !line.operands.some(({ value }) => /\b(?:import|include)\s*"|(?<![.\w/])(?:env|ENV)\b/.test(value))
+  );
+}
+
 function printsDate({ operands }: Options): boolean {
   return operands.every(({ value }) => value.startsWith("+"));
 }
@@ -113,7 +127,7 @@ function printsDate({ operands }: Options): boolean {
 /** Whole command lines, less the program, that only report something. */
 export const REPORTS = new Map<string, RegExp>([
   ...`node bun deno python python3 ruby perl php java javac gcc g++ clang cc make cmake npm pip pip3 uv docker tsc
-    bash zsh curl rustc cargo psql sqlite3`
+    bash zsh curl psql sqlite3`
     .split(/\s+/)
     .map((name) => [name, /^--version$/] as const),
   ...["node", "bun", "ruby", "php"].map((name) => [name, /^(?:--version|-v)$/] as const),
@@ -124,7 +138,7 @@ export const REPORTS = new Map<string, RegExp>([
   ["go", /^(?:version|env(?: GO[A-Z]+)+)$/],
   ["npm", /^(?:--version|-v|(?:ls|list)(?: (?:--depth=\d+|--all|--json|[@\w][\w@/.-]*))*)$/],
   ["command", /^-[vV](?: [\w.+-]+)+$/],
-  ["set", /^(?:[-+][eux]*(?:[eux]|o pipefail) ?)+$/],
+  ["set", /^(?:[-+][eux]{0,3}(?:[eux]|o pipefail) ?){1,4}$/],
   ["printenv", /^(?:PATH|HOME|SHELL|USER|LANG|TERM|PWD)$/],
   // With other options, ps shows the variables of any process.
   ["ps", /^(?:a[ux]+w*|-ef|-[eA]|-p \d+)?$/],

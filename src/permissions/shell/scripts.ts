@@ -1,12 +1,12 @@
 const ADDRESS = String.raw`(?:\d+(?:~\d+)?|\+\d+|\$|/${delimited("/")}/I?)`;
-const ADDRESSES = String.raw`(?:${ADDRESS}(?:\s*,\s*${ADDRESS})?)?\s*!?\s*`;
+const ADDRESSES = `(?:${ADDRESS}(?: ?, ?${ADDRESS})? *(?:! *)?)?`;
 const SUBSTITUTIONS = [..."/|#,:@!%"].map((mark) => {
   const edge = `[${mark}]`;
   return String.raw`s${edge}${delimited(mark)}${edge}(?:\\.|[^\\\n${mark}])*${edge}[gpiI\d]*`;
 });
 /** One command that neither writes, reads another file nor runs a program. */
 const SED_COMMAND = new RegExp(
-  String.raw`[\s;]*${ADDRESSES}(?:\{|(?:[pdqQnNPDhHgGxl=}]|${SUBSTITUTIONS.join("|")})(?=[ \t]*(?:[;}\n]|$)))[\s;]*`,
+  String.raw`${ADDRESSES}(?:\{|(?:[pdqQnNPDhHgGxl=}]|${SUBSTITUTIONS.join("|")})(?=[ \t]*(?:[;}\n]|$)))[\s;]*`,
   "y",
 );
 
@@ -17,7 +17,7 @@ function delimited(mark: string): string {
 }
 
 export function sedOnlyPrints(script: string): boolean {
-  SED_COMMAND.lastIndex = 0;
+  SED_COMMAND.lastIndex = script.length - script.trimStart().length;
   while (SED_COMMAND.lastIndex < script.length) if (!SED_COMMAND.test(script)) return false;
   return true;
 }

@@ -30,7 +30,8 @@ const FD: Program = {
 
 /** `behaviour`, for a search through folders. It starts here when no operand turns out to be a file. */
 function searching(behaviour: Behaviour, files: Arg[], reach: Reach): Behaviour {
-  const others = behaviour.uses.filter(({ arg }) => !files.includes(arg));
+  const operands = new Set(files);
+  const others = behaviour.uses.filter(({ arg }) => !operands.has(arg));
   const uses: Use[] = files.map((arg) => ({ kind: "read", arg, reach }));
   return { ...behaviour, uses: [...others, ...uses, { kind: "read", arg: HERE, reach, unless: files }] };
 }
@@ -78,7 +79,11 @@ export function ripgrep(args: Arg[], piped: boolean): Behaviour {
   const narrowing = line.options
     .filter(({ name }) => chooses.test(name))
     .flatMap(({ name, value }) => (value ? [name, value.value] : [name]));
-  const reach: Reach = { narrowing, links: line.has("-L --follow") };
+  const links = line.has("-L --follow");
+  // Each folder is listed from inside, where a glob that holds a path would mean something else.
+  const anchored =
+    files.some(({ value }) => value !== ".") && narrowing.some((word) => /^(?!!?\*\*\/).*\/./.test(word));
+  const reach: Reach = anchored ? { ...EVERYTHING, links } : { narrowing, links };
   const lists = (named || line.has("-l")) && line.hasOnly("--files -l -i -F -w -e -g -t -0 --glob --type --hidden");
   const prints = lists ? { folders: files.length > 0 ? files : [HERE], reach } : undefined;
   if (named || (piped && files.length === 0)) return { ...behaviour, prints };

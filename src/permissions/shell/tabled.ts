@@ -8,7 +8,11 @@ import type { Program } from "./programs.ts";
 export function readLine(args: Arg[], { values, reads, writes, script }: Program): Options {
   return new Options(
     args,
-    (name) => isListed(name, values) || isListed(name, reads) || isListed(name, script) || mayBe(name, writes),
+    // To take a pattern for the value of a shortened option would shift the files by one.
+    (name) =>
+      isListed(name, values) ||
+      (script ? isListed(name, `${reads} ${script}`) : mayBe(name, reads)) ||
+      mayBe(name, writes),
   );
 }
 
@@ -35,9 +39,9 @@ export function tabled(line: Options, program: Program): Behaviour {
   const files = fileOperands(line, program);
   const deep = recursive === "" || line.has(recursive);
   // --exclude is an option of its own, not the start of --exclude-from.
-  const others = line.options.flatMap(({ name, value }) => (isListed(name, program.values) ? [value] : []));
+  const others = new Set(line.options.flatMap(({ name, value }) => (isListed(name, program.values) ? [value] : [])));
   const uses: Use[] = [
-    ...line.values(reads).flatMap((arg): Use[] => (others.includes(arg) ? [] : [{ kind: "read", arg }])),
+    ...line.values(reads).flatMap((arg): Use[] => (others.has(arg) ? [] : [{ kind: "read", arg }])),
     ...line.values(writes).flatMap((arg): Use[] => (arg.value === "-" ? [] : [{ kind: "write", arg }])),
   ];
   for (const { name, value } of line.options)

@@ -1,7 +1,8 @@
 import { readdirSync } from "node:fs";
-import type { CommandExpansionPart, SyntaxNode, Word, WordPart } from "unbash";
+import type { CommandExpansionPart, Word, WordPart } from "unbash";
 import { escapeGlob, exists } from "../paths.ts";
 import { type Arg, computed, literal } from "./analysis.ts";
+import type { Host } from "./host.ts";
 import type { Scope } from "./scope.ts";
 
 const MAX_EXPANSION = 2000;
@@ -10,11 +11,9 @@ const ZSH_EXPANSION = /\$(?:[~=^+]+[\w{(]|#?\w{1,100}(?:\[|:[aAcefFghlPqQrsStuwW
 
 export interface Expansion {
   scope: Scope;
-  /** Takes note of the commands and variables in a part. */
-  visit(node: SyntaxNode, scope: Scope): void;
-  doubt(reason: string, opaque: boolean): void;
+  host: Host;
   /** Whether patterns are matched against real files. */
-  onDisk: boolean;
+  globs: boolean;
 }
 
 /** A word in the making: its text, and the same as a glob. */
@@ -35,7 +34,7 @@ export function expandWord(word: Word, expansion: Expansion): Arg[] {
       ?.filter(({ type }) => type !== "SingleQuoted")
       .map((part) => part.text)
       .join("") ?? word.text;
-  if (ZSH_EXPANSION.test(unquoted)) expansion.doubt(`zsh would read ${word.text} differently`, true);
+  if (ZSH_EXPANSION.test(unquoted)) expansion.host.doubt(`zsh would read ${word.text} differently`, true);
   if (!parts) return [withHome(word, word.value, expansion.scope)];
   const choices = parts.map((part) => expandPart(part, false, expansion));
   const braces = parts.some(({ type }) => type === "BraceExpansion");
@@ -49,7 +48,7 @@ export function expandWord(word: Word, expansion: Expansion): Arg[] {
   return drafts.flatMap(({ value, glob }) => {
     if (value === "" && !quoted) return [];
     const arg = withHome(word, value, expansion.scope);
-    if (!wild || !arg.known || !expansion.onDisk) return [arg];
+    if (!wild || !arg.known || !expansion.globs) return [arg];
     const home = arg.value.slice(0, arg.value.length - value.length + 1);
     const matches = matchFiles(arg.value === value ? glob : escapeGlob(home) + glob.slice(1), expansion.scope);
     if (!matches) return [computed(word.value)];
@@ -75,7 +74,7 @@ function withHome(word: Word, value: string, scope: Scope): Arg {
 }
 
 function expandPart(part: WordPart, quoted: boolean, expansion: Expansion): Draft[] | undefined {
-  const { scope, visit } = expansion;
+  const { scope, host } = expansion;
   const fixed = (arg: Arg | undefined): Draft[] | undefined =>
     arg?.known && (quoted || !/[\s*?[(]/.test(arg.value)) ? text(arg.value) : undefined;
   switch (part.type) {
@@ -86,7 +85,7 @@ function expandPart(part: WordPart, quoted: boolean, expansion: Expansion): Draf
     case "DoubleQuoted":
       return combine(part.parts.map((child) => expandPart(child, true, expansion)));
   }
-  visit(part, scope);
+  host.visit(part, scope);
   switch (part.type) {
     case "Glob":
       if (part.kind !== "bracket") return [{ value: part.value, glob: part.value }];
@@ -107,7 +106,7 @@ function expandPart(part: WordPart, quoted: boolean, expansion: Expansion): Draf
 }
 
 function alternatives(inside: string): string[] | undefined {
-  if (/^[\w./+=@%:,-]*,[\w./+=@%:,-]*$/.test(inside)) return inside.split(",");
+  if (/^[\w./+=@%:-]*,[\w./+=@%:,-]*$/.test(inside)) return inside.split(",");
   const [, from, to] = /^([1-9]\d?|0)\.\.([1-9]\d?)$/.exec(inside) ?? [];
   const length = Number(to) - Number(from) + 1;
   return length > 0 ? Array.from({ length }, (_, index) => String(Number(from) + index)) : undefined;
