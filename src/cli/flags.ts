@@ -1,4 +1,5 @@
 import { loadConfig } from "../config/load.ts";
+import { parseJsonTable } from "../config/read.ts";
 import { VERSION_LINE } from "../platform/version.ts";
 import { MODES } from "../protocol/call.ts";
 import type { Launch } from "../protocol/launch.ts";
@@ -72,6 +73,19 @@ const output: Flag[] = [
     apply: field("outputFormat", (format) => format as Launch["outputFormat"]),
   },
   {
+    names: ["input-format"],
+    value: "format",
+    choices: ["text", "stream-json"],
+    summary: "What print mode reads",
+    apply: field("inputFormat", (format) => format as Launch["inputFormat"]),
+  },
+  {
+    names: ["json-schema"],
+    value: "json",
+    summary: "Have print mode answer with JSON that fits this schema",
+    apply: field("jsonSchema", parseJsonTable),
+  },
+  {
     names: ["json"],
     summary: "Short for --output-format stream-json",
     apply: field("outputFormat", () => "stream-json"),
@@ -80,6 +94,16 @@ const output: Flag[] = [
     names: ["include-partial-messages"],
     summary: "Add each streamed piece of a reply to stream-json",
     apply: field("includePartialMessages", on),
+  },
+  {
+    names: ["include-hook-events"],
+    summary: "Add each hook's start and end to stream-json",
+    apply: field("includeHookEvents", on),
+  },
+  {
+    names: ["replay-user-messages"],
+    summary: "Echo each stream-json message as its turn starts",
+    apply: field("replayUserMessages", on),
   },
   {
     names: ["verbose"],
@@ -118,6 +142,15 @@ const model: Flag[] = [
     apply: setting("effort"),
   },
   { names: ["no-think"], summary: "Turn reasoning off", apply: switchSetting("think", false) },
+  {
+    names: ["betas"],
+    value: "name",
+    takes: "list",
+    summary: "Beta features to ask Anthropic's API for",
+    apply({ launch }, names) {
+      launch.betas = [...(launch.betas ?? []), ...toolList(names)];
+    },
+  },
   {
     names: ["fallback-model"],
     value: "a,b",
@@ -243,6 +276,12 @@ const sessions: Flag[] = [
     summary: "Resume a session by id or name, or pick one",
     apply: field("resume", String),
   },
+  {
+    names: ["resume-session-at"],
+    value: "uuid",
+    summary: "With -c or -r, keep the conversation only up to this message",
+    apply: field("resumeAt", String),
+  },
   { names: ["fork-session"], summary: "With -c or -r, work on a copy of the session", apply: field("forkSession", on) },
   {
     names: ["from-pr"],
@@ -315,6 +354,61 @@ const settings: Flag[] = [
   },
 ];
 
+const sdk: Flag[] = [
+  {
+    names: ["permission-prompt-tool"],
+    value: "tool",
+    summary: "Who answers approvals in print mode: an MCP tool, or stdio for control requests",
+    apply: field("permissionPromptTool", String),
+  },
+  {
+    names: ["permission-prompts"],
+    value: "who",
+    choices: ["host", "none"],
+    summary: "Whether that tool is asked, or calls that need approval are denied",
+    apply({ launch }, who) {
+      if (who === "none") launch.permissionPromptTool = undefined;
+    },
+  },
+  {
+    names: ["max-thinking-tokens"],
+    value: "count",
+    summary: "0 turns reasoning off and any other count turns it on; --effort sets how much",
+    apply: setting("think", (count) => count !== "0" && wholeNumber(count) > 0),
+  },
+  {
+    names: ["thinking"],
+    value: "mode",
+    choices: ["adaptive", "enabled", "disabled"],
+    summary: "Whether the model reasons first",
+    apply: setting("think", (mode) => mode !== "disabled"),
+  },
+  {
+    names: ["thinking-display"],
+    value: "form",
+    choices: ["summarized", "omitted"],
+    summary: "Whether JSON output holds the reasoning's text",
+    apply: field("omitThinking", (form) => form === "omitted"),
+  },
+  {
+    names: ["managed-settings"],
+    value: "json",
+    summary: "Restrictions that no settings file can lift, in Claude Code's keys",
+    apply: field("managedSettings", parseJsonTable),
+  },
+  {
+    names: ["await-initialize"],
+    summary: "Accepted: stream-json input always waits for its first line",
+    apply() {},
+  },
+  {
+    names: ["initialize-fields"],
+    value: "a,b",
+    summary: "Accepted: every field of an initialize request is read",
+    apply() {},
+  },
+];
+
 const about: Flag[] = [
   {
     names: ["help", "h"],
@@ -348,6 +442,7 @@ export const FLAG_GROUPS: Record<string, Flag[]> = {
   Permissions: permissions,
   Sessions: sessions,
   Settings: settings,
+  "Agent SDK": sdk,
   About: about,
 };
 

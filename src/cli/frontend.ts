@@ -32,7 +32,7 @@ export async function chooseFrontend(plan: Plan): Promise<{ frontend: Frontend; 
 }
 
 async function impliedFrontend(launch: Launch): Promise<FrontendName> {
-  if (launch.outputFormat || !isatty(0) || !isatty(1)) return "print";
+  if (launch.outputFormat || launch.jsonSchema || !isatty(0) || !isatty(1)) return "print";
   return process.env.TERM === "dumb" || (await loadConfig(launch)).settings.screen_reader ? "plain" : "tui";
 }
 

@@ -29,6 +29,7 @@ export async function parse(words: readonly string[]): Promise<Plan> {
   if (command && asksForHelp(command.words))
     plan.report = async () => (await import("./help.ts")).commandHelp(command.name);
   checkConflicts(plan.launch);
+  checkPrinting(plan);
   return plan;
 }
 
@@ -54,11 +55,30 @@ function asksForHelp(words: string[]): boolean {
   return words.find((word) => ["--", "--help", "-h"].includes(word))?.includes("h") ?? false;
 }
 
-function checkConflicts({ sessionId, continueLatest, resume, forkSession, fromPr }: Launch): void {
+function checkPrinting({ launch, frontend }: Plan): void {
+  const streams = launch.inputFormat === "stream-json";
+  if (streams && launch.outputFormat !== "stream-json")
+    throw new UsageFailure("--input-format stream-json needs --output-format stream-json.");
+  if (streams && launch.prompt)
+    throw new UsageFailure("--input-format stream-json takes no prompt argument.", {
+      fix: "Send the prompt as a line on stdin.",
+    });
+  if (launch.replayUserMessages && !streams)
+    throw new UsageFailure("--replay-user-messages needs --input-format stream-json.");
+  if (launch.permissionPromptTool === "stdio" && !streams)
+    throw new UsageFailure("--permission-prompt-tool stdio needs --input-format stream-json.");
+  if (frontend === "plain" && (streams || launch.jsonSchema))
+    throw new UsageFailure(
+      `${streams ? "--input-format" : "--json-schema"} is for print mode, so it cannot go with --plain.`,
+    );
+}
+
+function checkConflicts({ sessionId, continueLatest, resume, resumeAt, forkSession, fromPr }: Launch): void {
   const resumes = continueLatest || resume !== undefined || fromPr !== undefined;
   if (sessionId && resumes && !forkSession)
     throw new UsageFailure("--session-id names a new session, so it cannot go with -c or -r.", {
       fix: "Add --fork-session to give a copy this id.",
     });
+  if (resumeAt && !resumes) throw new UsageFailure("--resume-session-at needs -c or -r to say which session.");
   if (forkSession && !resumes) throw new UsageFailure("--fork-session needs -c or -r to say which session to copy.");
 }

@@ -21,5 +21,5 @@ export type ClientReply = { id: string; value: JsonObject } | { id: string; erro
 /** Hooks that run in the client, by event, shaped like the `hooks` setting. `timeout` is in seconds. */
 export type ClientHooks = Record<
   string,
-  { matcher?: string; hooks: { type: "callback"; id: string; timeout?: number }[] }[]
+  { matcher?: string; hooks: { type: "callback"; id: string; timeout?: number; onFailure?: string }[] }[]
 >;

@@ -1,4 +1,4 @@
-import type { CallHeading } from "./call.ts";
+import type { CallHeading, Mode } from "./call.ts";
 import type { JsonObject } from "./json.ts";
 import type { View } from "./view.ts";
 
@@ -77,16 +77,31 @@ export interface Permission extends CallHeading {
   deadline?: number;
 }
 
+/** A change to what is allowed, in Claude Code's shape. `destination` is "session", "localSettings" and the like. */
+export type PermissionUpdate = { destination: string } & (
+  | {
+      type: "addRules" | "removeRules" | "replaceRules";
+      rules: { toolName: string; ruleContent?: string }[];
+      behavior: "allow" | "ask" | "deny";
+    }
+  | { type: "setMode"; mode: Mode }
+  | { type: "addDirectories" | "removeDirectories"; directories: string[] }
+);
+
 export interface PermissionAnswer {
   decision: "allow" | "always" | "deny";
   /** With a denial: what to do instead. */
   feedback?: string;
+  /** A program wrote `feedback` for the model, which reads it as it is. */
+  verbatim?: boolean;
   /** With a denial: end the turn too. */
   interrupt?: boolean;
   /** Run the call with this input instead. */
   input?: JsonObject;
   /** Write this in place of `amendable.text`. */
   amended?: string;
+  /** With a program's approval: what else to allow from now on. */
+  updates?: PermissionUpdate[];
 }
 
 export type Question = Confirm | Select | Input | Permission;

@@ -21,11 +21,21 @@ export interface Launch {
   /** The log's topics to copy to stderr; "!" before one leaves it out. */
   debugFilter?: string[];
   includePartialMessages?: boolean;
+  includeHookEvents?: boolean;
+  replayUserMessages?: boolean;
+  /** Leaves the model's reasoning out of JSON output. */
+  omitThinking?: boolean;
+  /** The JSON Schema that the final answer must fit. */
+  jsonSchema?: JsonObject;
+  /** Beta features to ask Anthropic's API for. */
+  betas?: string[];
 
   /** `-c`. */
   continueLatest?: boolean;
   /** An id, a unique prefix of one, or a title. "" opens the picker. */
   resume?: string;
+  /** The id of the last entry to keep when resuming. */
+  resumeAt?: string;
   forkSession?: boolean;
   fromPr?: string;
   sessionId?: string;
@@ -55,9 +65,13 @@ export interface Launch {
   clientMcpServers?: Record<string, JsonObject>;
 
   trust?: boolean;
+  /** Who answers approvals in print mode: "stdio" for the driving program, or an MCP tool's name. */
+  permissionPromptTool?: string;
   /** Bypass mode may be chosen later in the session. */
   allowBypass?: boolean;
   /** `--settings`: a file, or JSON. */
   settings?: string;
+  /** `--managed-settings`: restrictions in Claude Code's keys, from the program that started Chanto. */
+  managedSettings?: JsonObject;
   settingSources?: ("user" | "project" | "local")[];
 }

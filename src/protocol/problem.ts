@@ -6,6 +6,8 @@ export interface Problem {
   fix?: string;
   /** Codes and response bodies, shown on request. */
   detail?: string;
+  /** Marks the failures that a script is told apart from the rest. */
+  code?: "usage" | "invalid-structured-output" | "no-structured-output";
 }
 
 /** An expected failure. Its text is written for whoever caused it: the user, or the model in a tool call. */
@@ -19,7 +21,11 @@ export class Failure extends Error {
 }
 
 /** A command line that cannot be understood. */
-export class UsageFailure extends Failure {}
+export class UsageFailure extends Failure {
+  constructor(message: string, more: Omit<Problem, "message"> = {}) {
+    super(message, { ...more, code: "usage" });
+  }
+}
 
 export function toProblem(error: unknown): Problem {
   if (error instanceof Failure) return error.problem;

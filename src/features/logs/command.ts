@@ -1,5 +1,5 @@
 import { withTilde } from "../../platform/paths.ts";
-import { Failure } from "../../protocol/problem.ts";
+import { UsageFailure } from "../../protocol/problem.ts";
 import type { Command } from "../../session/command.ts";
 import { logFiles, logFolder } from "./files.ts";
 
@@ -14,7 +14,7 @@ export const logsCommand: Command = {
   subcommand: { only: true, words: ["--tail"] },
   async run({ args, show }) {
     const asked = /^(?:(--tail)(?:[ =]([1-9]\d*))?)?$/.exec(args);
-    if (!asked) throw new Failure("Usage: chanto logs [--tail [lines]]");
+    if (!asked) throw new UsageFailure("Usage: chanto logs [--tail [lines]]");
     const files = logFiles();
     const latest = files.at(-1);
     if (!latest) return show(`There are no logs yet in ${withTilde(logFolder())}.`);

@@ -29,7 +29,8 @@ export function subcommand(call: { name: string; words: string[] }): Frontend {
     const { outcome, problem } = await client.send("command", call);
     if (problem) writeErr(`Error: ${printable(problemText(problem))}\n`);
     await client.send("close");
-    return outcome === "completed" ? 0 : 1;
+    if (outcome === "completed") return 0;
+    return problem?.code === "usage" ? 2 : 1;
   };
 }
 
