@@ -1,5 +1,6 @@
 import type { CallHeading, ToolDisplay } from "./call.ts";
-import { type CallBlock, type InputBlock, type ReplyBlock, toBlocks } from "./content.ts";
+import { type CallBlock, type InputBlock, type ReplyBlock, textOf, toBlocks } from "./content.ts";
+import { attachedPath } from "./requests/composer.ts";
 import type { Usage } from "./usage.ts";
 import type { FileChange } from "./view.ts";
 
@@ -93,6 +94,15 @@ export type Entry = Logged<EntryBody>;
 
 export function isMessage(entry: Entry): entry is Logged<Message> {
   return entry.kind === "user" || entry.kind === "reminder" || entry.kind === "assistant" || entry.kind === "result";
+}
+
+export function withoutAttachments(content: InputBlock[]): InputBlock[] {
+  return content.filter((block) => block.type !== "text" || !attachedPath(block.text));
+}
+
+/** What the user typed, without the files that were attached to it. */
+export function typedText({ shown, content }: UserMessage): string {
+  return shown ?? textOf(withoutAttachments(content));
 }
 
 /** The result of a call that never reached its tool. */

@@ -15,6 +15,7 @@ const sessionHandlers: Pick<Handlers, keyof SessionRequests> = {
   async command(session, { name, words }) {
     const command = findCommand(await shippedCommands(session.features), name);
     if (!command) throw new Failure(`There is no command ${name}.`);
+    session.store.onWarning((warning) => session.runtime.notify("warning", warning));
     const args = words.join(" ");
     const submission = { content: toBlocks(`/${name} ${args}`.trim()) };
     return session.inbox.run({ submission, invocation: { command, args, words, fromShell: true } });

@@ -1,9 +1,9 @@
 import type { Database } from "bun:sqlite";
-import type { Entry, EntryBody, Logged } from "../protocol/entry.ts";
+import { type Entry, type EntryBody, type Logged, typedText } from "../protocol/entry.ts";
 import { Failure } from "../protocol/problem.ts";
 import type { ChargedRequest, Spend, Usage } from "../protocol/usage.ts";
 import type { Connection } from "./connection.ts";
-import { insertEntry, keyRange, parseEntry, spokenText } from "./entries.ts";
+import { insertEntry, keyRange, parseEntry } from "./entries.ts";
 import { readRequests, readSpend, recordRequest } from "./requests.ts";
 
 export interface SessionInfo {
@@ -80,7 +80,7 @@ export class Log {
         insertEntry(db, ++key, parent, entry);
         added.push({ key, parent, id: entry.id, kind: entry.kind });
         parent = key;
-        if (entry.kind === "user") firstPrompt ??= spokenText(entry).slice(0, FIRST_PROMPT_CHARS).toWellFormed();
+        if (entry.kind === "user") firstPrompt ??= typedText(entry).slice(0, FIRST_PROMPT_CHARS).toWellFormed();
       }
       db.query("UPDATE sessions SET head = ?, updated = ?, first_prompt = ? WHERE key = ?").run(
         parent,

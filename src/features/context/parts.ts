@@ -1,8 +1,7 @@
 import type { Agent } from "../../agent/agent.ts";
 import { messageTokens, totalTokens } from "../../agent/context.ts";
 import { estimateTokens, oneLine } from "../../platform/text.ts";
-import { textOf } from "../../protocol/content.ts";
-import type { ContextEdit, Logged, Message } from "../../protocol/entry.ts";
+import { type ContextEdit, type Logged, type Message, typedText } from "../../protocol/entry.ts";
 
 /** Something that the user can take out of the context. */
 export interface Droppable {
@@ -48,8 +47,7 @@ export function droppables(agent: Agent): Droppable[] {
 
   const turns: { text: string; members: Logged<Message>[] }[] = [];
   for (const message of messages) {
-    if (message.kind === "user" && !message.midTurn)
-      turns.push({ text: message.shown ?? textOf(message.content), members: [] });
+    if (message.kind === "user" && !message.midTurn) turns.push({ text: typedText(message), members: [] });
     // Standing reminders, such as instructions, belong to the whole conversation.
     if (message.kind !== "reminder" || !message.key) turns.at(-1)?.members.push(message);
   }

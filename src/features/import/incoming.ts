@@ -1,7 +1,6 @@
 import type { Config } from "../../config/config.ts";
 import { oneLine } from "../../platform/text.ts";
-import { textOf } from "../../protocol/content.ts";
-import type { Entry, State } from "../../protocol/entry.ts";
+import { type Entry, type State, typedText } from "../../protocol/entry.ts";
 import { mapStrings } from "../../protocol/json.ts";
 import type { Portable } from "../../protocol/portable.ts";
 import { Failure } from "../../protocol/problem.ts";
@@ -59,7 +58,7 @@ function save(
     (state): Entry => ({ ...state, id: crypto.randomUUID(), time: Date.now() }),
   );
   const entries = [...marks, ...toEntries(mapStrings(portable.entries, clean))];
-  const title = oneLine(clean(portable.title || (prompt.shown ?? textOf(prompt.content))), TITLE_COLUMNS);
+  const title = oneLine(clean(portable.title || typedText(prompt)), TITLE_COLUMNS);
   const log = store.create({ id, root, cwd, title });
   log.extend(entries);
   log.adoptRequests(portable.requests);

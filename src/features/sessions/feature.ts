@@ -1,5 +1,6 @@
 import { currentBranch } from "../../platform/git.ts";
 import { textOf, toBlocks } from "../../protocol/content.ts";
+import { typedText } from "../../protocol/entry.ts";
 import { Failure } from "../../protocol/problem.ts";
 import type { Feature } from "../../session/feature.ts";
 
@@ -42,7 +43,7 @@ export const sessionsFeature: Feature = {
     if (!prompt) return;
     agent.log.describe({
       branch: currentBranch(agent.runtime.config.root) ?? null,
-      lastPrompt: (prompt.shown ?? textOf(prompt.content)).slice(0, PREVIEW_CHARS).toWellFormed(),
+      lastPrompt: typedText(prompt).slice(0, PREVIEW_CHARS).toWellFormed(),
       lastAnswer: text.slice(0, PREVIEW_CHARS).toWellFormed(),
     });
   },

@@ -1,5 +1,6 @@
 import { oneLine } from "../../platform/text.ts";
-import { type ReplyBlock, textOf } from "../../protocol/content.ts";
+import type { ReplyBlock } from "../../protocol/content.ts";
+import { typedText } from "../../protocol/entry.ts";
 import type { Portable } from "../../protocol/portable.ts";
 import type { FileChange } from "../../protocol/view.ts";
 import { bareText } from "../../view/bare.ts";
@@ -20,7 +21,7 @@ export function exportMarkdown(portable: Portable): string {
     return changed ? `## ${name}` : "";
   };
   const parts = portable.entries.flatMap((entry) => {
-    if (entry.kind === "user") return [heading("User"), quoted(entry.shown ?? textOf(entry.content))];
+    if (entry.kind === "user") return [heading("User"), quoted(typedText(entry))];
     if (entry.kind === "compaction") return [heading("Compacted"), quoted(entry.summary)];
     if (entry.kind !== "assistant") return [];
     return [heading("Assistant"), ...entry.content.flatMap(blockParts), entry.stop === "end" ? "" : "*Unfinished*"];

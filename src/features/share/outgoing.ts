@@ -1,8 +1,8 @@
 import { homedir } from "node:os";
 import { realPathOf } from "../../platform/disk.ts";
 import { oneLine, printable } from "../../platform/text.ts";
-import { type InputBlock, type ReplyBlock, textOf, toBlocks } from "../../protocol/content.ts";
-import type { Entry } from "../../protocol/entry.ts";
+import { type InputBlock, type ReplyBlock, toBlocks } from "../../protocol/content.ts";
+import { type Entry, typedText, withoutAttachments } from "../../protocol/entry.ts";
 import { mapStrings } from "../../protocol/json.ts";
 import {
   IMAGE_LEFT_OUT,
@@ -24,7 +24,7 @@ export function portableOf(log: Log): Portable {
     format: PORTABLE_FORMAT,
     version: PORTABLE_VERSION,
     // The whole prompt: the stored start of it may end in the middle of a secret.
-    title: log.info.title ?? prompt?.shown ?? textOf(prompt?.content ?? []),
+    title: log.info.title ?? (prompt ? typedText(prompt) : ""),
     time: entries[0]?.time ?? Date.now(),
     model: entries.findLast((entry) => entry.kind === "assistant")?.model,
     requests: log.requests(),
@@ -59,8 +59,7 @@ function unsigned(block: ReplyBlock): ReplyBlock {
 
 export function withoutToolOutput(portable: Portable): Portable {
   const entries = portable.entries.map((entry): PortableEntry => {
-    // The blocks after the first are attached files.
-    if (entry.kind === "user") return { ...entry, content: entry.content.slice(0, 1) };
+    if (entry.kind === "user") return { ...entry, content: withoutAttachments(entry.content) };
     const bare = withFiles(entry, (file) => ({ ...file, hunks: [] }));
     if (bare.kind !== "result") return bare;
     return { ...bare, content: OUTPUT_LEFT_OUT, display: bare.display && { ...bare.display, view: undefined } };

@@ -1,5 +1,5 @@
 import { type ReplyBlock, textOf } from "../../protocol/content.ts";
-import type { AssistantMessage, UserMessage } from "../../protocol/entry.ts";
+import { type AssistantMessage, typedText, type UserMessage } from "../../protocol/entry.ts";
 import { type AnyEntry, type CallReport, callReports, outcomeWords } from "../calls.ts";
 import { duration } from "../format.ts";
 import { markdownHtml } from "./markdown.ts";
@@ -34,11 +34,11 @@ export function transcriptHtml(entries: readonly AnyEntry[]): Html {
   })}`;
 }
 
-export function promptHtml({ content, shown }: UserMessage, number: number): Html {
-  const text = textOf(content);
-  const whole = shown !== undefined && shown !== text && asideHtml("As sent", html`<pre>\n${text}</pre>`);
+export function promptHtml(prompt: UserMessage, number: number): Html {
+  const [shown, text] = [typedText(prompt), textOf(prompt.content)];
+  const whole = shown !== text && asideHtml("As sent", html`<pre>\n${text}</pre>`);
   const link = html`<a href="#prompt-${number}" aria-label="Prompt ${number}">#${number}</a>`;
-  return html`<section class="prompt" id="prompt-${number}">${link}<p>${shown ?? text}</p>${whole}</section>\n`;
+  return html`<section class="prompt" id="prompt-${number}">${link}<p>${shown}</p>${whole}</section>\n`;
 }
 
 export function callHtml(report: CallReport): Html {
