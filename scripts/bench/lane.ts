@@ -33,7 +33,7 @@ export class Lane extends Scratch {
     { files, otherProjects = [] }: Pick<ScratchOptions, "files"> & { otherProjects?: string[] } = {},
   ) {
     super({ files: { "README.md": "# Shop\n", ...files }, git: true });
-    this.server = new ModelServer({ wire: agent.wire, untooled: "A title", lenient: true });
+    this.server = new ModelServer({ wire: agent.wire, untooled: "A title", warming: ".", lenient: true });
     const { homeFiles, env } = agent.setUp(this.server, [this.project, ...otherProjects]);
     writeFiles(this.home, homeFiles);
     Object.assign(this.env, env);

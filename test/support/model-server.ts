@@ -29,6 +29,8 @@ export interface ServerOptions {
   otherwise?: Step;
   /** Answers each request that offers no tools (a title, a summary) without using up the script. */
   untooled?: Step;
+  /** The same for each request that allows only one token of output, as one that warms a cache does. */
+  warming?: Step;
   /** The models that it lists; the first is the default. */
   models?: string[];
   /** The context size that it reports. A larger prompt gets the wire's overflow error and uses no step. */
@@ -116,9 +118,11 @@ export class ModelServer {
     return this.options.lenient ? undefined : historyFault(request);
   }
 
-  private nextStep({ tools }: ModelRequest): Step {
-    const { untooled, otherwise = { status: 400, message: "The model's script has run out." } } = this.options;
-    return (tools.length === 0 ? untooled : undefined) ?? this.script.shift() ?? otherwise;
+  private nextStep({ tools, body }: ModelRequest): Step {
+    const { untooled, warming, otherwise = { status: 400, message: "The model's script has run out." } } = this.options;
+    const limit = body.max_tokens ?? body.max_completion_tokens ?? body.max_output_tokens ?? body.options?.num_predict;
+    const aside = limit === 1 ? warming : undefined;
+    return aside ?? (tools.length === 0 ? untooled : undefined) ?? this.script.shift() ?? otherwise;
   }
 
   private reply(request: ModelRequest, reply: Reply): Response {

@@ -13,13 +13,8 @@ Bun.plugin({
     }),
 });
 
-// No test may see the developer's settings or API keys.
-const scratch = new Scratch();
-scratch.enter();
-afterAll(() => scratch[Symbol.asyncDispose]());
-
 // Bun takes the home folder, and the default environment of a child, from how the process was started.
-const homedir = (): string => process.env.HOME ?? scratch.home;
+const homedir = (): string => process.env.HOME as string;
 mock.module("node:os", () => ({ ...os, homedir, default: { ...os, homedir } }));
 
 for (const name of ["spawn", "spawnSync"] as const) {
@@ -32,3 +27,8 @@ for (const name of ["spawn", "spawnSync"] as const) {
   };
   Object.assign(Bun, { [name]: spawn });
 }
+
+// No test may see the developer's settings or API keys.
+const scratch = new Scratch();
+scratch.enter();
+afterAll(() => scratch[Symbol.asyncDispose]());

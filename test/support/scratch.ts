@@ -1,5 +1,5 @@
 import { existsSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import * as os from "node:os";
 import { dirname, join, resolve } from "node:path";
 
 /** Contents by relative path. A text that starts with `#!` is made executable; a path that ends in `/` is a folder. */
@@ -7,7 +7,7 @@ export type Files = Record<string, string | Uint8Array>;
 export type Environment = Record<string, string | undefined>;
 
 // Read once: an in-process session points the process's own environment at its scratch folders.
-const TEMP = realpathSync(tmpdir());
+const TEMP = realpathSync(os.tmpdir());
 const { PATH } = process.env;
 
 export interface ScratchOptions {
@@ -105,6 +105,10 @@ export class Scratch {
   enter(): Disposable {
     const before = { ...process.env };
     replaceEnvironment({ CI: before.CI, ...this.env });
+    if (os.homedir() !== this.env.HOME) {
+      replaceEnvironment(before);
+      throw new Error("This would use the real home folder. Only under `bun test` does the home folder follow HOME.");
+    }
     return { [Symbol.dispose]: () => replaceEnvironment(before) };
   }
 
