@@ -121,6 +121,7 @@ describe("a turn", () => {
       > go
 
       ✗ Can't reach Ollama at localhost:11434
+        Your message is kept.
         Start it with \`ollama serve\`.              +1 line, ctrl+o
         Try 3 in 4s · enter tries now · esc stops
       "

@@ -14,8 +14,10 @@ interface Node {
   worker?: Worker;
 }
 
-/** In the executable this module lies at the top, while a worker keeps its path below src/. */
-const WORKER = Bun.isStandaloneExecutable ? "./view/highlight/shiki.worker.ts" : "./shiki.worker.ts";
+/** In the executable a worker keeps its path below src/, while this module may have been moved. */
+const WORKER = Bun.isStandaloneExecutable
+  ? new URL("./view/highlight/shiki.worker.ts", Bun.pathToFileURL(Bun.main))
+  : new URL("./shiki.worker.ts", import.meta.url);
 const IDLE_MS = 15_000;
 /** A grammar that takes this long is stuck, and inline mode is waiting to print. */
 const STUCK_MS = 10_000;
@@ -67,7 +69,7 @@ export class WorkerHighlighter implements Highlighter {
   }
 
   private start(): Worker {
-    const worker = new Worker(new URL(WORKER, import.meta.url), {
+    const worker = new Worker(WORKER, {
       smol: true,
       env: { CHANTO_HOME: chantoHome() },
     });

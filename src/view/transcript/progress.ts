@@ -48,6 +48,7 @@ export class Progress {
         Object.assign(this, { startedAt: undefined, activity: undefined });
         break;
       case "step-start":
+        if (this.model !== event.model) this.speed = undefined;
         this.model = event.model;
         this.cold = local && !this.answered.has(event.model);
         Object.assign(this, {

@@ -34,6 +34,7 @@ export class Transcript {
   private readonly inputs = new Map<string, JsonObject>();
   /** A typed command that is already shown. */
   private echoed?: string;
+  private prompted = false;
 
   constructor(
     snapshot: Snapshot,
@@ -72,6 +73,7 @@ export class Transcript {
 
     switch (event.type) {
       case "turn-start":
+        this.prompted = false;
         this.receipt = new Receipt();
         return;
       case "turn-end":
@@ -140,6 +142,7 @@ export class Transcript {
   }
 
   private addUser({ content, shown, automatic }: UserMessage): void {
+    this.prompted = true;
     const texts = content.flatMap((block) => (block.type === "text" ? [block.text] : []));
     const attachments = texts.flatMap((text) => attachedPath(text) ?? []);
     const text = shown ?? (texts.filter((one) => !attachedPath(one)).join("\n") || "[Image]");
@@ -209,7 +212,14 @@ export class Transcript {
   private showRetry(problem: Problem, attempt: number, retryAt: number): void {
     this.dropStreamed();
     this.dropRetry();
-    this.retry = this.list.add({ kind: "retry", problem, attempt, retryAt }, false);
+    this.retry = this.list.add({ kind: "retry", problem: this.reassuring(problem), attempt, retryAt }, false);
+  }
+
+  /** A prompt is logged before the model is asked, so a model's failure never loses it. */
+  private reassuring(problem: Problem): Problem {
+    return this.prompted && "kind" in problem
+      ? { ...problem, message: `${problem.message}\nYour message is kept.` }
+      : problem;
   }
 
   private dropRetry(): void {
@@ -232,7 +242,7 @@ export class Transcript {
       );
     this.list.closeGroup();
     this.echoed = undefined;
-    if (result.problem) this.notice(result.outcome === "failed" ? "error" : "warning", result.problem);
+    if (result.problem) this.notice(result.outcome === "failed" ? "error" : "warning", this.reassuring(result.problem));
     const { receipt } = this;
     receipt.result = result;
     if (this.status.model?.local && result.steps > 0) receipt.local = { speed: this.progress.speed };
