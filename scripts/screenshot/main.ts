@@ -60,7 +60,7 @@ await using scratch = new Scratch({ files: FILES, git: true });
 // Inside the home folder, so that it shows as ~/shop.
 const project = join(scratch.home, "shop");
 renameSync(scratch.project, project);
-await using server = new ModelServer({ wire: agent.wire, untooled: "Fix the cart", script: script(agent, project) });
+await using server = new ModelServer({ wire: agent.wire, untooled: "Fix the cart", window: 65_536, lenient: true });
 const { homeFiles, env } = agent.setUp(server, [project]);
 writeFiles(scratch.home, homeFiles);
 
@@ -77,6 +77,9 @@ await using terminal = new Terminal([executable, ...flags], {
 await terminal.sees(/Ask|❯/);
 terminal.paste("fix the failing test");
 await terminal.sees("fix the failing test");
+// Not before: an agent may warm the server's cache while the prompt is typed.
+await Bun.sleep(1000);
+server.script.push(...script(agent, project));
 terminal.press("enter");
 await terminal.sees("passes");
 // Highlighting comes last.

@@ -63,6 +63,17 @@ test("a denial carries feedback to the model", async () => {
   expect(app.exists("made")).toBe(false);
 });
 
+test("feedback that esc cuts short moves to the prompt", async () => {
+  await using app = new App({ script: [TOUCH] });
+  const terminal = await openTerminal(app, ["go"]);
+  await terminal.asked(QUESTION);
+  terminal.press("up");
+  terminal.type("rather use");
+  terminal.press("esc");
+  await drafts(terminal, "> rather use");
+  expect(app.exists("made")).toBe(false);
+});
+
 test("typing at an approval begins a draft", async () => {
   await using app = new App({ script: [TOUCH] });
   const terminal = await openTerminal(app, ["go"]);

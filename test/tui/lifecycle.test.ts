@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test";
-import { call, chantoCommand, eventually, needs, stallAfter } from "../support/index.ts";
+import { call, chantoCommand, eventually, needs, SOURCE_COMMAND, stallAfter } from "../support/index.ts";
 import { openTerminal, terminalWith } from "../support/terminal.ts";
 import { App, drafts, IDLE, inBothModes } from "./modes.ts";
 
@@ -42,7 +42,9 @@ inBothModes((open, flags) => {
 
   test("a crash restores the terminal and says what happened", async () => {
     await using app = new App({ files: { "bomb.js": 'process.on("SIGUSR2", () => { throw new Error("Boom"); });' } });
-    const terminal = await open(app, [], { env: { BUN_OPTIONS: "--preload ./bomb.js" } });
+    // From the source, since the executable loads no outside code.
+    const terminal = terminalWith(app, [...SOURCE_COMMAND, ...flags], { env: { BUN_OPTIONS: "--preload ./bomb.js" } });
+    await terminal.sees(IDLE);
     terminal.process.kill("SIGUSR2");
     expect(await terminal.exited()).toBe(1);
     expect(terminal.modes).toEqual([]);

@@ -45,6 +45,16 @@ inBothModes((open, flags) => {
     expect(terminal.allLines.filter((line) => line.includes(IDLE))).toHaveLength(1);
   });
 
+  test("code gets its colours", async () => {
+    await using app = new App({ script: ["```ts\nconst answer = 42;\n```"] });
+    const terminal = await open(app, ["go"]);
+    await terminal.sees("const answer");
+    await terminal.until(() => {
+      const { column, row } = terminal.find("const answer");
+      return terminal.emulator.buffer.active.getLine(row)?.getCell(column)?.isFgRGB();
+    });
+  });
+
   test("ctrl+o shows folded output", async () => {
     await using app = new App({ script: [COUNT, "Counted."] });
     const terminal = await open(app, ["--allowedTools=Bash", "go"], { rows: 60 });
@@ -124,6 +134,9 @@ test("ctrl+f walks through the matches, those in folded output too", async () =>
   terminal.press("ctrl+f");
   terminal.type("117");
   await terminal.sees("Around 117");
+  const { column, row } = terminal.find("117 or");
+  const match = terminal.emulator.buffer.active.getLine(row)?.getCell(column);
+  expect([match?.isInverse() !== 0, match?.isFgRGB(), match?.isBgDefault()]).toEqual([true, true, true]);
   terminal.press("up");
   await terminal.sees(/ 116\n +117\n +118/);
   terminal.press("up");

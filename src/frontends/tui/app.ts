@@ -40,6 +40,7 @@ export class App implements Ui {
   /** Inline: the size that was last drawn for, and how many rows of the screen were finished output. */
   private drawn = { size: "", printedRows: 0 };
   private replayAt?: number;
+  private quitting = false;
 
   constructor(
     readonly session: Connection,
@@ -94,7 +95,10 @@ export class App implements Ui {
     this.ending.reject(error);
   }
 
+  /** Asked twice, it gives the terminal back without waiting for the session. */
   quit(): void {
+    if (this.quitting) this.ending.resolve();
+    this.quitting = true;
     this.controls.prompt.clear();
     this.flash("Saving…");
     this.session.client.send("close").catch((error: unknown) => this.crash(error));

@@ -86,8 +86,9 @@ export class Controls {
       if (key.stroke === "escape" || key.stroke === "?") return;
     }
     const focus = this.focus(key);
+    if (key.stroke === "ctrl+c" && focus === this.dialogs.dialog) this.arm("stopped", "ctrl+c again quits");
     const outcome = dispatch(key, focus, ui.keymap, {
-      contexts: ["Task", "Scroll", "Global"],
+      contexts: ui.screen.inline ? ["Task", "Global"] : ["Task", "Scroll", "Global"],
       actions: this.actions,
       command: (text) => prompt.command(text),
     });

@@ -1,4 +1,5 @@
 import type { Canvas } from "../../view/canvas.ts";
+import { phrase } from "../../view/format.ts";
 import { type Line, type Span, type Style, sliceSpans, spaces, spansText, spansWidth } from "../../view/line.ts";
 import type { ColorKey } from "../../view/theme/keys.ts";
 import { dotted, truncate } from "../../view/wrap.ts";
@@ -38,11 +39,15 @@ export function rule(width: number, fg: ColorKey, left?: Span, right?: Span): Li
   return { spans: [dashes(1), ...start, dashes(width - 2 - spansWidth([...start, ...end])), ...end, dashes(1)] };
 }
 
-/** Key hints on one row. Those that do not fit go whole, from the end. */
-export function hints(items: (string | false | undefined)[], width: number): Line {
-  const spans = items.flatMap((text): Span[] => (text ? [{ text, fg: "faint" }] : []));
-  while (spans.length > 1 && spansWidth(dotted(spans)) > width - 2) spans.pop();
-  return { spans: truncate([spaces(2), ...dotted(spans)], width) };
+/** Key hints, on as many rows as they need. None is split. */
+export function hints(items: (string | false | undefined)[], width: number, fg: ColorKey = "faint"): Line[] {
+  const rows: Span[][] = [];
+  for (const span of items.flatMap((text) => (text ? [phrase(text, { fg })] : []))) {
+    const row = rows.at(-1);
+    if (row && spansWidth(dotted([...row, span])) <= width - 2) row.push(span);
+    else rows.push([span]);
+  }
+  return rows.map((row) => ({ spans: truncate([spaces(2), ...dotted(row)], width) }));
 }
 
 /** Restyles the stretch of a line between two offsets into its text. */

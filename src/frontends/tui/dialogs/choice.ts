@@ -35,6 +35,7 @@ export class ChoiceDialog implements Dialog {
   private readonly own?: Choice["own"];
   private readonly pane?: Pane;
   private preview?: Pane;
+  private tallest?: number;
 
   readonly actions: Actions = {
     "select:accept": () => this.accept(),
@@ -75,6 +76,10 @@ export class ChoiceDialog implements Dialog {
     return this.own !== undefined && this.cursor.index === this.options.length;
   }
 
+  get written(): string | undefined {
+    return this.own && this.field.text.trim();
+  }
+
   contexts(): Context[] {
     return this.picker ? ["Select"] : ["Confirmation", "Select"];
   }
@@ -84,7 +89,8 @@ export class ChoiceDialog implements Dialog {
     const action = this.choice.actions?.find((one) => parseStroke(one.key) === key.stroke);
     if (action) this.answer({ ...this.selection(), action: action.id });
     else if (key.stroke === "tab" && this.choice.multiple) this.toggle();
-    else if (key.stroke === "ctrl+d" || (key.text && (this.picker || this.writing))) this.press(key);
+    else if ((key.stroke === "ctrl+d" && this.field.text) || (key.text && (this.picker || this.writing)))
+      this.press(key);
     else return false;
     return true;
   }
@@ -120,12 +126,12 @@ export class ChoiceDialog implements Dialog {
     const heading = titleLines(title, place, width);
     const countdown = deadline && `Denied in ${clock(deadline - Date.now() + 999)} if unanswered.`;
     const notes = [note, countdown].flatMap((text) => (text ? prose(text, width) : []));
-    const keys = focused && this.hintLine(width);
+    const keys = focused ? this.hintLines(width) : [];
     const view = this.options[this.cursor.index]?.preview;
     if (view !== this.preview?.view) this.preview = view && new Pane(view);
 
     // The choices are served first, less a few rows for each view; the views share what is left.
-    let room = rows - heading.length - notes.length - (keys ? 2 : 1);
+    let room = rows - heading.length - notes.length - keys.length - 1;
     const previews = options.some(({ preview }) => preview);
     const reserved = Math.min((this.pane ? 4 : 0) + (previews ? 6 : 0), Math.floor(room / 2));
     const { cursor, field, own } = this;
@@ -134,7 +140,8 @@ export class ChoiceDialog implements Dialog {
       ? pickerRows(list, canvas, Math.max(1, Math.min(PICKER_ROWS, options.length, room - reserved - 1)))
       : numberedRows(list, width, Math.max(1, room - reserved));
     room -= choices.lines.length;
-    const previewRows = previews ? Math.min(PREVIEW_ROWS, Math.floor(this.pane ? room / 2 : room) - 1) : 0;
+    const share = Math.floor(this.pane ? room / 2 : room) - 1;
+    const previewRows = previews ? Math.min(this.previewHeight(canvas), share) : 0;
     const body = this.pane?.render(canvas, room - (previewRows > 0 ? previewRows + 1 : 0));
     // A preview keeps one height, so that the list stands still under the cursor.
     const shown = this.preview?.render(canvas, previewRows) ?? [];
@@ -142,7 +149,16 @@ export class ChoiceDialog implements Dialog {
     return stack(heading, body, notes, !this.picker && BLANK, choices, preview, keys);
   }
 
-  private hintLine(width: number): Line | false {
+  /** Enough for the tallest preview. A long list is not measured. */
+  private previewHeight(canvas: Canvas): number {
+    const { options } = this.choice;
+    if (options.length > PICKER_ROWS) return PREVIEW_ROWS;
+    const plain = { ...canvas, highlighter: undefined };
+    this.tallest ??= Math.max(...options.map(({ preview }) => (preview ? new Pane(preview).lines(plain).length : 0)));
+    return Math.min(this.tallest, this.picker ? PREVIEW_ROWS : Number.POSITIVE_INFINITY);
+  }
+
+  private hintLines(width: number): Line[] {
     const { multiple, actions = [], hints: given } = this.choice;
     const usual = [
       multiple && `${this.picker ? "tab" : "space"} marks`,
@@ -150,8 +166,7 @@ export class ChoiceDialog implements Dialog {
       ...actions.map(({ key, label }) => `${key} ${label}`),
       "esc cancels",
     ];
-    const items = given ?? usual;
-    return items.some(Boolean) && hints(items, width);
+    return hints(given ?? usual, width);
   }
 
   private narrow(): void {

@@ -50,6 +50,9 @@ export class Dialogs {
     const { interactions } = this.ui.session;
     if (interactions.some(({ id }) => id === this.shown?.interaction.id)) return;
     const [interaction] = interactions;
+    // The question was dismissed or withdrawn, but the words typed into it stay.
+    const written = this.shown?.dialog.written;
+    if (written) this.prompt.restore([written]);
     this.shown = undefined;
     if (!interaction) return;
     const fromModel = "callId" in interaction && interaction.callId !== undefined;
@@ -67,6 +70,7 @@ export class Dialogs {
     this.ui.attempt(session.client.send("answer", { id, answer }));
     // It goes now, so that the keys which follow in the same read cannot reach it.
     session.interactions = session.interactions.filter((one) => one.id !== id);
+    if (typeof answer === "object" && answer && ("text" in answer || "feedback" in answer)) this.shown = undefined;
     this.sync();
     this.followingUp = true;
   }

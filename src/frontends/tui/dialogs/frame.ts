@@ -12,6 +12,8 @@ export interface Dialog extends Focus {
   /** At most `rows` rows. `focused` is false while keys go to the draft. */
   render(canvas: Canvas, rows: number, focused: boolean): Panel;
   scroll?(rows: number): void;
+  /** What the user has written here in their own words. */
+  readonly written?: string;
 }
 
 /** The question, with where it applies at the right, or below where that has no room. */
@@ -66,10 +68,8 @@ export class Pane {
     const room = this.rows - 1;
     this.top = clamp(this.top, 0, lines.length - room);
     const below = lines.length - this.top - room;
-    const { spans } = hints(
-      [below > 0 && `↓ ${plural(below, "more line")}`, this.top > 0 && `↑ ${this.top} above`, "pgup/pgdn scroll"],
-      canvas.width,
-    );
-    return [...lines.slice(this.top, this.top + room), { spans: spans.map((span) => ({ ...span, fg: "warning" })) }];
+    const unseen = [below > 0 && `↓ ${plural(below, "more line")}`, this.top > 0 && `↑ ${this.top} above`];
+    const note = hints([...unseen, "pgup/pgdn scroll"], canvas.width, "warning").slice(0, 1);
+    return [...lines.slice(this.top, this.top + room), ...note];
   }
 }

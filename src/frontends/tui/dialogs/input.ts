@@ -14,6 +14,7 @@ export class InputDialog implements Dialog {
     "chat:submit": () => this.enter(),
     "chat:cancel": () => this.answer(null),
     "app:interrupt": () => this.answer(null),
+    "app:exit": (key) => this.field.text !== "" && this.press(key),
     "chat:newline": () => void (this.question.multiline && this.field.insert("\n")),
     "chat:externalEditor": () => void (this.question.secret || this.ui.attempt(this.editElsewhere())),
     "history:previous": () => void this.field.moveRow(-1),

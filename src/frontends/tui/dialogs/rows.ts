@@ -63,7 +63,7 @@ export function pickerRows(state: ListState, { width }: Canvas, rows: number): P
     const room = Math.max(edge - spansWidth(left) - 2, Math.floor(edge / 2));
     return { spans: spread(left, truncate([phrase(option.detail ?? "", { fg: "dim" })], room), edge) };
   });
-  if (lines.length === 0) lines.push(hints(["Nothing matches"], width));
+  if (lines.length === 0) lines.push(...hints(["Nothing matches"], width));
   const place = options.length > rows ? `  ${cursor.index + 1}/${options.length}` : "";
   const ghost = (field.text ? "" : "Type to filter") + place;
   const filter = field.render({ lead: [{ text: "/ ", fg: focused ? "accent" : "faint" }], width, maxRows: 1, ghost });

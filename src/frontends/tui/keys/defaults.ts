@@ -1,6 +1,9 @@
 import type { Key } from "./key.ts";
 
-/** The keys that Chanto comes with, by context. Actions are named as in Claude Code where it has them. */
+/**
+ * The keys that Chanto comes with, by context. Actions are named as in Claude Code where it has them.
+ * Hints name an action's first key, so that is one which every terminal can send.
+ */
 export const DEFAULT_BINDINGS = {
   Global: {
     "ctrl+c": "app:interrupt",
@@ -28,11 +31,11 @@ export const DEFAULT_BINDINGS = {
   Chat: {
     enter: "chat:submit",
     "ctrl+x enter": "chat:queueSubmit",
-    "ctrl+enter": "chat:sendNow",
     "ctrl+x ctrl+s": "chat:sendNow",
+    "ctrl+enter": "chat:sendNow",
+    "ctrl+j": "chat:newline",
     "shift+enter": "chat:newline",
     "alt+enter": "chat:newline",
-    "ctrl+j": "chat:newline",
     escape: "chat:cancel",
     "shift+tab": "chat:cycleMode",
     "alt+p": "chat:modelPicker",

@@ -100,7 +100,8 @@ export class Completion {
   private offerCommands(): void {
     const describe = ({ name, aliases = [], summary }: CommandInfo): { names: string[]; more: string } => ({
       names: [name, ...aliases],
-      more: summary,
+      // Two or three letters are in nearly every summary.
+      more: this.word.length > 4 ? summary : "",
     });
     const found = matching(this.commands, this.word.slice(1), describe);
     this.offer(found.map(({ name, summary }) => ({ label: `/${name}`, detail: summary, text: `/${name} ` })));

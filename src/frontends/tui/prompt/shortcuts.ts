@@ -25,8 +25,8 @@ const SHORTCUTS: [Action | [typed: string], string][] = [
   ["app:interrupt", "clear; twice: quit"],
 ];
 const FULL_SCREEN_ONLY: unknown[] = ["transcript:search", "app:toggleMouse"];
-const KEY_COLUMNS = 13;
-const ITEM_COLUMNS = 33;
+const KEY_COLUMNS = 15;
+const ITEM_COLUMNS = 35;
 
 /** The `?` panel, with the keys as the user has bound them. */
 export function shortcutLines(keymap: Keymap, width: number, inline: boolean): Line[] {

@@ -14,11 +14,13 @@ function native(color: Color | undefined): RGBA | undefined {
 
 function chunk(span: Span, { color, colors }: Theme): TextChunk {
   const { text, bold, italic, inverse, link } = span;
+  const [fg, bg] = [native(span.fg && colors[span.fg]), native(span.bg && colors[span.bg])];
   return {
     __isChunk: true,
     text,
-    fg: native(span.fg && colors[span.fg]),
-    bg: native(span.bg && colors[span.bg]),
+    // OpenTUI swaps the colours of reversed text and has the terminal reverse them too, so one swap is undone here.
+    fg: inverse ? (bg ?? RGBA.defaultBackground()) : fg,
+    bg: inverse ? (fg ?? RGBA.defaultForeground()) : bg,
     attributes: createTextAttributes({
       bold,
       italic,

@@ -25,7 +25,10 @@ export class Scrollback {
     if (this.printed.length > 0) this.pending.push(BLANK);
     this.next = { block: skipped > 0 ? skipped : HEADER, row: 0 };
     if (skipped <= 0) return;
-    this.pending.push(...this.document.layout(HEADER).lines, hints(["Earlier output is left out", "/export"], width));
+    this.pending.push(
+      ...this.document.layout(HEADER).lines,
+      ...hints(["Earlier output is left out", "/export"], width),
+    );
   }
 
   /** ctrl+o. Returns false if nothing is folded. */
