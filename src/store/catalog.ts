@@ -63,8 +63,10 @@ export class Catalog {
 
   /** By id, by title (the newest, this project's first), or by a prefix of the id, which two may share. */
   matching(wanted: string, root: string): SavedSession[] {
+    const identified = this.get(wanted);
+    if (identified) return [identified];
     const titled = this.select("title = ? COLLATE NOCASE", [wanted]);
-    const exact = this.get(wanted) ?? titled.find((session) => session.root === root) ?? titled[0];
+    const exact = titled.find((session) => session.root === root) ?? titled[0];
     return exact ? [exact] : this.select("instr(id, lower(?)) = 1", [wanted], 2);
   }
 

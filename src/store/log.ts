@@ -25,14 +25,18 @@ export interface Digest {
   lastAnswer?: string;
 }
 
+const PREVIEW_CHARS = 300;
+
+export function previewOf(text: string): string {
+  return text.slice(0, PREVIEW_CHARS).toWellFormed();
+}
+
 interface Node {
   key: number;
   parent: number | null;
   id: string;
   kind: Entry["kind"];
 }
-
-const FIRST_PROMPT_CHARS = 300;
 
 /** One session's append-only tree of entries. Only the shape of the current branch is held in memory. */
 export class Log {
@@ -80,7 +84,7 @@ export class Log {
         insertEntry(db, ++key, parent, entry);
         added.push({ key, parent, id: entry.id, kind: entry.kind });
         parent = key;
-        if (entry.kind === "user") firstPrompt ??= typedText(entry).slice(0, FIRST_PROMPT_CHARS).toWellFormed();
+        if (entry.kind === "user") firstPrompt ??= previewOf(typedText(entry));
       }
       db.query("UPDATE sessions SET head = ?, updated = ?, first_prompt = ? WHERE key = ?").run(
         parent,
@@ -135,7 +139,8 @@ export class Log {
     const entries: Entry[] = [];
     let omitted = this.branch.length;
     for (let room = maxChars; room > 0 && omitted > 0; ) {
-      const body = this.body(this.branch[--omitted] as Node);
+      const node = this.branch[--omitted] as Node;
+      const body = this.connection.read((db) => bodyOf(db, node));
       room -= body?.length ?? 0;
       entries.push(...this.parse(body));
     }
@@ -225,13 +230,8 @@ export class Log {
   }
 
   private read(nodes: Node[]): Entry[] {
-    return nodes.flatMap((node) => this.parse(this.body(node)));
-  }
-
-  private body({ key }: Node): string | undefined {
-    return this.connection.read((db) =>
-      db.query<{ body: string }, [number]>("SELECT body FROM entries WHERE key = ?").get(key),
-    )?.body;
+    // One transaction takes the file's lock once, and not for each entry.
+    return this.connection.read((db) => db.transaction(() => nodes.flatMap((node) => this.parse(bodyOf(db, node))))());
   }
 
   private parse(body: string | undefined): Entry[] {
@@ -259,6 +259,10 @@ export class Log {
     this.key = this.connection.write((db) => insertSession(db, this.info));
     return this.key;
   }
+}
+
+function bodyOf(db: Database, { key }: Node): string | undefined {
+  return db.query<{ body: string }, [number]>("SELECT body FROM entries WHERE key = ?").get(key)?.body;
 }
 
 function insertSession(db: Database, { id, root, cwd, title, parentId, forkIndex }: SessionInfo): number {

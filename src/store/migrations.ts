@@ -45,4 +45,6 @@ export const MIGRATIONS: readonly string[] = [
      url TEXT NOT NULL,
      UNIQUE (session, url)
    );`,
+  `DROP INDEX sessions_by_project;
+   CREATE INDEX sessions_by_project ON sessions (root, updated);`,
 ];

@@ -158,3 +158,10 @@ test("/context lists what is large, and drops a result or a turn while the log k
   expect(JSON.stringify(await session.entries())).toContain("payload line");
   expect((await session.submit("/context drop 9")).outcome).toBe("failed");
 });
+
+test("a session goes by what was typed, and an unnamed fork by its last prompt", async () => {
+  await using app = new App({ files: { "a.txt": "attached" }, otherwise: "ok" });
+  await start(app, "try again", "-r", await start(app, "read @a.txt"), "--fork-session");
+  const rows = (await app.run(["sessions"])).stdout.trim().split("\n").slice(2);
+  expect(rows.map((row) => row.split(/ {2,}/)[1])).toEqual(["read @a.txt", "└ try again"]);
+});

@@ -100,3 +100,20 @@ test("import-session reads a transcript with a BOM, CRLF, results out of order a
   await app.print("next", "-r", stdout.trim().split(" ").at(-1));
   expect(app.server.requests[0].results[1].text).toContain("# Shop");
 });
+
+test("a prompt sent during a turn comes along, as does the step that an automatic compaction spared", async () => {
+  await using app = new App({ script: ["ok"] });
+  const { id } = saveAsClaude(app, "steered");
+  const session = await app.open({ resume: id });
+  expect((await session.entries()).filter(({ kind }) => kind === "user")).toMatchObject([
+    { content: [{ text: "Run the slow check" }] },
+    { content: [{ text: "Also mind the walrus" }], midTurn: true },
+  ]);
+  await session.submit("next");
+  expect(said(app.server.requests.at(-1)).slice(1)).toEqual([
+    ["assistant", "", "Bash"],
+    ["tool", "again"],
+    ["assistant", "Checked."],
+    ["user", "next"],
+  ]);
+});

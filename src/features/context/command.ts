@@ -35,8 +35,9 @@ async function showContext({ agent, turn, show }: CommandContext): Promise<void>
   const rows = [...parts, ["Free", Math.max(0, window - used)] as const].map(([part, tokens]) => [
     part,
     tokenCount(tokens),
-    percent(tokens, window),
-    (part === "Free" ? "░" : "█").repeat(Math.ceil(BAR_COLUMNS * Math.min(1, tokens / window))),
+    tokens > 0 && tokens < window / 100 ? "<1%" : percent(tokens, window),
+    (part === "Free" ? "░" : "█").repeat(Math.round(BAR_COLUMNS * Math.min(1, tokens / window))) ||
+      (tokens > 0 ? "▏" : ""),
   ]);
   const title = `${tokenCount(used)} of ${tokenCount(window)} tokens · ${limit ? `compacts at ${tokenCount(limit)}` : "compaction is off"}`;
   const views: View[] = [{ kind: "table", title, rows }];

@@ -1,10 +1,11 @@
 import type { Config } from "../../config/config.ts";
 import { oneLine } from "../../platform/text.ts";
+import { textOf } from "../../protocol/content.ts";
 import { type Entry, type State, typedText } from "../../protocol/entry.ts";
 import { mapStrings } from "../../protocol/json.ts";
 import type { Portable } from "../../protocol/portable.ts";
 import { Failure } from "../../protocol/problem.ts";
-import type { Log, SessionInfo } from "../../store/log.ts";
+import { type Log, previewOf, type SessionInfo } from "../../store/log.ts";
 import type { Store } from "../../store/store.ts";
 import { choiceNearby } from "../models/choice.ts";
 import { Secrets } from "../secrets/secrets.ts";
@@ -62,5 +63,11 @@ function save(
   const log = store.create({ id, root, cwd, title });
   log.extend(entries);
   log.adoptRequests(portable.requests);
+  const lastPrompt = entries.findLast((entry) => entry.kind === "user");
+  const lastAnswer = entries.findLast((entry) => entry.kind === "assistant");
+  log.describe({
+    lastPrompt: lastPrompt && previewOf(typedText(lastPrompt)),
+    lastAnswer: lastAnswer && previewOf(textOf(lastAnswer.content)),
+  });
   return log;
 }

@@ -3,9 +3,9 @@ import { textOf, toBlocks } from "../../protocol/content.ts";
 import { typedText } from "../../protocol/entry.ts";
 import { Failure } from "../../protocol/problem.ts";
 import type { Feature } from "../../session/feature.ts";
+import { previewOf } from "../../store/log.ts";
 
 const PULL_REQUEST_URL = /https:\/\/[\w.:-]+\/[\w./-]{1,300}?\/(?:pull|-\/merge_requests|pull-requests)\/\d+/g;
-const PREVIEW_CHARS = 300;
 
 export const sessionsFeature: Feature = {
   commands: async () => (await import("./commands.ts")).commands,
@@ -43,8 +43,8 @@ export const sessionsFeature: Feature = {
     if (!prompt) return;
     agent.log.describe({
       branch: currentBranch(agent.runtime.config.root) ?? null,
-      lastPrompt: typedText(prompt).slice(0, PREVIEW_CHARS).toWellFormed(),
-      lastAnswer: text.slice(0, PREVIEW_CHARS).toWellFormed(),
+      lastPrompt: previewOf(typedText(prompt)),
+      lastAnswer: previewOf(text),
     });
   },
 };

@@ -13,8 +13,11 @@ export interface Row {
   depth: number;
 }
 
-export function titleOf({ title, firstPrompt }: Resumable): string {
-  return oneLine(title ?? firstPrompt ?? "", TITLE_COLUMNS) || "Untitled";
+/** A fork starts as its parent did, so without a name it goes by its last prompt. */
+export function titleOf(session: Resumable): string {
+  const { title, parentId, firstPrompt } = session;
+  const own = parentId === null ? undefined : digestOf(session).lastPrompt;
+  return oneLine(title ?? own ?? firstPrompt ?? "", TITLE_COLUMNS) || "Untitled";
 }
 
 /** Puts forks under their parents, given sessions newest first. A family stands where its newest member would. */
@@ -51,7 +54,7 @@ function facts(session: Resumable, { branch, filesChanged }: Digest): string[] {
   ];
 }
 
-export function sessionOption({ session, depth }: Row): SelectOption {
+export function sessionOption({ session, depth }: Row, openId: string): SelectOption {
   const digest = digestOf(session);
   const views: View[] = [
     { kind: "text", text: `> ${digest.lastPrompt ?? session.firstPrompt}` },
@@ -60,7 +63,7 @@ export function sessionOption({ session, depth }: Row): SelectOption {
   return {
     value: session.id,
     label: titleOf(session),
-    detail: facts(session, digest).filter(Boolean).join(" · "),
+    detail: [...facts(session, digest), session.id === openId && "open"].filter(Boolean).join(" · "),
     keywords: `${session.id} ${session.title ?? ""} ${session.firstPrompt} ${"file" in session ? "Claude Code" : ""}`,
     preview: { kind: "group", views },
     depth,

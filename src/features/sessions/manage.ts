@@ -1,4 +1,5 @@
 import { Failure } from "../../protocol/problem.ts";
+import type { View } from "../../protocol/view.ts";
 import type { CommandContext } from "../../session/command.ts";
 import type { Listing, SavedSession } from "../../store/catalog.ts";
 import { listClaude } from "../import/claude/saved.ts";
@@ -6,6 +7,9 @@ import { asTree, SHORT_ID, sessionOption, sessionTable, titleOf } from "./listin
 import { openSaved, type Resumable } from "./resumable.ts";
 
 const ROWS_PRINTED = 200;
+const ROWS_OFFERED = 1000;
+
+const OLDER_LEFT_OUT: View = { kind: "text", text: "These are the newest. /resume <words> searches all.", tone: "dim" };
 
 function noneFound({ search }: Listing): string {
   return search ? "No session here matches." : "This project has no saved sessions.";
@@ -70,12 +74,15 @@ export async function pickSession(context: CommandContext, listing: Listing): Pr
   let filter = "";
   let initial: string | undefined;
   for (;;) {
-    const everything = listAll(context, { ...listing, archived: true });
+    const everything = listAll(context, { ...listing, archived: true, limit: ROWS_OFFERED });
     if (everything.length === 0) return show(noneFound(listing));
     const answer = await ask({
       kind: "select",
       title: listing.search ? `Sessions that mention "${listing.search}"` : "Resume a session",
-      options: asTree(everything.filter((saved) => archived || !saved.archived)).map(sessionOption),
+      view: everything.length >= ROWS_OFFERED ? OLDER_LEFT_OUT : undefined,
+      options: asTree(everything.filter((saved) => archived || !saved.archived)).map((row) =>
+        sessionOption(row, session.agent.log.info.id),
+      ),
       filter,
       initial,
       actions: [

@@ -3,7 +3,7 @@ import { isObject } from "../../../protocol/json.ts";
 import { PORTABLE_FORMAT, PORTABLE_VERSION, type Portable, type PortableEntry } from "../../../protocol/portable.ts";
 import type { ChargedRequest } from "../../../protocol/usage.ts";
 import { type Answer, toResult } from "./results.ts";
-import { type Block, blocksOf, type Row, spoken, titleIn, typedCommand } from "./rows.ts";
+import { type Block, blocksOf, queuedText, type Row, spoken, titleIn, typedCommand } from "./rows.ts";
 
 /** The model named in the rows that Claude Code writes itself, such as its error messages. */
 const NO_MODEL = "<synthetic>";
@@ -44,18 +44,22 @@ export function fromClaude(rows: Row[]): Portable {
   }
 
   const chain = chainOf(linked);
+  let preserved: string[] = [];
   for (const [index, row] of chain.entries()) {
     const parts = row.type === "assistant" && replies.get(replyKey(row));
     if (parts) {
       replies.delete(replyKey(row));
       addReply(parts);
     }
-    if (row.type !== "user") continue;
+    if (row.subtype === "compact_boundary") preserved = row.compactMetadata?.preservedMessages?.uuids ?? [];
     const id = `${row.uuid}`;
+    const queued = queuedText(row);
+    if (queued.trim()) add({ kind: "user", id, content: toBlocks(queued), midTurn: true }, [row]);
+    if (row.type !== "user") continue;
     const text = spoken(blocksOf(row));
     if (row.isCompactSummary) {
-      const preserved = chain[index - 1]?.compactMetadata?.preservedMessages?.uuids ?? [];
       add({ kind: "compaction", id, summary: text, kept: preserved.flatMap((uuid) => entryOf.get(uuid) ?? []) }, []);
+      preserved = [];
     } else if (!row.isMeta) {
       // A command that went to the model is followed by the prompt that it stands for. Any other is left out.
       const shown = typedCommand(text);

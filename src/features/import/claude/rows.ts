@@ -33,6 +33,7 @@ const rowSchema = z.object({
   isMeta: z.boolean().nullish(),
   isCompactSummary: z.boolean().nullish(),
   toolUseResult: z.unknown().optional(),
+  attachment: z.object({ type: word, commandMode: word, prompt: z.unknown().optional() }).nullish(),
   compactMetadata: z.object({ preservedMessages: z.object({ uuids: z.array(z.string()) }).nullish() }).nullish(),
   message: z
     .object({
@@ -92,9 +93,18 @@ export function spoken(blocks: Block[]): string {
     .join("\n");
 }
 
-export function resultText({ content }: Block): string {
+function textIn(content: unknown): string {
   const parsed = contentSchema.safeParse(content).data ?? "";
-  const text = typeof parsed === "string" ? parsed : spoken(parsed);
+  return typeof parsed === "string" ? parsed : spoken(parsed);
+}
+
+/** What the user typed while a turn was running, which is saved as an attachment. */
+export function queuedText({ attachment }: Row): string {
+  return attachment?.type === "queued_command" && attachment.commandMode === "prompt" ? textIn(attachment.prompt) : "";
+}
+
+export function resultText({ content }: Block): string {
+  const text = textIn(content);
   const added = text.trimEnd().endsWith("</system-reminder>") ? text.lastIndexOf("<system-reminder>") : -1;
   return added > 0 ? text.slice(0, added).trimEnd() : text;
 }

@@ -4,7 +4,7 @@ import { namesIn, targetStatOf } from "../../../platform/disk.ts";
 import { claudeHome } from "../../../platform/homes.ts";
 import { projectRoot } from "../../../platform/paths.ts";
 import type { Catalog, Listed } from "../../../store/catalog.ts";
-import type { Digest } from "../../../store/log.ts";
+import { type Digest, previewOf } from "../../../store/log.ts";
 import { blocksOf, parseRows, type Row, spoken, titleIn, typedCommand } from "./rows.ts";
 
 /** A conversation that Claude Code saved and Chanto has not taken over. */
@@ -25,7 +25,6 @@ const SLUG_CHARS = 200;
 /** How much of each end of a file is read. The second size is for when the first shows no prompt. */
 const WINDOWS = [32 * 1024, 1024 * 1024];
 const MOST_LISTED = 200;
-const PREVIEW_CHARS = 300;
 
 /** This project's newest conversations. Each word of `search` must be in what a list shows of one. */
 export function listClaude(catalog: Catalog, root: string, search = ""): ClaudeSession[] {
@@ -75,14 +74,18 @@ function describe({ id, file, size, updated }: Candidate): ClaudeSession[] {
     const rows = rowsAtEnds(file, size, window);
     const said = (row: Row): string => (row.isMeta || row.isCompactSummary ? "" : spoken(blocksOf(row)));
     const texts = (type: string): string[] => rows.flatMap((row) => (row.type === type && said(row)) || []);
-    const lastPrompt = rows.findLast((row) => row.lastPrompt)?.lastPrompt?.slice(0, PREVIEW_CHARS);
+    const lastPrompt = rows.findLast((row) => row.lastPrompt)?.lastPrompt;
     const firstPrompt = texts("user").find((text) => !typedCommand(text)) ?? lastPrompt;
     // The folder's name does not tell a/b from a-b.
     const cwd = rows.find((row) => row.cwd)?.cwd;
     if (!firstPrompt || !cwd) continue;
     const branch = rows.findLast((row) => row.gitBranch)?.gitBranch;
-    const digest: Digest = { branch, lastPrompt, lastAnswer: texts("assistant").at(-1)?.slice(0, PREVIEW_CHARS) };
-    const heading = { id, title: titleIn(rows) ?? null, firstPrompt: firstPrompt.slice(0, PREVIEW_CHARS) };
+    const digest: Digest = {
+      branch,
+      lastPrompt: previewOf(lastPrompt ?? firstPrompt),
+      lastAnswer: previewOf(texts("assistant").at(-1) ?? ""),
+    };
+    const heading = { id, title: titleIn(rows) ?? null, firstPrompt: previewOf(firstPrompt) };
     const place = { file, cwd, root: projectRoot(cwd) };
     return [{ ...heading, ...place, parentId: null, archived: 0, updated, digest: JSON.stringify(digest) }];
   }
