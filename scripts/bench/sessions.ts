@@ -1,51 +1,17 @@
 /** Times dist/chanto on very many and very large sessions. Usage: bun scripts/bench/sessions.ts [list] [resume] [share] */
 
-import { toBlocks } from "../../src/protocol/content.ts";
-import { type Entry, type EntryBody, unrunResult } from "../../src/protocol/entry.ts";
-import { Store } from "../../src/store/store.ts";
 import { Terminal } from "../../test/support/terminal.ts";
 import { buildIfStale, EXECUTABLE } from "../build.ts";
 import { chanto } from "./agents.ts";
 import { Lane } from "./lane.ts";
 
 const RUNS = 5;
-const SESSIONS = 10_000;
-const OUTPUT = "const total = items.reduce((sum, item) => sum + item.price, 0);\n".repeat(150);
-/** About what `exchange` stores. */
-const EXCHANGE_BYTES = 10_900;
 
-const stamped = <Body extends EntryBody>(body: Body) => ({ ...body, id: crypto.randomUUID(), time: Date.now() });
-
-function exchange(number: number, output = OUTPUT): Entry[] {
-  const call = { type: "call", id: `call_${number}`, name: "Read", input: { file_path: `${number}.ts` } } as const;
-  const reply = { kind: "assistant", model: "openai/scripted", stop: "end" } as const;
-  return [
-    stamped({ kind: "user", content: toBlocks(`Fix the discount in module${number}x`) }),
-    stamped({ ...reply, content: [call] }),
-    stamped({ ...unrunResult(call, "ok", output), category: "read" }),
-    stamped({ ...reply, content: [{ type: "text", text: `The **total** in module${number}x is right now.` }] }),
-  ];
-}
-
-/** A lane whose store holds these sessions. */
-function laneWith(sessions: Iterable<Entry[]>): Lane {
+/** A lane that holds this many small sessions, or one of this many megabytes. */
+async function laneWith(shape: "many" | "long" | "compacted", size: number): Promise<Lane> {
   const lane = new Lane({ ...chanto, executable: EXECUTABLE });
-  // Bun reads HOME only at start-up, so entering the lane would not be enough to keep out of the real home.
-  lane.env.CHANTO_HOME = lane.chantoHome;
-  using _ = lane.enter();
-  const store = new Store(false);
-  for (const entries of sessions) {
-    const log = store.create({ root: lane.project, cwd: lane.project });
-    log.extend(entries);
-    log.describe({ branch: "main", lastPrompt: "Fix the discount", lastAnswer: OUTPUT.slice(0, 300) });
-    log.release();
-  }
-  store.close();
+  await lane.execute([process.execPath, `${import.meta.dir}/seed.ts`, shape, String(size)]);
   return lane;
-}
-
-function longSession(megabytes: number): Entry[] {
-  return Array.from({ length: (megabytes * 1e6) / EXCHANGE_BYTES }, (_, number) => exchange(number)).flat();
 }
 
 async function report(label: string, sample: () => Promise<number>, runs = RUNS): Promise<void> {
@@ -74,9 +40,9 @@ async function timeOnScreen(lane: Lane, args: string[], text: string, command?: 
 
 const WORKLOADS: Record<string, () => Promise<void>> = {
   async list() {
-    await using empty = laneWith([exchange(0)]);
+    await using empty = await laneWith("many", 1);
     await report("`chanto sessions`, one session", () => timeOf(empty, "sessions"));
-    await using lane = laneWith(Array.from({ length: SESSIONS }, (_, number) => exchange(number, "ok")));
+    await using lane = await laneWith("many", 10_000);
     await report("The same, 10,000 sessions", () => timeOf(lane, "sessions"));
     await report("Searching them for a rare word", () => timeOf(lane, "sessions", "--search", "module77x"));
     await report("For words in all of them", () => timeOf(lane, "sessions", "--search", "total right"));
@@ -84,12 +50,11 @@ const WORKLOADS: Record<string, () => Promise<void>> = {
   },
 
   async resume() {
-    const compaction = stamped({ kind: "compaction", trigger: "auto", summary: "", tokensBefore: 0, messages: [] });
-    for (const [label, middle] of [
-      ["compacted near its end", [compaction]],
-      ["never compacted", []],
+    for (const [label, shape] of [
+      ["compacted near its end", "compacted"],
+      ["never compacted", "long"],
     ] as const) {
-      await using lane = laneWith([[...longSession(100), ...middle, ...exchange(-1)]]);
+      await using lane = await laneWith(shape, 100);
       await report(`100 MB, ${label}: to the TUI's last answer`, () => timeOnScreen(lane, ["-c"], "module-1x is"));
       await report("The same: to the first request", async () => {
         const startedAt = performance.now();
@@ -116,7 +81,7 @@ const WORKLOADS: Record<string, () => Promise<void>> = {
 
   async share() {
     for (const megabytes of [1, 10, 100]) {
-      await using lane = laneWith([longSession(megabytes)]);
+      await using lane = await laneWith("long", megabytes);
       const page = (await lane.execute([EXECUTABLE, "share"])).output.trim();
       await report(`Sharing ${megabytes} MB`, () => timeOf(lane, "share"), 1);
       await report("Importing that page", () => timeOf(lane, "import-session", page), 1);

@@ -1,0 +1,43 @@
+/** Saves made-up sessions for the current folder. sessions.ts runs it as a process with a scratch home. */
+import { toBlocks } from "../../src/protocol/content.ts";
+import { type Entry, type EntryBody, unrunResult } from "../../src/protocol/entry.ts";
+import { Store } from "../../src/store/store.ts";
+
+const OUTPUT = "const total = items.reduce((sum, item) => sum + item.price, 0);\n".repeat(150);
+/** About what `exchange` stores. */
+const EXCHANGE_BYTES = 10_900;
+
+const stamped = <Body extends EntryBody>(body: Body) => ({ ...body, id: crypto.randomUUID(), time: Date.now() });
+
+function exchange(number: number, output = OUTPUT): Entry[] {
+  const call = { type: "call", id: `call_${number}`, name: "Read", input: { file_path: `${number}.ts` } } as const;
+  const reply = { kind: "assistant", model: "openai/scripted", stop: "end" } as const;
+  return [
+    stamped({ kind: "user", content: toBlocks(`Fix the discount in module${number}x`) }),
+    stamped({ ...reply, content: [call] }),
+    stamped({ ...unrunResult(call, "ok", output), category: "read" }),
+    stamped({ ...reply, content: [{ type: "text", text: `The **total** in module${number}x is right now.` }] }),
+  ];
+}
+
+function longSession(megabytes: number): Entry[] {
+  return Array.from({ length: (megabytes * 1e6) / EXCHANGE_BYTES }, (_, number) => exchange(number)).flat();
+}
+
+const compaction = stamped({ kind: "compaction", trigger: "auto", summary: "", tokensBefore: 0, messages: [] });
+
+const SHAPES: Record<string, (size: number) => Entry[][]> = {
+  many: (count) => Array.from({ length: count }, (_, number) => exchange(number, "ok")),
+  long: (megabytes) => [[...longSession(megabytes), ...exchange(-1)]],
+  compacted: (megabytes) => [[...longSession(megabytes), compaction, ...exchange(-1)]],
+};
+
+const [shape = "", size] = process.argv.slice(2);
+const store = new Store(false);
+for (const entries of SHAPES[shape]?.(Number(size)) ?? []) {
+  const log = store.create({ root: process.cwd(), cwd: process.cwd() });
+  log.extend(entries);
+  log.describe({ branch: "main", lastPrompt: "Fix the discount", lastAnswer: OUTPUT.slice(0, 300) });
+  log.release();
+}
+store.close();
