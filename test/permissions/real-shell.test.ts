@@ -4,7 +4,7 @@ import { isReadOnlyCommand } from "../../src/permissions/shell/read-only.ts";
 import { quote } from "../../src/workspace/shell/quote.ts";
 import { needs, Random, Scratch, writeFiles } from "../support/index.ts";
 
-const SCRIPTS = Number(process.env.CHANTO_TEST_SCRIPTS ?? 600);
+const SCRIPTS = 600;
 const STAND_INS = ["alpha", "beta", "gamma", "delta"];
 const STRAY = [
   "'",
@@ -50,7 +50,7 @@ class Composer {
   }
 
   private program(): string {
-    if (this.random.chance(0.55)) return this.random.pick(["echo", "true", "printf %s", ":"]);
+    if (this.random.chance(0.4)) return this.random.pick(["echo", "true", "printf %s", ":"]);
     const name = this.random.pick(STAND_INS);
     const [head, tail] = [name.slice(0, 2), name.slice(2)];
     return this.random.pick([

@@ -158,6 +158,7 @@ describe("deny and ask rules for commands", () => {
       "$(echo git) push",
       "git $X",
       "echo git push | sh",
+      "{git push;ls}",
       "echo push | xargs git",
       "git -c alias.p=push p",
     );

@@ -61,6 +61,7 @@ export function runProgram(invocation: Invocation, scope: Scope, host: Host): Fo
   host.analysis.commands.push(command);
   if (!program.known || program.matched || (!shadow && /[*?]|\[./.test(program.value)))
     host.doubt("the program's name is computed", true);
+  if (program.value.startsWith("{") && program.value !== "{}") host.doubt("zsh would read its braces as a group", true);
   if (unusual.some((setting) => setting.args.some(({ known }) => !known))) command.computed = true;
 
   const runInner = (inner: Arg[], more: Partial<Invocation>, within = scope): Found | undefined =>
