@@ -6,7 +6,7 @@ import type { ModelChoice, ModelRequest } from "../protocol/model.ts";
 import { addSpend, NO_SPEND, spendOf, type Usage } from "../protocol/usage.ts";
 import type { Log } from "../store/log.ts";
 import { Context } from "./context.ts";
-import type { Policy } from "./policy.ts";
+import type { Milestone, Policy } from "./policy.ts";
 import { buildPrefix, type Prefix } from "./prefix.ts";
 import type { Runtime } from "./runtime.ts";
 import { Services } from "./services.ts";
@@ -115,9 +115,13 @@ export class Agent {
   }
 
   /** Tells the policies of a milestone. Resolves to the first objection, if any. */
-  async announce(name: string, data: JsonObject): Promise<string | undefined> {
+  async announce(
+    name: string,
+    data: JsonObject,
+    more: Pick<Milestone, "signal" | "reply"> = {},
+  ): Promise<string | undefined> {
     for (const policy of this.policies) {
-      const objection = await policy.milestone?.({ name, data }, this);
+      const objection = await policy.milestone?.({ name, data, ...more }, this);
       if (objection !== undefined) return objection;
     }
     return undefined;

@@ -41,6 +41,9 @@ export class Stopped extends Failure {}
 export interface Milestone {
   name: string;
   data: JsonObject;
+  signal?: AbortSignal;
+  /** Given by an announcer that wants answers, such as a hook's `worktreePath`. Those who answer add to it. */
+  reply?: JsonObject;
 }
 
 type Maybe<T> = T | undefined | Promise<T | undefined>;
@@ -56,6 +59,8 @@ export interface Policy {
   brief?(agent: Agent): Done;
   beforePrompt?(prompt: Prompt, turn: Turn): Done;
   beforeStep?(turn: Turn): Done;
+  /** Holds back a reply's text from the screen, to say what is shown in its place. */
+  presenter?(turn: Turn): ((text: string) => Promise<string | undefined>) | undefined;
   /** May revise the call, advise on it, or throw `Denied`. */
   beforeCall?(call: Call, turn: Turn): Done;
   /** Throws `Denied` unless `access` may go ahead. */

@@ -334,6 +334,22 @@ const settings: Flag[] = [
     summary: "Define agents by name, each with a description and a prompt",
     apply: field("agents", agentTable),
   },
+  { names: ["init"], summary: "Run the Setup hooks first", apply: field("setup", () => "init") },
+  {
+    names: ["init-only"],
+    summary: "Run the Setup and SessionStart hooks, then quit",
+    apply: ({ launch }) => Object.assign(launch, { setup: "init", initOnly: true }),
+  },
+  {
+    names: ["maintenance"],
+    summary: "Run the Setup hooks for maintenance first",
+    apply: field("setup", () => "maintenance"),
+  },
+  {
+    names: ["no-lessons"],
+    summary: "Collect no evidence for lessons",
+    apply: (plan) => override(plan, "learning.enabled", false),
+  },
   {
     names: ["bare"],
     summary: "Load no instruction files or extensions; offer Bash, Read and Edit",

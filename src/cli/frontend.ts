@@ -26,10 +26,20 @@ export async function chooseFrontend(plan: Plan): Promise<{ frontend: Frontend; 
       launch: { ...launch, frontend: "plain", attends: isatty(0) ? EVERY_QUESTION : ["input"] },
     };
   }
+  if (launch.initOnly) return { frontend: startAndQuit, launch: { ...launch, frontend: "print", attends: [] } };
   const name = plan.frontend ?? (await impliedFrontend(launch));
   const attends = name !== "print" && isatty(0) ? EVERY_QUESTION : [];
   return { frontend: await FRONTENDS[name](), launch: { ...launch, frontend: name, attends } };
 }
+
+const startAndQuit: Frontend = async (host, launch) => {
+  const { noteEvent } = await import("../frontends/print/notes.ts");
+  const client = await host.open(launch);
+  client.subscribe(0, (event) => noteEvent(event, false));
+  await client.send("start");
+  await client.send("close");
+  return 0;
+};
 
 async function impliedFrontend(launch: Launch): Promise<FrontendName> {
   if (launch.outputFormat || launch.jsonSchema || !isatty(0) || !isatty(1)) return "print";

@@ -9,7 +9,7 @@ import { readLayer, type Source } from "./sources.ts";
 import { splitByTrust, trustsFilesOf, withinProjectLimits } from "./trust.ts";
 
 /** Settings that `--safe-mode` does without. */
-const CUSTOMIZATIONS = [["status_line"], ["output_style"]];
+const CUSTOMIZATIONS = [["status_line"], ["output_style"], ["hooks"]];
 
 export function isProjects({ scope }: Source): boolean {
   return scope === "project" || scope === "local";

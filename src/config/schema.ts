@@ -3,6 +3,8 @@ import { agentSettings } from "./schema/agent.ts";
 import { extensionSettings } from "./schema/extensions.ts";
 import { generalSettings } from "./schema/general.ts";
 import { historySettings } from "./schema/history.ts";
+import { hookSettings } from "./schema/hooks.ts";
+import { memorySettings } from "./schema/memory.ts";
 import { modelSettings } from "./schema/models.ts";
 import { permissionSettings } from "./schema/permissions.ts";
 import { shellSettings } from "./schema/shell.ts";
@@ -17,6 +19,8 @@ export const settingsSchema = z.strictObject({
   ...permissionSettings,
   ...historySettings,
   ...extensionSettings,
+  ...hookSettings,
+  ...memorySettings,
   ...terminalSettings,
   ...generalSettings,
 });

@@ -28,6 +28,18 @@ export type EventBody =
   /** What a wait is for, where no other event says so. `null` ends it. */
   | { type: "activity"; text: string | null; fraction?: number }
   | ({ type: "notice"; level: "info" | "warning" | "error" } & Problem)
+  /** `name` is the event and what its matcher tests, as in "PreToolUse:Bash". */
+  | { type: "hook-start"; id: string; event: string; name: string }
+  | {
+      type: "hook-end";
+      id: string;
+      event: string;
+      name: string;
+      stdout: string;
+      stderr: string;
+      exitCode?: number;
+      outcome: "success" | "error" | "cancelled";
+    }
   | { type: "view"; view: View }
   | { type: "status"; change: Partial<Status> }
   | { type: "queue"; queued: Submission[] }

@@ -64,6 +64,11 @@ export interface Launch {
   /** The driving program's MCP servers, as in `.mcp.json`. One of type "sdk" runs inside that program. */
   clientMcpServers?: Record<string, JsonObject>;
 
+  /** Fire the Setup hooks as the session starts, with this trigger. */
+  setup?: "init" | "maintenance";
+  /** Quit once the session has started. */
+  initOnly?: boolean;
+
   trust?: boolean;
   /** Who answers approvals in print mode: "stdio" for the driving program, or an MCP tool's name. */
   permissionPromptTool?: string;

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { codexHome } from "../../platform/homes.ts";
 import { isObject, type JsonObject } from "../../protocol/json.ts";
-import { mapValues, valueAt } from "../merge.ts";
+import { mapValues, valueAt, withoutKey } from "../merge.ts";
 import { readTable } from "../read.ts";
 import { type Mapping, translate } from "./mapping.ts";
 
@@ -13,6 +13,8 @@ const PROVIDER_MAPPINGS: readonly Mapping[] = [
 ];
 
 export const CODEX_MAPPINGS: readonly Mapping[] = [
+  // `hooks.state` is Codex's own bookkeeping, not an event.
+  ["hooks", "hooks", (all) => (isObject(all) ? withoutKey(all, ["state"]) : all)],
   ["model_providers", "providers", (all) => (isObject(all) ? mapValues(all, provider) : all)],
 ];
 
@@ -22,6 +24,15 @@ export function fromCodex(config: JsonObject): JsonObject {
 
 function provider(theirs: unknown): unknown {
   return isObject(theirs) ? translate({ wire_api: "responses", ...theirs }, PROVIDER_MAPPINGS) : theirs;
+}
+
+export function codexRunsHooks(): boolean {
+  try {
+    return valueAt(readTable(join(codexHome(), "config.toml")), ["features", "hooks"]) !== false;
+  } catch {
+    // A broken file has been reported with the other imports.
+    return true;
+  }
 }
 
 export function codexTrusts(root: string): boolean {
