@@ -11,6 +11,7 @@ import { grants } from "./grants.ts";
 import { enterMode, modeMemory } from "./mode.ts";
 import { noteRefusal, stoppedTurns } from "./refusals.ts";
 import { saveRules } from "./saved.ts";
+import { applyUpdates } from "./updates.ts";
 
 export interface Doubted extends Verdict {
   /** Deny the call if nobody has answered in this time. */
@@ -34,18 +35,19 @@ export async function askUser(
     throw refusal(turn, answer, unapproved(verdict, "Nobody is here to approve it."));
   }
   if (answer.decision === "always" && permission.always) applyAlways(turn, permission.always);
+  await applyUpdates(turn.agent, answer.updates);
   call.amended = permission.amendable && answer.amended;
   return answer.input && withOriginals(answer.input, permission.input, call.input);
 }
 
 /** What a denial tells the model. One that says nothing of what to do instead also ends the turn. */
-export function refusal(turn: Turn, { feedback, interrupt }: PermissionAnswer, unattended: Denied): Denied {
+export function refusal(turn: Turn, { feedback, verbatim, interrupt }: PermissionAnswer, unattended: Denied): Denied {
   const attended = turn.agent.runtime.attends("permission");
   if (interrupt || (attended && !feedback)) {
     turn.finished = true;
     stoppedTurns.add(turn);
   }
-  if (feedback) return new Denied(`The user denied this call, and said: ${feedback}`);
+  if (feedback) return new Denied(verbatim ? feedback : `The user denied this call, and said: ${feedback}`);
   return attended ? new Denied("The user denied this call. Wait for what they say next.") : unattended;
 }
 

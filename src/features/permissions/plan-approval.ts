@@ -4,6 +4,7 @@ import type { ToolContext, ToolOutput } from "../../agent/tool.ts";
 import { Failure } from "../../protocol/problem.ts";
 import { refusal } from "./approval.ts";
 import { enterMode, modeMemory } from "./mode.ts";
+import { applyUpdates } from "./updates.ts";
 
 export async function approvePlan(proposed: string, { agent, turn, callId }: ToolContext): Promise<ToolOutput> {
   const { runtime } = agent;
@@ -30,6 +31,7 @@ export async function approvePlan(proposed: string, { agent, turn, callId }: Too
   }
   const before = runtime.use(modeMemory).beforePlan ?? "default";
   enterMode(agent, answer.decision === "always" ? "acceptEdits" : before);
+  await applyUpdates(agent, answer.updates);
   const edited = answer.input?.plan;
   const changes = typeof edited === "string" && edited !== plan ? ` They changed it to:\n\n${edited}` : "";
   return { content: `The user approved the plan. Carry it out.${changes}`, display: { summary: "Approved", view } };
