@@ -1,48 +1,60 @@
 import { existsSync, statSync } from "node:fs";
-import { join } from "node:path";
+import { join, relative } from "node:path";
 import { parseArgs } from "node:util";
 
 const root = join(import.meta.dir, "..");
+const suffix = process.platform === "win32" ? ".exe" : "";
 
-export const EXECUTABLE: string = join(root, "dist", process.platform === "win32" ? "chanto.exe" : "chanto");
+export const EXECUTABLE: string = join(root, "dist", `chanto${suffix}`);
 
-function build(): void {
+export interface Build {
+  path: string;
+  flags: string[];
+}
+
+/** Compiled to machine code, so it starts sooner and spends no time or memory on a JIT. */
+export const RELEASE: Build = { path: EXECUTABLE, flags: ["--aot"] };
+
+/** Takes a second or two to build, for a run of tests after each edit. */
+export const QUICK: Build = { path: join(root, "dist", `chanto-quick${suffix}`), flags: ["--bytecode"] };
+
+function build({ path, flags }: Build): void {
   const compiler = Bun.spawnSync(
     [
       process.execPath,
       "build",
       "--compile",
+      ...flags,
       // Together these make an unused module cost nothing at start-up.
-      ...["--bytecode", "--format=esm", "--splitting", "--minify"],
-      // Most code runs only a few times, so waiting longer before the JIT compiles it saves time and memory.
-      "--compile-jit-policy=20",
+      ...["--format=esm", "--splitting", "--minify"],
       // Otherwise the executable would load the .env and run the bunfig preload of whatever folder it starts in.
       ...["--no-compile-autoload-dotenv", "--no-compile-autoload-bunfig"],
       ...["--define", 'process.env.OPENTUI_LIBC="glibc"'],
-      ...["--outfile", EXECUTABLE],
+      ...["--outfile", path],
       "src/main.ts",
       ...new Bun.Glob("src/**/*.worker.ts").scanSync(root),
     ],
-    { cwd: root, stdout: "ignore", stderr: "inherit" },
+    { cwd: root },
   );
-  if (!compiler.success) throw new Error("The build failed.");
+  if (!compiler.success) throw new Error(`The build failed.\n${compiler.stderr}`);
 }
 
-function isStale(): boolean {
-  if (!existsSync(EXECUTABLE)) return true;
-  const built = statSync(EXECUTABLE).mtimeMs;
+export function isFresh({ path }: Build): boolean {
+  if (!existsSync(path)) return false;
+  const built = statSync(path).mtimeMs;
   // A folder's time shows that a file in it was removed.
   const source = new Bun.Glob("src/**").scanSync({ cwd: root, onlyFiles: false });
   const inputs = ["bun.lock", "package.json", "scripts/build.ts", "src", ...source];
-  return inputs.some((input) => statSync(join(root, input)).mtimeMs > built);
+  return inputs.every((input) => statSync(join(root, input)).mtimeMs <= built);
 }
 
-export function buildIfStale(): void {
-  if (isStale()) build();
+export function buildIfStale(wanted: Build = RELEASE): void {
+  if (isFresh(wanted)) return;
+  console.error(`Building ${relative(root, wanted.path)}…`);
+  build(wanted);
 }
 
 if (import.meta.main) {
   const { values } = parseArgs({ options: { "if-stale": { type: "boolean" } } });
-  if (values["if-stale"]) buildIfStale();
-  else build();
+  (values["if-stale"] ? buildIfStale : build)(RELEASE);
 }
