@@ -74,8 +74,10 @@ export class Log {
 
   /** Commits entries that already have their ids and times, all or none. */
   extend(entries: readonly Entry[]): void {
-    const session = this.row();
-    const { added, firstPrompt } = this.connection.write((db) => {
+    if (this.key === undefined) this.lock ??= this.connection.claim(this.info.id);
+    const { session, added, firstPrompt } = this.connection.write((db) => {
+      // In the same commit, so that a fork or an import that is killed leaves no empty session under its id.
+      const session = this.key ?? insertSession(db, this.info);
       const added: Node[] = [];
       let { firstPrompt } = this.info;
       let key = this.lastKey ?? keyRange(session)[0];
@@ -92,8 +94,9 @@ export class Log {
         firstPrompt,
         session,
       );
-      return { added, firstPrompt };
+      return { session, added, firstPrompt };
     });
+    this.key = session;
     for (const node of added) this.branch.push(node);
     this.lastKey = added.at(-1)?.key ?? this.lastKey;
     this.info.firstPrompt = firstPrompt;
@@ -254,10 +257,8 @@ export class Log {
   }
 
   private row(): number {
-    if (this.key !== undefined) return this.key;
-    this.lock ??= this.connection.claim(this.info.id);
-    this.key = this.connection.write((db) => insertSession(db, this.info));
-    return this.key;
+    if (this.key === undefined) this.extend([]);
+    return this.key as number;
   }
 }
 

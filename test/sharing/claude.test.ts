@@ -1,5 +1,7 @@
+import { Database } from "bun:sqlite";
 import { expect, test } from "bun:test";
 import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { App, WIRE_NAMES } from "../support/index.ts";
 import { saveAsClaude, share } from "./support.ts";
 
@@ -116,4 +118,16 @@ test("a prompt sent during a turn comes along, as does the step that an automati
     ["assistant", "Checked."],
     ["user", "next"],
   ]);
+});
+
+test("an import that fails halfway leaves the conversation on offer", async () => {
+  await using app = new App({ otherwise: "ok" });
+  await app.print("makes the database");
+  const { id } = saveAsClaude(app, "parallel");
+  using db = new Database(join(app.chantoHome, "sessions.db"));
+  db.run(
+    "CREATE TRIGGER full BEFORE INSERT ON entries WHEN new.kind = 'result' BEGIN SELECT raise(ABORT, 'full'); END",
+  );
+  expect((await app.print("next", "-r", id)).code).toBe(1);
+  expect(await listed(app)).toContain("Cart discount (Claude Code)");
 });

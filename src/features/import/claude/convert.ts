@@ -3,7 +3,7 @@ import { isObject } from "../../../protocol/json.ts";
 import { PORTABLE_FORMAT, PORTABLE_VERSION, type Portable, type PortableEntry } from "../../../protocol/portable.ts";
 import type { ChargedRequest } from "../../../protocol/usage.ts";
 import { type Answer, toResult } from "./results.ts";
-import { type Block, blocksOf, queuedText, type Row, spoken, titleIn, typedCommand } from "./rows.ts";
+import { type Block, blocksOf, queuedText, type Row, spoken, typedCommand } from "./rows.ts";
 
 /** The model named in the rows that Claude Code writes itself, such as its error messages. */
 const NO_MODEL = "<synthetic>";
@@ -68,7 +68,7 @@ export function fromClaude(rows: Row[]): Portable {
       if (said.trim()) add({ kind: "user", id, content: toBlocks(said), shown }, [row]);
     }
   }
-  const title = titleIn(rows) ?? "";
+  const title = rows.findLast(({ customTitle }) => customTitle)?.customTitle ?? "";
   return { format: PORTABLE_FORMAT, version: PORTABLE_VERSION, title, time: Date.now(), requests, entries };
 }
 
@@ -92,9 +92,9 @@ function replyBlock({ type, text, thinking, id, name, input }: Block): ReplyBloc
 
 function usageOf(usage: NonNullable<NonNullable<Row["message"]>["usage"]>): ChargedRequest["usage"] {
   return {
-    input: usage.input_tokens ?? 0,
-    output: usage.output_tokens ?? 0,
-    cacheRead: usage.cache_read_input_tokens ?? 0,
-    cacheWrite: usage.cache_creation_input_tokens ?? 0,
+    input: usage.input_tokens,
+    output: usage.output_tokens,
+    cacheRead: usage.cache_read_input_tokens,
+    cacheWrite: usage.cache_creation_input_tokens,
   };
 }

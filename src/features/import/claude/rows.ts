@@ -3,7 +3,7 @@ import { isObject } from "../../../protocol/json.ts";
 import { IMAGE_LEFT_OUT } from "../../../protocol/portable.ts";
 
 const word = z.string().nullish();
-const tokens = z.number().min(0).max(1e9).nullish();
+const tokens = z.number().min(0).max(1e9).catch(0);
 
 const blockSchema = z.object({
   type: z.string(),
@@ -114,8 +114,4 @@ export function typedCommand(text: string): string | undefined {
   if (!text.startsWith("<command-")) return undefined;
   const inside = (tag: string): string => text.split(`<${tag}>`, 2)[1]?.split(`</${tag}>`, 1)[0] ?? "";
   return `${inside("command-name")} ${inside("command-args")}`.trim();
-}
-
-export function titleIn(rows: Row[]): string | undefined {
-  return rows.findLast(({ customTitle }) => customTitle)?.customTitle ?? undefined;
 }

@@ -5,7 +5,7 @@ import { claudeHome } from "../../../platform/homes.ts";
 import { projectRoot } from "../../../platform/paths.ts";
 import type { Catalog, Listed } from "../../../store/catalog.ts";
 import { type Digest, previewOf } from "../../../store/log.ts";
-import { blocksOf, parseRows, type Row, spoken, titleIn, typedCommand } from "./rows.ts";
+import { blocksOf, parseRows, type Row, spoken, typedCommand } from "./rows.ts";
 
 /** A conversation that Claude Code saved and Chanto has not taken over. */
 export interface ClaudeSession extends Listed {
@@ -71,29 +71,47 @@ function candidates(catalog: Catalog, isWanted: (folder: string) => boolean, pre
 
 function describe({ id, file, size, updated }: Candidate): ClaudeSession[] {
   for (const window of WINDOWS) {
-    const rows = rowsAtEnds(file, size, window);
-    const said = (row: Row): string => (row.isMeta || row.isCompactSummary ? "" : spoken(blocksOf(row)));
-    const texts = (type: string): string[] => rows.flatMap((row) => (row.type === type && said(row)) || []);
-    const lastPrompt = rows.findLast((row) => row.lastPrompt)?.lastPrompt;
-    const firstPrompt = texts("user").find((text) => !typedCommand(text)) ?? lastPrompt;
+    const lines = linesAtEnds(file, size, window);
+    const backwards = lines.toReversed();
+    const lastPrompt = firstOf(backwards, '"last-prompt"', (row) => row.lastPrompt);
+    const firstPrompt =
+      firstOf(lines, '"user"', (row) => !typedCommand(said(row, "user")) && said(row, "user")) ?? lastPrompt;
     // The folder's name does not tell a/b from a-b.
-    const cwd = rows.find((row) => row.cwd)?.cwd;
+    const cwd = firstOf(lines, '"cwd"', (row) => row.cwd);
     if (!firstPrompt || !cwd) continue;
-    const branch = rows.findLast((row) => row.gitBranch)?.gitBranch;
     const digest: Digest = {
-      branch,
+      branch: firstOf(backwards, '"gitBranch"', (row) => row.gitBranch),
       lastPrompt: previewOf(lastPrompt ?? firstPrompt),
-      lastAnswer: previewOf(texts("assistant").at(-1) ?? ""),
+      lastAnswer: previewOf(firstOf(backwards, '"assistant"', (row) => said(row, "assistant")) ?? ""),
     };
-    const heading = { id, title: titleIn(rows) ?? null, firstPrompt: previewOf(firstPrompt) };
+    const title = firstOf(backwards, '"customTitle"', (row) => row.customTitle) ?? null;
+    const heading = { id, title, firstPrompt: previewOf(firstPrompt) };
     const place = { file, cwd, root: projectRoot(cwd) };
     return [{ ...heading, ...place, parentId: null, archived: 0, updated, digest: JSON.stringify(digest) }];
   }
   return [];
 }
 
+function said(row: Row, type: string): string {
+  return row.type !== type || row.isMeta || row.isCompactSummary ? "" : spoken(blocksOf(row));
+}
+
+/** Parses only lines that hold `hint`, and only until one gives a text. */
+function firstOf(
+  lines: string[],
+  hint: string,
+  pick: (row: Row) => string | false | null | undefined,
+): string | undefined {
+  for (const line of lines) {
+    const [row] = line.includes(hint) ? parseRows(line.trim()).rows : [];
+    const text = row && pick(row);
+    if (text) return text;
+  }
+  return undefined;
+}
+
 /** The lines that are cut in two do not parse, and so drop out. */
-function rowsAtEnds(file: string, size: number, window: number): Row[] {
+function linesAtEnds(file: string, size: number, window: number): string[] {
   let descriptor: number | undefined;
   try {
     const opened = openSync(file, "r");
@@ -103,7 +121,7 @@ function rowsAtEnds(file: string, size: number, window: number): Row[] {
       return bytes.toString("utf8", 0, readSync(opened, bytes, 0, length, start));
     };
     const text = size <= 2 * window ? read(0, size) : `${read(0, window)}\n${read(size - window, window)}`;
-    return parseRows(text.trim()).rows;
+    return text.split("\n");
   } catch {
     return [];
   } finally {
