@@ -30,6 +30,8 @@ export class Completion {
   private word = "";
   private commands: CommandInfo[] = [];
   private dismissed = false;
+  /** Set while the list on show is still that of an earlier word. */
+  private pending?: Promise<void>;
 
   constructor(
     private readonly ui: Ui,
@@ -39,6 +41,10 @@ export class Completion {
 
   get open(): boolean {
     return this.candidates.length > 0 && !this.dismissed;
+  }
+
+  get loading(): boolean {
+    return this.pending !== undefined;
   }
 
   /** What the command that has just been typed takes, such as "[provider]". */
@@ -60,7 +66,8 @@ export class Completion {
     if (command) this.offerCommands();
     // Commands come and go with the files that define them.
     if (command && fresh) this.ui.attempt(this.loadCommands());
-    if (mention) this.ui.attempt(this.offerPaths(mention[1] ?? mention[2] ?? ""));
+    this.pending = mention ? this.offerPaths(mention[1] ?? mention[2] ?? "") : undefined;
+    if (this.pending) this.ui.attempt(this.pending);
   }
 
   dismiss(): void {
@@ -68,19 +75,23 @@ export class Completion {
   }
 
   accept(): void {
+    const { pending, word, editor } = this;
     const chosen = this.candidates[this.cursor.index];
-    if (chosen) this.editor.replace(this.editor.caret - this.word.length, this.editor.caret, chosen.text);
+    if (pending) this.ui.attempt(pending.then(() => word === this.word && this.accept()));
+    else if (chosen) editor.replace(editor.caret - word.length, editor.caret, chosen.text);
+    this.update();
   }
 
   /** What enter does with the list open. Returns whether the draft should then be sent. */
   enter(): boolean {
     const chosen = this.candidates[this.cursor.index]?.text ?? "";
-    if (chosen.trimEnd() === this.word) return true;
+    if (this.pending || chosen.trimEnd() === this.word) return true;
     const command = this.commands.find(({ name }) => chosen === `/${name} `);
     // A command that was matched by its description or a few letters is too much of a guess to run unasked.
     const meant = [command?.name, ...(command?.aliases ?? [])].some((name) => `/${name}`.startsWith(this.word));
+    const picked = this.cursor.index > 0;
     this.accept();
-    return command !== undefined && (meant || this.cursor.index > 0) && !command.args?.startsWith("<");
+    return command !== undefined && (meant || picked) && !command.args?.startsWith("<");
   }
 
   private offer(candidates: Candidate[]): void {
@@ -110,7 +121,12 @@ export class Completion {
   /** The old list stays until the new one is there, so it does not flicker. */
   private async offerPaths(query: string): Promise<void> {
     const { word } = this;
-    const paths = await this.ui.session.client.send("completePath", { query });
-    if (word === this.word) this.offer(paths.map(pathCandidate));
+    // The key shows first: matching takes a while in a large project.
+    await Bun.sleep(0);
+    await this.ui.screen.shown();
+    const paths = word === this.word && (await this.ui.session.client.send("completePath", { query }));
+    if (!paths || word !== this.word) return;
+    this.pending = undefined;
+    this.offer(paths.map(pathCandidate));
   }
 }

@@ -35,7 +35,7 @@ export class Prompt implements Focus {
     "chat:clearInput": () => this.clear(),
     "chat:externalEditor": () => this.ui.attempt(this.editElsewhere()),
     "chat:imagePaste": () => this.ui.attempt(this.pasteClipboard()),
-    "chat:acceptSuggestion": () => this.empty && this.field.set(editable(this.ui.session.status.suggestion ?? "")),
+    "chat:acceptSuggestion": () => this.complete(),
     "app:toggleTranscript": () => this.expandPaste(),
     "history:previous": () => this.vertical(-1),
     "history:next": () => this.vertical(1),
@@ -136,6 +136,12 @@ export class Prompt implements Focus {
     if (this.empty) this.ui.attempt(this.ui.session.client.send("retryNow"));
     else if (field.text[field.caret - 1] === "\\") field.replace(field.caret - 1, field.caret, "\n");
     else if (!completion.open || completion.enter()) this.submit();
+  }
+
+  /** Tab with no list open. */
+  private complete(): void {
+    if (this.empty) this.field.set(editable(this.ui.session.status.suggestion ?? ""));
+    else if (this.completion.loading) this.completion.accept();
   }
 
   private stash(): void {

@@ -87,6 +87,8 @@ export class Scrollback {
       this.next = done ? { block: block + 1, row: 0 } : { block, row: Math.max(row, upTo) };
       if (!done) break;
     }
+    // Code is printed once it has its colours. Those of the blocks behind are asked for now, not one after another.
+    for (let block = this.next.block + 1; block < document.blocks.length; block++) document.layout(block);
     this.nextId = document.blocks[this.next.block]?.id;
     return parts.flat();
   }

@@ -35,10 +35,19 @@ export function findIn(lines: readonly Line[], query: string): Match[] {
   });
 }
 
-/** Whether any text inside a value matches. It spares laying out the blocks that cannot hold a match. */
-function mentions(value: unknown, word: RegExp): boolean {
-  if (typeof value !== "object" || value === null) return word.test(String(value));
-  return Object.entries(value).some(([key, inner]) => key !== "data" && mentions(inner, word));
+/** All the text inside a value, less the bulk that is never shown. */
+function textIn(value: unknown): string {
+  if (typeof value === "string") return value;
+  let text = "";
+  if (typeof value !== "object") return text;
+  for (const key in value) if (key !== "data") text += ` ${textIn(value[key as keyof typeof value])}`;
+  return text;
+}
+
+/** Matches the query's words with any marks between them. It spares laying out blocks that cannot hold a match. */
+function roughly(query: string): RegExp {
+  const words = query.match(/[\p{L}\p{N}]+/gu) ?? [query.trim()];
+  return new RegExp(words.map((word) => RegExp.escape(word)).join("[^a-z0-9]+"), "i");
 }
 
 /** ctrl+f: finds text in the transcript, folded output included, from the end backwards. */
@@ -106,13 +115,11 @@ export class TranscriptSearch implements Focus {
   private step(direction: 1 | -1): void {
     const { document, current } = this;
     if (!this.field.text.trim()) return;
-    const words = (this.field.text.match(/[\p{L}\p{N}]+/gu) ?? [this.field.text.trim()]).map(
-      (word) => new RegExp(RegExp.escape(word), "i"),
-    );
+    const sketch = roughly(this.field.text);
     for (let block = current?.block ?? document.blocks.length - 1; document.blocks[block]; block += direction) {
       const content = document.blocks[block];
       const inView = this.viewport.rows.some((row) => row.block === block);
-      if (!inView && !words.every((word) => mentions(content, word))) continue;
+      if (!inView && !sketch.test(textIn(content))) continue;
       const folded = content?.expandable && !document.isExpanded(block);
       if (folded && this.matches(block, true).length > this.matches(block).length) document.toggle(block);
       const matches = this.matches(block);
