@@ -51,7 +51,7 @@ export async function prepareCall(agent: Agent, block: CallBlock): Promise<Call>
 }
 
 function validate(tool: Tool, input: JsonObject): JsonObject {
-  const parsed = tool.schema.safeParse(coerceFields(input, describe(tool).accepted));
+  const parsed = tool.schema.safeParse(tool.exact ? input : coerceFields(input, describe(tool).accepted));
   if (parsed.success) return parsed.data;
   throw new Failure(`The arguments for ${tool.name} are not valid:\n${z.prettifyError(parsed.error)}`, {
     fix: "Correct them and call it again.",

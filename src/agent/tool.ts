@@ -42,6 +42,8 @@ export interface Tool<Input = JsonObject> {
   schema: z.ZodType<Input>;
   /** The JSON Schema to advertise, for a tool that was not defined in zod. */
   parameters?: JsonObject;
+  /** Its input is taken as the model wrote it, with no slip of type mended. */
+  exact?: boolean;
   /** When false, the tool can be called but is not advertised. */
   listed?(agent: Agent): boolean;
   /** The same call with the same result is waiting, not a loop. */

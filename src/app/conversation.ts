@@ -3,6 +3,7 @@ import type { Config } from "../config/config.ts";
 import { findResumable, openSaved, type Resumable } from "../features/sessions/resumable.ts";
 import { Failure } from "../protocol/problem.ts";
 import type { SessionParts } from "../session/session.ts";
+import type { Log } from "../store/log.ts";
 import type { Store } from "../store/store.ts";
 
 /** How far `-c` looks past sessions that cannot be read. */
@@ -16,12 +17,21 @@ export async function openConversation(store: Store, config: Config): Promise<Pi
   if (!saved) return { log: store.create({ root, cwd, id, title }), arrival: "startup" };
 
   const log = await openSaved(store, config, saved, launch.forkSession ? { id } : undefined);
+  if (launch.resumeAt) resumeAt(log, launch.resumeAt);
   if (title !== undefined) log.rename(title);
   if (!existsSync(log.info.cwd)) {
     if (log.info.root !== root) store.warn(`The session's folder, ${log.info.cwd}, is gone. It continues here.`);
     log.move({ root, cwd });
   }
   return { log, arrival: log.info.id === saved.id ? "resume" : "fork" };
+}
+
+function resumeAt(log: Log, id: string): void {
+  if (log.entries(id).length === 0)
+    throw new Failure(`The session has no message ${id}.`, {
+      fix: "Give the uuid of a prompt, of a tool result, or of the last event of a reply.",
+    });
+  log.moveHead(id);
 }
 
 async function chooseSaved(store: Store, { launch, root }: Config): Promise<Resumable | undefined> {

@@ -9,7 +9,7 @@ import type { Config, Layer } from "./config.ts";
 import { settingsFromEnvironment } from "./environment.ts";
 import { LayerReader } from "./layers.ts";
 import { mergeValues, valueAt, withoutKey } from "./merge.ts";
-import { discoveredSources, managedSources, readLayer, settingsFlagLayer } from "./sources.ts";
+import { discoveredSources, managedSources, readLayer, restrictionsLayer, settingsFlagLayer } from "./sources.ts";
 import { savedTrust, trustedOnlyExtensions, trustedOnlyPaths } from "./trust.ts";
 
 const ANTHROPIC_VARIABLES = ["ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN"];
@@ -34,6 +34,7 @@ export async function loadConfig(launch: Launch, managed = managedFolder()): Pro
     ...reader.profiles([...ownFiles, ...given], flags),
     checked({ scope: "env", agent: "chanto", origin: "environment", values: settingsFromEnvironment() }),
     flags,
+    ...(launch.managedSettings ? [checked(restrictionsLayer(launch.managedSettings))] : []),
     ...managedSources(managed)
       .flatMap((source) => readLayer(source) ?? [])
       .map(checked),

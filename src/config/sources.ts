@@ -9,6 +9,7 @@ import type { Layer } from "./config.ts";
 import { settingsFile } from "./files.ts";
 import { fromClaude } from "./imports/claude.ts";
 import { fromCodex } from "./imports/codex.ts";
+import { keyPathValue, mergeValues, valueAt } from "./merge.ts";
 import { parseJsonTable, readTable } from "./read.ts";
 
 /** A layer that has not been read yet, and may not exist. */
@@ -74,4 +75,25 @@ export function settingsFlagLayer(given: string): Layer {
   } catch (error) {
     throw new Failure(`Cannot read --settings: ${toProblem(error).message}`);
   }
+}
+
+/** Claude Code's keys that can only take something away, unless they are false. */
+const RESTRICTIONS = [
+  "permissions.deny",
+  "permissions.ask",
+  "permissions.disableBypassPermissionsMode",
+  "allowManagedPermissionRulesOnly",
+  "allowManagedHooksOnly",
+  "deniedMcpServers",
+  "sandbox.enabled",
+  "sandbox.filesystem.denyRead",
+  "sandbox.network.deniedDomains",
+];
+
+/** `--managed-settings`. Whoever starts Chanto can pass it, so it must not loosen what an administrator has set. */
+export function restrictionsLayer(given: JsonObject): Layer {
+  const kept = RESTRICTIONS.map((key) => key.split("."))
+    .filter((path) => valueAt(given, path))
+    .reduce<JsonObject>((all, path) => mergeValues(all, keyPathValue(path, valueAt(given, path))), {});
+  return { scope: "managed", agent: "claude", origin: "--managed-settings", values: fromClaude(kept) };
 }

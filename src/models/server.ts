@@ -86,6 +86,8 @@ export class Server {
     const anthropic = this.endpoint.kind === "anthropic";
     const headers: Record<string, string> = { "content-type": "application/json", "user-agent": `chanto/${VERSION}` };
     if (anthropic) headers["anthropic-version"] = ANTHROPIC_VERSION;
+    const { betas = [] } = this.config.launch;
+    if (anthropic && betas.length > 0) headers["anthropic-beta"] = betas.join(",");
     if (!credential) return headers;
 
     const key = await keyOf(credential, this.config, signal);
