@@ -51,6 +51,7 @@ async function askModel(turn: Turn, model: Model, streamed: Streamed): Promise<A
   agent.flushReminders();
   await makeRoom(turn, model);
   let { think } = agent.choice;
+  const [present] = agent.policies.flatMap((policy) => policy.presenter?.(turn) ?? []);
   for (let overflows = 0; ; ) {
     agent.flushReminders();
     Object.assign(streamed, { text: "", reasoning: "" });
@@ -59,10 +60,15 @@ async function askModel(turn: Turn, model: Model, streamed: Streamed): Promise<A
       const request = { ...agent.request(), think, effort: turn.effort ?? agent.choice.effort };
       const reply = await attempt(turn, model, request, (delta) => {
         follow(streamed, delta, think);
-        agent.emit(delta);
+        if (!present || delta.type !== "text") agent.emit(delta);
       });
       Object.assign(streamed, { text: "", reasoning: "" });
-      return { kind: "assistant", model: model.spec, ...reply };
+      const message: AssistantMessage = { kind: "assistant", model: model.spec, ...reply };
+      const text = present && textOf(reply.content);
+      if (!text) return message;
+      const shown = await present(text);
+      agent.emit({ type: "text", text: shown ?? text });
+      return { ...message, shown };
     } catch (error) {
       if (isOverflow(error)) {
         await recoverFromOverflow(turn, model, error, ++overflows);

@@ -5,6 +5,7 @@ import { contextFeature } from "../features/context/feature.ts";
 import { environmentFeature } from "../features/environment/feature.ts";
 import { formattingFeature } from "../features/formatting/feature.ts";
 import { helpFeature } from "../features/help/feature.ts";
+import { hooksFeature } from "../features/hooks/feature.ts";
 import { importFeature } from "../features/import/feature.ts";
 import { instructionsFeature } from "../features/instructions/feature.ts";
 import { logsFeature } from "../features/logs/feature.ts";
@@ -32,6 +33,7 @@ export const FEATURES: readonly Feature[] = [
   environmentFeature,
   instructionsFeature,
   composerFeature,
+  hooksFeature,
   permissionsFeature,
   sandboxFeature,
   shellFeature,

@@ -30,6 +30,8 @@ export interface AssistantMessage {
   model: string;
   stop: "end" | "length" | "interrupted" | "failed";
   usage?: Usage;
+  /** What the transcript shows in place of the text, where a hook said so. */
+  shown?: string;
 }
 
 export interface ResultMessage extends CallHeading {

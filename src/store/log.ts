@@ -131,6 +131,11 @@ export class Log {
     return this.read(this.branch.slice(0, this.branch.findIndex((node) => node.id === last) + 1));
   }
 
+  /** The branch's entries that follow `id`; all of them if it is not on the branch. */
+  after(id: string | null): Entry[] {
+    return this.read(this.branch.slice(this.branch.findLastIndex((node) => node.id === id) + 1));
+  }
+
   /** The entries that the model's context derives from: the last compaction and the messages after it. */
   sinceCompaction(): Entry[] {
     const start = this.branch.findLastIndex((node) => node.kind === "compaction");

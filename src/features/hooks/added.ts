@@ -3,6 +3,10 @@ import { Turn } from "../../agent/turn.ts";
 import { configuredHooks, type HookSource, hooksAreOff } from "../../extensions/hooks/sources.ts";
 import { MAIN_AGENT } from "../../protocol/event.ts";
 import type { JsonObject } from "../../protocol/json.ts";
+import type { Session } from "../../session/session.ts";
+
+/** How a subagent's hooks find the main conversation. A subcommand has none. */
+export const current = (): { session?: Session } => ({});
 
 /** Each source, with the turn that it ends with. */
 const added = (): Map<HookSource, Turn | undefined> => new Map();

@@ -1,0 +1,26 @@
+import { type InputBlock, type ReplyBlock, textOf } from "./content.ts";
+import type { ResultMessage } from "./entry.ts";
+import type { JsonObject } from "./json.ts";
+
+/** A block in the Messages API's form, as Claude Code's events and transcripts hold it. */
+export function apiBlock(block: ReplyBlock | InputBlock): JsonObject {
+  switch (block.type) {
+    case "text":
+      return { type: "text", text: block.text };
+    case "reasoning":
+      return { type: "thinking", thinking: block.text, signature: "" };
+    case "call":
+      return { type: "tool_use", id: block.id, name: block.name, input: block.input };
+    case "image":
+      return { type: "image", source: { type: "base64", media_type: block.mediaType, data: block.data } };
+  }
+}
+
+/** Plain text where that is all there is. */
+export function apiContent(content: InputBlock[]): string | JsonObject[] {
+  return content.every(({ type }) => type === "text") ? textOf(content) : content.map(apiBlock);
+}
+
+export function apiResult({ callId, content, status }: ResultMessage): JsonObject {
+  return { type: "tool_result", tool_use_id: callId, content: apiContent(content), is_error: status !== "ok" };
+}
