@@ -18,6 +18,7 @@ import { sessionsFeature } from "../features/sessions/feature.ts";
 import { settingsFeature } from "../features/settings/feature.ts";
 import { shareFeature } from "../features/share/feature.ts";
 import { shellFeature } from "../features/shell/feature.ts";
+import { skillsFeature } from "../features/skills/feature.ts";
 import { terminalFeature } from "../features/terminal/feature.ts";
 import { todosFeature } from "../features/todos/feature.ts";
 import { trustFeature } from "../features/trust/feature.ts";
@@ -34,6 +35,7 @@ export const FEATURES: readonly Feature[] = [
   instructionsFeature,
   composerFeature,
   hooksFeature,
+  skillsFeature,
   permissionsFeature,
   sandboxFeature,
   shellFeature,

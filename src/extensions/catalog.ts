@@ -2,7 +2,7 @@ import { withTilde } from "../platform/paths.ts";
 import { toProblem } from "../protocol/problem.ts";
 
 /** Everything of one kind that loaded, and a line for each thing that did not. */
-export class Catalog<Item extends { name: string }> {
+export class Catalog<Item extends { name: string; aliases?: string[] }> {
   readonly problems: string[] = [];
   private readonly byName = new Map<string, Item>();
 
@@ -11,7 +11,12 @@ export class Catalog<Item extends { name: string }> {
   }
 
   find(name: string): Item | undefined {
-    return this.byName.get(name) ?? this.items.find((item) => item.name.toLowerCase() === name.toLowerCase());
+    const same = (one: string): boolean => one.toLowerCase() === name.toLowerCase();
+    return (
+      this.byName.get(name) ??
+      this.items.find((item) => same(item.name)) ??
+      this.items.find((item) => item.aliases?.some(same))
+    );
   }
 
   /** The first to take a name keeps it. If `read` throws, `origin` is named and skipped. */

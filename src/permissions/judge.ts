@@ -59,7 +59,7 @@ export async function judge(request: Request, situation: Situation): Promise<Ver
     }
     changes ||= one.kind === "external" ? !one.claimsReadOnly : !isReadOnly([one]);
     if (one.kind === "fetch") found.push(fetchConcern(one, rules));
-    else if (one.kind === "external") found.push({ level: "plain", reason: NO_RULE, rule: names[0] });
+    else if (one.kind === "external") found.push({ level: "plain", reason: NO_RULE, rule: one.rule ?? names[0] });
     else if (one.kind !== "web-search") {
       const place = placeOf(one.path, situation);
       places.set(one.path, place.real);

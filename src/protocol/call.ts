@@ -9,8 +9,8 @@ export type Access =
   /** `address` is given once the host has resolved to one that is not public. */
   | { kind: "fetch"; url: string; address?: string }
   | { kind: "web-search" }
-  /** A tool whose effects Chanto cannot see, such as an MCP server's. */
-  | { kind: "external"; claimsReadOnly: boolean };
+  /** A tool whose effects Chanto cannot see, such as an MCP server's. `rule` allows less than the whole tool. */
+  | { kind: "external"; claimsReadOnly: boolean; rule?: string };
 
 export function isReadOnly(access: readonly Access[]): boolean {
   return access.every((one) => (one.kind === "shell" ? one.readOnly : one.kind !== "write" && one.kind !== "external"));

@@ -3,6 +3,7 @@ import type { Event } from "./event.ts";
 import type { Interaction } from "./interaction.ts";
 import type { Launch } from "./launch.ts";
 import type { ComposerRequests } from "./requests/composer.ts";
+import type { ExtensionRequests } from "./requests/extensions.ts";
 import type { SafetyRequests } from "./requests/safety.ts";
 import type { SdkRequests } from "./requests/sdk.ts";
 import type { SessionRequests } from "./requests/session.ts";
@@ -11,7 +12,12 @@ import type { Status } from "./status.ts";
 import type { Submission } from "./turn.ts";
 
 /** Each request, written as a function from its parameters to its reply. */
-export type Requests = SessionRequests & ComposerRequests & TerminalRequests & SafetyRequests & SdkRequests;
+export type Requests = SessionRequests &
+  ExtensionRequests &
+  ComposerRequests &
+  TerminalRequests &
+  SafetyRequests &
+  SdkRequests;
 export type RequestName = keyof Requests;
 export type Params<Name extends RequestName> = Parameters<Requests[Name]>;
 export type Response<Name extends RequestName> = ReturnType<Requests[Name]>;

@@ -56,6 +56,8 @@ export interface Launch {
 
   /** `--plugin-dir`: each is a plugin, or a folder of them. */
   pluginDirs?: string[];
+  /** The only skills that the model is offered; all of them when absent. */
+  skills?: string[];
   /** `--agents`: definitions by name, in Claude Code's keys. */
   agents?: Record<string, JsonObject>;
 

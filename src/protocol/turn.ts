@@ -13,6 +13,8 @@ export interface Submission {
   delivery?: "step" | "turn" | "now";
   /** Plain text for the model, even if it starts like a command. */
   literal?: boolean;
+  /** The text whose `@` words name files to attach, where that is not the whole prompt. */
+  mentions?: string;
   /** Written by a program, not typed by the user. */
   automatic?: boolean;
   /** The entry id to log it under. */

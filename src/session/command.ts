@@ -3,6 +3,7 @@ import type { Turn } from "../agent/turn.ts";
 import type { InputBlock } from "../protocol/content.ts";
 import type { Answers, Question } from "../protocol/interaction.ts";
 import type { CommandInfo } from "../protocol/requests/session.ts";
+import type { Submission } from "../protocol/turn.ts";
 import type { View } from "../protocol/view.ts";
 import type { Session } from "./session.ts";
 
@@ -20,7 +21,7 @@ export interface CommandContext {
   show(view: View | string): void;
   ask<Asked extends Question>(question: Asked): Promise<Answers[Asked["kind"]]>;
   /** Has the model work on this, while the transcript shows the command as typed. */
-  prompt(content: string | InputBlock[]): Promise<void>;
+  prompt(content: string | InputBlock[], more?: Pick<Submission, "mentions">): Promise<void>;
 }
 
 /** Written once, for every frontend. `run` throws a `Failure` to report an error. */
@@ -29,6 +30,8 @@ export interface Command extends CommandInfo {
   sigil?: string;
   /** Runs at once, even while the model works. Otherwise it waits for the turn to end. */
   duringTurn?: boolean | ((args: string) => boolean);
+  /** The user's own command of this name takes its place. Its aliases still run it. */
+  replaceable?: boolean;
   /** Also runs from the shell, as `chanto <name>`. `words` are offered by shell completion. */
   subcommand?: { only?: boolean; words?: string[] };
   run(context: CommandContext): void | Promise<void>;

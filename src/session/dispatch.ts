@@ -14,7 +14,7 @@ export interface Invocation {
   fromShell?: boolean;
 }
 
-const SLASH_COMMAND = /^\/([\w:.-]+)(?:\s+([\s\S]*))?$/;
+const SLASH_COMMAND = /^\/([\p{L}\p{M}\p{N}_:.-]+)(?:\s+([\s\S]*))?$/u;
 const SIGIL = /^([!#&])([\s\S]+)$/;
 
 export async function shippedCommands(features: readonly Feature[]): Promise<Command[]> {
@@ -25,7 +25,20 @@ export async function shippedCommands(features: readonly Feature[]): Promise<Com
 export async function slashCommands(session: Session): Promise<Command[]> {
   const shipped = (await shippedCommands(session.features)).filter((command) => !command.subcommand?.only);
   const found = await Promise.all(session.features.map((feature) => feature.discoverCommands?.(session) ?? []));
-  return [...shipped, ...found.flat().filter(({ name }) => !findCommand(shipped, name))];
+  const own = found.flat().filter(({ name }) => {
+    const rival = findCommand(shipped, name);
+    return !rival || yieldsTo(rival, name);
+  });
+  const taken = new Set(own.map(({ name }) => name));
+  const left = shipped.flatMap((command) =>
+    taken.has(command.name) ? (command.aliases ?? []).map((name) => ({ ...command, name, aliases: [] })) : [command],
+  );
+  return [...left, ...own];
+}
+
+/** Whether a shipped command leaves this name to one of the user's. */
+export function yieldsTo(command: Command, name: string): boolean {
+  return command.subcommand?.only === true || (command.replaceable === true && command.name === name);
 }
 
 export function findCommand(commands: readonly Command[], name: string): Command | undefined {

@@ -44,8 +44,8 @@ export async function perform(session: Session, turn: Turn, work: Work, atOnce: 
         show: (view) =>
           turn.agent.emit({ type: "view", view: typeof view === "string" ? { kind: "text", text: view } : view }),
         ask: (question) => session.runtime.ask(question, turn.signal),
-        prompt: (content) =>
-          prompt({ ...submission, content: [...toBlocks(content), ...images], shown, literal: true }),
+        prompt: (content, more) =>
+          prompt({ ...submission, ...more, content: [...toBlocks(content), ...images], shown, literal: true }),
       });
     }
     result = turn.result(outcome, limitProblem(outcome, turn));

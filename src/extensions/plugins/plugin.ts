@@ -57,7 +57,8 @@ export function readPlugin(folder: string, id?: string, entry: JsonObject = {}):
     const files = paths(all.filter((one) => !isObject(one))).map((path) => readTable(path) ?? {});
     return [...files, ...all.filter(isObject)].map((table) => new Fields(table).table(key) ?? table);
   };
-  const skills = [...present("skills"), ...given("skills")];
+  // Several of a marketplace's plugins may share one folder, and each list its own skills.
+  const skills = [...(entry.skills ? [] : present("skills")), ...given("skills")];
   const fullId = id ?? `${name}@inline`;
   return {
     name,

@@ -29,12 +29,18 @@ const FEWEST_USEFUL_BYTES = 1000;
 
 /** Adds the files and folders that a prompt names with `@`. A word that names nothing on disk is only a word. */
 export async function attach(prompt: Prompt, turn: Turn): Promise<void> {
-  const { agent, signal } = turn;
-  const { cwd } = agent.runtime.config;
   // Pasted text is in `content` but not in `shown`, and must not be able to pull files in.
   const typed = prompt.literal || prompt.shown === undefined ? textOf(prompt.content) : prompt.shown;
-  const mentions = mentionsIn(typed, cwd);
-  if (mentions.length === 0) return;
+  prompt.content.push(
+    ...(await attachments(mentionsIn(prompt.mentions ?? typed, turn.agent.runtime.config.cwd), turn)),
+  );
+}
+
+export async function attachments(mentions: Mention[], turn: Turn): Promise<InputBlock[]> {
+  if (mentions.length === 0) return [];
+  const { agent, signal } = turn;
+  const { cwd } = agent.runtime.config;
+  const attached: InputBlock[] = [];
   let room = Math.min(MOST_BYTES, (await currentModel(turn).window()) * BYTES_PER_WINDOW_TOKEN);
 
   for (const [index, mention] of mentions.entries()) {
@@ -44,7 +50,7 @@ export async function attach(prompt: Prompt, turn: Turn): Promise<void> {
       const share = Math.max(FEWEST_USEFUL_BYTES, Math.floor(room / Math.min(2, mentions.length - index)));
       const blocks = await contentOf(agent, mention, share, signal);
       const text = attachmentText(name, textOf(blocks));
-      prompt.content.push({ type: "text", text }, ...blocks.filter((block) => block.type === "image"));
+      attached.push({ type: "text", text }, ...blocks.filter((block) => block.type === "image"));
       room -= Buffer.byteLength(text);
       agent.runtime
         .use(pathCompleter)
@@ -54,9 +60,10 @@ export async function attach(prompt: Prompt, turn: Turn): Promise<void> {
       agent.runtime.notify("warning", `@${name} was not attached: ${toProblem(error).message}`);
     }
   }
+  return attached;
 }
 
-function mentionsIn(text: string, cwd: string): Mention[] {
+export function mentionsIn(text: string, cwd: string): Mention[] {
   const found = new Map<string, Mention>();
   for (const [, quoted, after, bare] of text.replace(CODE, " ").matchAll(MENTION).take(MOST_MENTIONS)) {
     const word = bare ?? `${quoted}${after}`;
