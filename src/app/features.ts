@@ -3,6 +3,7 @@ import { compactionFeature } from "../features/compaction/feature.ts";
 import { composerFeature } from "../features/composer/feature.ts";
 import { contextFeature } from "../features/context/feature.ts";
 import { environmentFeature } from "../features/environment/feature.ts";
+import { extensionsFeature } from "../features/extensions/feature.ts";
 import { formattingFeature } from "../features/formatting/feature.ts";
 import { helpFeature } from "../features/help/feature.ts";
 import { hooksFeature } from "../features/hooks/feature.ts";
@@ -10,7 +11,9 @@ import { importFeature } from "../features/import/feature.ts";
 import { instructionsFeature } from "../features/instructions/feature.ts";
 import { logsFeature } from "../features/logs/feature.ts";
 import { modelsFeature } from "../features/models/feature.ts";
+import { outputStylesFeature } from "../features/output-styles/feature.ts";
 import { permissionsFeature } from "../features/permissions/feature.ts";
+import { pluginsFeature } from "../features/plugins/feature.ts";
 import { recapFeature } from "../features/recap/feature.ts";
 import { sandboxFeature } from "../features/sandbox/feature.ts";
 import { secretsFeature } from "../features/secrets/feature.ts";
@@ -33,9 +36,11 @@ export const FEATURES: readonly Feature[] = [
   modelsFeature,
   environmentFeature,
   instructionsFeature,
+  outputStylesFeature,
+  pluginsFeature,
+  skillsFeature,
   composerFeature,
   hooksFeature,
-  skillsFeature,
   permissionsFeature,
   sandboxFeature,
   shellFeature,
@@ -48,6 +53,7 @@ export const FEATURES: readonly Feature[] = [
   terminalFeature,
   settingsFeature,
   helpFeature,
+  extensionsFeature,
   importFeature,
   recapFeature,
 ];

@@ -38,9 +38,8 @@ export function list({ agent, show }: CommandContext): void {
     describeSource(market.source) + (market.by === "claude" ? " (Claude Code's)" : ""),
     offered(market),
   ]);
-  if (rows.length === 0)
-    return show("No marketplaces. Add one with: chanto plugin marketplace add <owner/repo|url|path>");
-  show({ kind: "table", columns: ["Marketplace", "From", "Plugins"], rows });
+  if (rows.length === 0) show("No marketplaces. Add one with: chanto plugin marketplace add <owner/repo|url|path>");
+  else show({ kind: "table", columns: ["Marketplace", "From", "Plugins"], rows });
 }
 
 export async function add({ agent, turn, show }: CommandContext, text: string): Promise<void> {

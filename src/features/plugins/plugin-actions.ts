@@ -52,9 +52,8 @@ export function list({ agent, show }: CommandContext): void {
       }
     }),
   ].map((row) => row.map((cell) => oneLine(cell, DESCRIPTION_COLUMNS)));
-  if (rows.length === 0)
-    return show("No plugins are installed. chanto plugin marketplace list shows what is on offer.");
-  show({ kind: "table", columns: ["Plugin", "Version", "State", "Description"], rows });
+  if (rows.length === 0) show("No plugins are installed. chanto plugin marketplace list shows what is on offer.");
+  else show({ kind: "table", columns: ["Plugin", "Version", "State", "Description"], rows });
 }
 
 export async function install(context: CommandContext, wanted: string): Promise<void> {
