@@ -18,24 +18,31 @@ export interface AgentParts {
   choice: ModelChoice;
   builtInTools: readonly Tool[];
   policies: readonly Policy[];
+  child?: { id: string; type: string; parent: Agent };
 }
 
 /** One conversation: its log, the context derived from it, and the tools and policies that it runs with. */
 export class Agent {
-  readonly id: string = MAIN_AGENT;
+  readonly id: string;
+  /** A subagent's type, and the agent that started it. */
+  readonly type?: string;
+  readonly parent?: Agent;
   readonly runtime: Runtime;
   readonly log: Log;
   readonly choice: ModelChoice;
   readonly policies: readonly Policy[];
   readonly context: Context;
+  readonly builtInTools: readonly Tool[];
 
-  private readonly builtInTools: readonly Tool[];
   private readonly services = new Services<Agent>(this);
   private readonly states: Map<string, unknown>;
   private reminders: ReminderMessage[] = [];
   private lastPrefix?: Prefix;
 
   constructor(parts: AgentParts) {
+    this.id = parts.child?.id ?? MAIN_AGENT;
+    this.type = parts.child?.type;
+    this.parent = parts.child?.parent;
     this.runtime = parts.runtime;
     this.log = parts.log;
     this.choice = parts.choice;
@@ -43,6 +50,15 @@ export class Agent {
     this.builtInTools = parts.builtInTools;
     this.context = new Context(parts.log.sinceCompaction());
     this.states = new Map(parts.log.all("state").map(({ key, value }) => [key, value]));
+  }
+
+  /** The conversation that the user is in. */
+  get main(): Agent {
+    return this.parent?.main ?? this;
+  }
+
+  get depth(): number {
+    return this.parent ? this.parent.depth + 1 : 0;
   }
 
   get settings(): Settings {
@@ -151,7 +167,7 @@ export class Agent {
 
   /** Books a request to the session. */
   charge(model: string, usage: Usage): void {
-    this.log.recordRequest(model, usage);
+    this.main.log.recordRequest(model, usage);
     const { spend } = this.runtime.status;
     this.runtime.setStatus({ spend: { ...spend, [model]: addSpend(spend[model] ?? NO_SPEND, spendOf(usage)) } });
   }

@@ -7,14 +7,7 @@ import type { Turn } from "./turn.ts";
 export async function askAside(turn: Turn, question: string): Promise<string> {
   const { agent } = turn;
   const request = agent.request();
-  const running = agent.context.unansweredCalls().length > 0;
-  const settled = running
-    ? request.messages.slice(
-        0,
-        request.messages.findLastIndex(({ kind }) => kind === "assistant"),
-      )
-    : request.messages;
-  const messages = [...settled, agent.note(`${question}\n\nAnswer in text, and call no tool.`)];
+  const messages = [...agent.context.settled(), agent.note(`${question}\n\nAnswer in text, and call no tool.`)];
   const answer = textOf((await attempt(turn, currentModel(turn), { ...request, messages })).content).trim();
   if (!answer) throw new Failure("The model gave no answer.", { fix: "Ask again, or pick another /model." });
   return answer;

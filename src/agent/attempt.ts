@@ -32,6 +32,7 @@ export async function attempt(
   request: ModelRequest,
   onDelta?: (delta: Delta) => void,
 ): Promise<Reply> {
+  for (const policy of turn.agent.policies) await policy.beforeRequest?.(model, turn);
   const started = performance.now();
   try {
     for await (const event of model.stream(request, turn.signal)) {

@@ -9,7 +9,7 @@ import type { Stopped } from "./policy.ts";
 import { guardAgainstRepeats } from "./repeats.ts";
 import type { Turn } from "./turn.ts";
 
-const MAX_PARALLEL_CALLS = 10;
+const MAX_PARALLEL_CALLS = 32;
 
 /** Runs a reply's calls and logs a result for each, in order. Neighbouring read-only calls run together. */
 export async function runCalls(turn: Turn, blocks: CallBlock[]): Promise<void> {

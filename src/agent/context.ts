@@ -66,6 +66,15 @@ export class Context {
     return callsOf(reply.content).filter((call) => !answered.has(call.id));
   }
 
+  /** The messages, less a reply whose calls are still running. */
+  settled(): readonly Logged<Message>[] {
+    if (this.unansweredCalls().length === 0) return this.list;
+    return this.list.slice(
+      0,
+      this.list.findLastIndex(({ kind }) => kind === "assistant"),
+    );
+  }
+
   private add(message: Logged<Message>): void {
     this.list.push(message);
     this.estimated += messageTokens(message);

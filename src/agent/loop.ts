@@ -14,7 +14,7 @@ export async function runPrompt(turn: Turn, submission: Submission): Promise<Tur
 
   while (!turn.finished) {
     signal.throwIfAborted();
-    if (turn.steps >= agent.settings.max_turns) return "step-limit";
+    if (turn.steps >= turn.maxSteps) return "step-limit";
     for (const policy of agent.policies) await policy.beforeStep?.(turn);
 
     const reply = await takeStep(turn);

@@ -29,7 +29,7 @@ export async function runCall(turn: Turn, call: Call): Promise<Outcome> {
   const { agent, signal } = turn;
   const window = await currentModel(turn).window();
   const maxBytes = Math.min(MAX_RESULT_BYTES, Math.floor(window * RESULT_BYTES_PER_WINDOW_TOKEN));
-  let output: ToolOutput | undefined;
+  let output: ToolOutput;
   let error: unknown;
   let durationMs = 0;
   try {
@@ -45,11 +45,18 @@ export async function runCall(turn: Turn, call: Call): Promise<Outcome> {
       return errorOutput(turn, thrown);
     });
     durationMs = Math.round(performance.now() - started);
-    for (const policy of agent.policies) await policy.afterRun?.(call, output, turn);
+    for (const policy of agent.policies) {
+      // Each gets its turn whatever the others do, since some hold what others wait for.
+      try {
+        await policy.afterRun?.(call, output, turn);
+      } catch (thrown) {
+        if (thrown instanceof Stopped) error = thrown;
+        else if (!signal.aborted) agent.runtime.notify("warning", toProblem(thrown));
+      }
+    }
   } catch (thrown) {
     error = thrown;
-    if (output && !signal.aborted && !(thrown instanceof Stopped)) agent.runtime.notify("warning", toProblem(thrown));
-    output ??= errorOutput(turn, thrown);
+    output = errorOutput(turn, thrown);
   }
 
   if (error instanceof Denied) {

@@ -3,6 +3,7 @@ import type { InputBlock } from "../protocol/content.ts";
 import type { AssistantMessage, Logged, ResultMessage } from "../protocol/entry.ts";
 import type { Permission, PermissionAnswer } from "../protocol/interaction.ts";
 import type { JsonObject } from "../protocol/json.ts";
+import type { Model } from "../protocol/model.ts";
 import { Failure } from "../protocol/problem.ts";
 import type { Submission, TurnResult } from "../protocol/turn.ts";
 import type { Agent } from "./agent.ts";
@@ -51,6 +52,8 @@ type Done = void | Promise<void>;
 
 /** The ways to attach to the loop, in the order that they happen. Policies run one by one, in list order. */
 export interface Policy {
+  /** Subagents run without it. */
+  mainOnly?: boolean;
   /** Changes the system prompt's sections. The result must not vary between steps, or caches break. */
   system?(sections: string[], agent: Agent): string[];
   /** Adds or removes tools. Runs at each step: return the same `Tool` objects, and add only at the end. */
@@ -61,6 +64,8 @@ export interface Policy {
   beforeStep?(turn: Turn): Done;
   /** Holds back a reply's text from the screen, to say what is shown in its place. */
   presenter?(turn: Turn): ((text: string) => Promise<string | undefined>) | undefined;
+  /** Before every request to a model, summaries and side questions included. Throws to prevent it. */
+  beforeRequest?(model: Model, turn: Turn): Done;
   /** May revise the call, advise on it, or throw `Denied`. */
   beforeCall?(call: Call, turn: Turn): Done;
   /** Throws `Denied` unless `access` may go ahead. */
@@ -69,7 +74,7 @@ export interface Policy {
   approve?(permission: Permission, turn: Turn): Maybe<PermissionAnswer>;
   /** The call is allowed and about to run. */
   beforeRun?(call: Call, turn: Turn): Done;
-  /** Follows every `beforeRun`, after a failure or an interrupt too. May change `output`. */
+  /** Follows every call that ran, after a failure or an interrupt too. May change `output`. */
   afterRun?(call: Call, output: ToolOutput, turn: Turn): Done;
   /** All of a reply's calls have their results. */
   afterCalls?(results: Logged<ResultMessage>[], turn: Turn): Done;
@@ -81,7 +86,7 @@ export interface Policy {
   carryOver?(agent: Agent): string | undefined;
   /** Takes secrets out of user and tool text as it enters the log. */
   redact?(text: string, agent: Agent): string;
-  /** Whether a file's content must stay out of search results and attachments. */
+  /** Whether a file's content must stay out of results. Whoever opens a file that is a link asks of its target too. */
   hides?(path: string, agent: Agent): boolean;
   /** Returned text is an objection. */
   milestone?(milestone: Milestone, agent: Agent): Maybe<string>;

@@ -52,6 +52,8 @@ export interface Tool<Input = JsonObject> {
   exclusive?: boolean;
   /** What the screen shows in parentheses after the name. */
   label(input: Input, agent: Agent): string;
+  /** What the pattern in a rule such as `Task(Explore)` is matched against, where that is not the label. */
+  subject?(input: Input): string;
   access(input: Input, agent: Agent): Access[] | Promise<Access[]>;
   /** What the user sees when asked to approve. It changes nothing, and throws if the call is bound to fail. */
   preview?(input: Input, agent: Agent): Promise<Preview>;

@@ -10,6 +10,7 @@ export class Turn {
   toolCalls = 0;
   modelMs = 0;
   spend: Spend = NO_SPEND;
+  maxSteps: number;
   structured?: unknown;
   readonly denials: Denial[] = [];
   /** For this turn only: a fallback, or what a skill asks for. */
@@ -30,6 +31,7 @@ export class Turn {
     readonly agent: Agent,
     readonly takeQueued: () => Submission[] = () => [],
   ) {
+    this.maxSteps = agent.settings.max_turns;
     this.waitedBefore = agent.runtime.waitedMs;
   }
 

@@ -1,3 +1,4 @@
+import { btwFeature } from "../features/btw/feature.ts";
 import { checkpointsFeature } from "../features/checkpoints/feature.ts";
 import { compactionFeature } from "../features/compaction/feature.ts";
 import { composerFeature } from "../features/composer/feature.ts";
@@ -15,6 +16,7 @@ import { outputStylesFeature } from "../features/output-styles/feature.ts";
 import { permissionsFeature } from "../features/permissions/feature.ts";
 import { pluginsFeature } from "../features/plugins/feature.ts";
 import { recapFeature } from "../features/recap/feature.ts";
+import { resourcesFeature } from "../features/resources/feature.ts";
 import { sandboxFeature } from "../features/sandbox/feature.ts";
 import { secretsFeature } from "../features/secrets/feature.ts";
 import { sessionsFeature } from "../features/sessions/feature.ts";
@@ -22,6 +24,7 @@ import { settingsFeature } from "../features/settings/feature.ts";
 import { shareFeature } from "../features/share/feature.ts";
 import { shellFeature } from "../features/shell/feature.ts";
 import { skillsFeature } from "../features/skills/feature.ts";
+import { subagentsFeature } from "../features/subagents/feature.ts";
 import { terminalFeature } from "../features/terminal/feature.ts";
 import { todosFeature } from "../features/todos/feature.ts";
 import { trustFeature } from "../features/trust/feature.ts";
@@ -34,6 +37,7 @@ export const FEATURES: readonly Feature[] = [
   secretsFeature,
   sessionsFeature,
   modelsFeature,
+  subagentsFeature,
   environmentFeature,
   instructionsFeature,
   outputStylesFeature,
@@ -53,7 +57,9 @@ export const FEATURES: readonly Feature[] = [
   terminalFeature,
   settingsFeature,
   helpFeature,
+  btwFeature,
   extensionsFeature,
   importFeature,
   recapFeature,
+  resourcesFeature,
 ];

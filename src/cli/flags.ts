@@ -328,6 +328,12 @@ const settings: Flag[] = [
     },
   },
   {
+    names: ["agent"],
+    value: "name",
+    summary: "Have an agent definition drive the session",
+    apply: field("agent", String),
+  },
+  {
     names: ["agents"],
     value: "json|file",
     completes: "file",

@@ -8,12 +8,14 @@ import { memorySettings } from "./schema/memory.ts";
 import { modelSettings } from "./schema/models.ts";
 import { permissionSettings } from "./schema/permissions.ts";
 import { shellSettings } from "./schema/shell.ts";
+import { subagentSettings } from "./schema/subagents.ts";
 import { terminalSettings } from "./schema/terminal.ts";
 import { toolSettings } from "./schema/tools.ts";
 
 export const settingsSchema = z.strictObject({
   ...modelSettings,
   ...agentSettings,
+  ...subagentSettings,
   ...toolSettings,
   ...shellSettings,
   ...permissionSettings,

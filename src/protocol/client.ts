@@ -2,6 +2,7 @@ import type { Entry } from "./entry.ts";
 import type { Event } from "./event.ts";
 import type { Interaction } from "./interaction.ts";
 import type { Launch } from "./launch.ts";
+import type { AgentRequests } from "./requests/agents.ts";
 import type { ComposerRequests } from "./requests/composer.ts";
 import type { ExtensionRequests } from "./requests/extensions.ts";
 import type { SafetyRequests } from "./requests/safety.ts";
@@ -13,6 +14,7 @@ import type { Submission } from "./turn.ts";
 
 /** Each request, written as a function from its parameters to its reply. */
 export type Requests = SessionRequests &
+  AgentRequests &
   ExtensionRequests &
   ComposerRequests &
   TerminalRequests &

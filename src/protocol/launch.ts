@@ -58,6 +58,8 @@ export interface Launch {
   pluginDirs?: string[];
   /** The only skills that the model is offered; all of them when absent. */
   skills?: string[];
+  /** `--agent`: the definition that drives the main conversation. */
+  agent?: string;
   /** `--agents`: definitions by name, in Claude Code's keys. */
   agents?: Record<string, JsonObject>;
 

@@ -1,5 +1,6 @@
 import type { Mode, Todo } from "./call.ts";
 import type { Effort } from "./model.ts";
+import type { AgentStatus } from "./requests/agents.ts";
 import type { Spend } from "./usage.ts";
 
 export interface JobStatus {
@@ -36,6 +37,7 @@ export interface Status {
   todos: Todo[];
   /** Running background shells. */
   jobs: JobStatus[];
+  agents: AgentStatus[];
   instructionFiles: string[];
   mcpServers: McpServerStatus[];
   branch: string | null;

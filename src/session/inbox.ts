@@ -57,11 +57,12 @@ export class Inbox {
     return promise;
   }
 
+  /** Empties the queue, and returns what the user had typed. */
   withdraw(): Submission[] {
     const { queued } = this;
     for (const { resolve } of this.waiting.splice(0)) resolve(new Turn(this.session.agent).result("withdrawn"));
     if (queued.length > 0) this.announceQueue();
-    return queued;
+    return queued.filter(({ automatic }) => !automatic);
   }
 
   interrupt(): Submission[] {

@@ -39,6 +39,7 @@ export class SessionRuntime implements Runtime {
       toolCalls: 0,
       todos: [],
       jobs: [],
+      agents: [],
       instructionFiles: [],
       mcpServers: [],
       branch: null,

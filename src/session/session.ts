@@ -1,4 +1,5 @@
 import { Agent } from "../agent/agent.ts";
+import type { Policy } from "../agent/policy.ts";
 import type { Tool } from "../agent/tool.ts";
 import type { Config } from "../config/config.ts";
 import { loadConfig } from "../config/load.ts";
@@ -30,6 +31,8 @@ export class Session {
   readonly runtime: SessionRuntime;
   readonly store: Store;
   readonly features: readonly Feature[];
+  /** The features, and whatever one of them adds at start. */
+  readonly policies: Policy[];
   readonly inbox = new Inbox(this);
   /** Shared by each conversation that this session opens. */
   readonly choice: ModelChoice = { fallbacks: [], think: true };
@@ -44,6 +47,7 @@ export class Session {
     this.runtime = new SessionRuntime(config);
     this.store = store;
     this.features = features;
+    this.policies = [...features];
     this.tools = tools;
     this.arrival = arrival;
     this.agent = this.agentFor(log);
@@ -124,9 +128,9 @@ export class Session {
   }
 
   private agentFor(log: Log): Agent {
-    const { runtime, choice, tools, features } = this;
+    const { runtime, choice, tools, policies } = this;
     runtime.setStatus({ spend: log.spendByModel(), toolCalls: log.count("result"), context: null });
-    return new Agent({ runtime, log, choice, builtInTools: tools, policies: features });
+    return new Agent({ runtime, log, choice, builtInTools: tools, policies });
   }
 
   private async enter(log: Log, arrival: Arrival): Promise<void> {

@@ -68,7 +68,7 @@ export async function perform(session: Session, turn: Turn, work: Work, atOnce: 
 function limitProblem(outcome: TurnOutcome, turn: Turn): TurnResult["problem"] {
   if (outcome !== "step-limit") return undefined;
   return {
-    message: `Stopped at the limit of ${turn.agent.settings.max_turns} model replies.`,
+    message: `Stopped at the limit of ${turn.maxSteps} model replies.`,
     fix: "Send another prompt to carry on, or raise --max-turns.",
   };
 }

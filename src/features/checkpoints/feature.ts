@@ -30,7 +30,9 @@ async function recorderFor(agent: Agent): Promise<Recorder> {
 }
 
 /** Nobody can rewind a print run that is not saved. */
-function isRecorded({ runtime }: Agent): boolean {
+function isRecorded({ runtime, main }: Agent): boolean {
+  // Nor does a rewind reach into a subagent's own worktree.
+  if (runtime.config.root !== main.runtime.config.root) return false;
   const { ephemeral, frontend, inputFormat } = runtime.config.launch;
   return !ephemeral || frontend !== "print" || inputFormat === "stream-json";
 }
@@ -46,7 +48,7 @@ export const checkpointsFeature: Feature = {
     if (session.agent.state(RESTORING)) await (await import("./rewind.ts")).settleInterrupted(session);
   },
   beforePrompt({ id, midTurn }, { agent }) {
-    if (midTurn || !isRecorded(agent)) return;
+    if (midTurn || agent.parent || !isRecorded(agent)) return;
     agent.use(pending).promptId = id;
   },
   beforeStep({ agent }) {
@@ -56,13 +58,13 @@ export const checkpointsFeature: Feature = {
   },
   async beforeRun(call, turn) {
     if (!isReadOnly(call.access) && isRecorded(turn.agent))
-      await (await recorderFor(turn.agent)).beforeRun(call, turn.signal);
+      await (await recorderFor(turn.agent.main)).beforeRun(call, turn.signal);
   },
   async afterRun(call, _output, { agent }) {
-    if (!isReadOnly(call.access)) (await agent.use(pending).recorder)?.afterRun(call);
+    if (!isReadOnly(call.access)) (await agent.main.use(pending).recorder)?.afterRun(call);
   },
   async afterTurn(_result, { agent }) {
-    await (await agent.use(pending).recorder)?.endTurn();
+    await (await agent.main.use(pending).recorder)?.endTurn();
   },
   async leave(session, reason) {
     const { timer, recorder } = session.agent.use(pending);

@@ -1,5 +1,5 @@
 import type { Agent } from "../../agent/agent.ts";
-import { textOf } from "../../protocol/content.ts";
+import { typedText } from "../../protocol/entry.ts";
 import { type PathChange, sameState } from "../../workspace/checkpoints/version.ts";
 import { CHECKPOINT, STEP } from "./keys.ts";
 
@@ -53,7 +53,7 @@ export function readJournal(agent: Agent): PromptRecord[] {
   for (const entry of agent.log.all("user", "state")) {
     if (entry.kind === "user") {
       if (entry.midTurn) continue;
-      const text = entry.shown ?? textOf(entry.content);
+      const text = typedText(entry);
       prompts.push({ number: prompts.length + 1, id: entry.id, text, time: entry.time, steps: [] });
     } else if (entry.key === CHECKPOINT) {
       const checkpoint = entry.value as Checkpoint;

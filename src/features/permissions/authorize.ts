@@ -59,7 +59,7 @@ async function weigh(call: Call, access: Access[], turn: Turn): Promise<Verdict>
   // A hook has seen the call, but not what comes to light later.
   const advice = access === call.access ? call.advice : undefined;
   const situation = situationOf(turn);
-  const verdict = await judge({ names, label, access, advice }, situation);
+  const verdict = await judge({ names, label: tool.subject?.(call.input) ?? label, access, advice }, situation);
   if (verdict.decision === "deny") {
     const fix =
       situation.mode === "plan" ? "Keep to reading, and finish the plan." : "Do not look for a way around this.";

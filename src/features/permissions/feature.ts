@@ -17,7 +17,7 @@ export const permissionsFeature: Feature = {
 
   start({ runtime }) {
     const granted = grants(runtime);
-    runtime.use(surroundings).folders = () => [...granted.workspace];
+    runtime.use(surroundings).folders = (caller) => [...grants(caller).workspace];
     // Reading the rules reports the malformed ones.
     granted.grounds();
   },

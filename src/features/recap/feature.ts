@@ -45,6 +45,7 @@ async function welcomeBack({ agent, runtime }: Session): Promise<void> {
 }
 
 export const recapFeature: Feature = {
+  mainOnly: true,
   commands: async () => [recapCommand],
   requests: {
     focus(session, { focused }) {

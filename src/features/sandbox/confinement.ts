@@ -23,7 +23,7 @@ export function policyOf(runtime: Runtime): SandboxPolicy {
   const { root, settings } = runtime.config;
   const { read_only, allow_write, deny_read, allow_ssh_agent } = settings.sandbox;
   return {
-    workspace: runtime.use(surroundings).folders(),
+    workspace: runtime.use(surroundings).folders(runtime),
     readOnly: read_only,
     allowWrite: allow_write.map((path) => resolvePath(root, path)),
     denyRead: deny_read.map((path) => resolvePath(root, path)),

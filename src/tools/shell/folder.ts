@@ -22,7 +22,7 @@ export function followFolder(agent: Agent, from: string, to: string | undefined)
   const { cwd } = agent.runtime.config;
   const inside = agent.runtime
     .use(surroundings)
-    .folders()
+    .folders(agent.runtime)
     .some((folder) => isInside(folder, to));
   agent.setState("cwd", inside ? to : cwd);
   return inside ? `The current folder is now ${to}` : `${to} is outside the workspace: the current folder is ${cwd}`;

@@ -13,7 +13,7 @@ export interface Confinement {
 /** What features decide about a session's commands. Each fills in its part when it starts. */
 export interface Surroundings {
   /** The workspace: the project's top folder, then the added ones. */
-  folders(): string[];
+  folders(caller: Runtime): string[];
   /** The sandbox for the next command, if there is to be one. Throws if one is required and cannot be had. */
   confine?(caller: Runtime, env: Environment, signal?: AbortSignal): Promise<Confinement | undefined>;
   /** As a `Censor`'s. */
@@ -22,6 +22,6 @@ export interface Surroundings {
   environmentFiles: Set<string>;
 }
 
-export function surroundings(runtime: Runtime): Surroundings {
-  return { folders: () => [runtime.config.root], unfinishedFrom: (text) => text.length, environmentFiles: new Set() };
+export function surroundings(): Surroundings {
+  return { folders: ({ config }) => [config.root], unfinishedFrom: (text) => text.length, environmentFiles: new Set() };
 }

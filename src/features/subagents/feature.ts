@@ -1,0 +1,30 @@
+import type { Feature } from "../../session/feature.ts";
+import { roster } from "./roster.ts";
+import { remindOfTypes, taskTool } from "./task-tool.ts";
+
+export const subagentsFeature: Feature = {
+  commands: async () => [(await import("./command.ts")).tasksCommand],
+  requests: {
+    agentTranscript: ({ runtime }, { id }) => ({
+      entries: runtime.use(roster).get(id).transcript(),
+      seq: runtime.events.seq,
+    }),
+    messageAgent: ({ runtime }, { id, text }) => runtime.use(roster).get(id).message(text),
+    stopAgent: ({ runtime }, { id }) => runtime.use(roster).stop(id),
+  },
+
+  async start(session) {
+    session.runtime.use(roster).session = session;
+    if (session.runtime.config.launch.agent) await (await import("./main-agent.ts")).startAsAgent(session);
+  },
+  leave: ({ runtime }, reason) => runtime.use(roster).clear(reason !== "exit"),
+
+  tools(tools, agent) {
+    const { tools: named, bare } = agent.runtime.config.launch;
+    const wanted = named ? named.includes("Task") || named.includes("Agent") : !bare;
+    return wanted && agent.depth < agent.settings.resources.max_agent_depth ? [...tools, taskTool] : tools;
+  },
+  brief: remindOfTypes,
+  beforeStep: ({ agent }) => agent.runtime.use(roster).passReports(agent),
+  beforeStop: (_reply, turn) => turn.agent.runtime.use(roster).awaitReports(turn),
+};

@@ -1,0 +1,101 @@
+import type { Agent } from "../../agent/agent.ts";
+import { currentModel } from "../../agent/attempt.ts";
+import type { ToolContext, ToolOutput } from "../../agent/tool.ts";
+import type { Turn } from "../../agent/turn.ts";
+import { plural } from "../../platform/text.ts";
+import { toBlocks } from "../../protocol/content.ts";
+import { Failure } from "../../protocol/problem.ts";
+import { addSpend, promptTokens } from "../../protocol/usage.ts";
+import { tokenCount } from "../../view/format.ts";
+import { modelFor } from "./model.ts";
+import { roster } from "./roster.ts";
+import { type Assignment, type Report, type Run, Subagent } from "./subagent.ts";
+import type { TaskInput } from "./task-tool.ts";
+import { findType, GENERAL } from "./types.ts";
+
+const ACTIVITY_LINES = 3;
+
+/** A new subagent of the turn's agent, not yet running. Throws a `Failure` for an unknown type or model. */
+export function createSubagent(turn: Turn, job: Omit<TaskInput, "prompt"> & Pick<Assignment, "history">): Subagent {
+  const { agent } = turn;
+  const { config } = agent.runtime;
+  const { session } = agent.runtime.use(roster);
+  if (!session) throw new Failure("Subagents need a session that has started.");
+  const definition = findType(config, job.subagent_type ?? GENERAL);
+  const { subagent_model, oracle_model } = config.settings;
+  const configured = job.history
+    ? undefined
+    : ((definition.name === "oracle" ? oracle_model : undefined) ?? subagent_model);
+  const model = modelFor(job.model ?? definition.model ?? configured, currentModel(turn), config);
+  const choice = {
+    ...agent.choice,
+    model,
+    effort: job.effort ?? definition.effort ?? turn.effort ?? agent.choice.effort,
+  };
+  const isolated = (job.isolation ?? definition.isolation) === "worktree";
+  return new Subagent(session, agent, {
+    definition,
+    description: agent.redact(job.description),
+    choice,
+    isolated,
+    history: job.history,
+  });
+}
+
+/** Runs a subagent as part of a turn: it stops with that turn, and counts towards it. */
+export async function runWithin(
+  turn: Turn,
+  subagent: Subagent,
+  run: Omit<Run, "background" | "signal">,
+): Promise<Report> {
+  const report = await subagent.run({ ...run, background: false, signal: turn.signal });
+  turn.spend = addSpend(turn.spend, report.result.spend);
+  turn.denials.push(...report.result.denials);
+  return report;
+}
+
+export async function runTask(input: TaskInput, { agent, turn, callId, progress }: ToolContext): Promise<ToolOutput> {
+  const subagent = input.resume ? ownSubagent(agent, input.resume) : createSubagent(turn, input);
+  const { name } = subagent;
+  const { prompt } = input;
+  if (input.run_in_background ?? subagent.assignment.definition.background) {
+    void subagent.run({ id: callId, prompt, background: true });
+    return {
+      content: `Started ${name} in the background. Its report will come by itself: carry on, or end your turn.`,
+      display: { summary: `${name} in the background`, data: { status: "async_launched", agentId: name, prompt } },
+    };
+  }
+
+  const recent: string[] = [];
+  const onActivity = (activity: string): void => {
+    if (recent.push(activity) > ACTIVITY_LINES) recent.shift();
+    progress(recent.join("\n"));
+  };
+  const { result, text } = await runWithin(turn, subagent, { id: callId, prompt, onActivity });
+  const totalTokens = promptTokens(result.spend) + result.spend.output;
+  const { outcome, toolCalls, durationMs } = result;
+  return {
+    content: `${text}\n\n(To continue this agent, pass resume: "${name}".)`,
+    isError: outcome !== "completed",
+    display: {
+      summary: `${plural(toolCalls, "call")} · ${tokenCount(totalTokens)} tokens`,
+      view: { kind: "markdown", text },
+      data: {
+        status: outcome,
+        agentId: name,
+        prompt,
+        content: toBlocks(text),
+        totalTokens,
+        totalDurationMs: durationMs,
+        totalToolUseCount: toolCalls,
+      },
+    },
+  };
+}
+
+/** Another agent's subagent may have permissions that this one lacks. */
+function ownSubagent(agent: Agent, id: string): Subagent {
+  const subagent = agent.runtime.use(roster).get(id);
+  if (subagent.parent !== agent) throw new Failure(`${id} is not yours to resume.`, { fix: "Start a new agent." });
+  return subagent;
+}

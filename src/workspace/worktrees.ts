@@ -1,0 +1,75 @@
+import { existsSync, mkdirSync, realpathSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { projectGit } from "../platform/git.ts";
+import { Slots } from "../platform/slots.ts";
+import { Failure, toProblem } from "../protocol/problem.ts";
+
+/** A linked checkout of the repository at `root`, on a branch of its own. */
+export interface Worktree {
+  root: string;
+  path: string;
+  branch: string;
+  /** The commit that it started from. */
+  base: string;
+}
+
+const NEVER = new AbortController().signal;
+/** Git fails when one process adds or removes a worktree while another lists them. */
+const oneAtATime = new Slots(() => 1);
+
+/** Where a project's own worktrees go. The folder ignores itself, so `git status` never shows it. */
+export function worktreePlace(root: string, name: string): Pick<Worktree, "path" | "branch"> {
+  const folder = join(root, ".chanto", "worktrees");
+  mkdirSync(folder, { recursive: true });
+  if (!existsSync(join(folder, ".gitignore"))) writeFileSync(join(folder, ".gitignore"), "*\n");
+  return { path: join(realpathSync(folder), name), branch: `chanto/${name}` };
+}
+
+export async function headCommit(root: string): Promise<string> {
+  try {
+    return (await projectGit(root, ["rev-parse", "--verify", "HEAD^{commit}"])).trim();
+  } catch (error) {
+    throw new Failure("A worktree needs a git repository with at least one commit.", {
+      fix: "Commit once, or work without a worktree.",
+      detail: toProblem(error).detail,
+    });
+  }
+}
+
+/** It is never cut short, since half a worktree is worse than one that has to be removed again. */
+export async function addWorktree(worktree: Worktree): Promise<Worktree> {
+  const { root, path, branch, base } = worktree;
+  using _ = await oneAtATime.take(NEVER);
+  await projectGit(root, ["worktree", "add", "--quiet", "-b", branch, "--", path, base]);
+  return worktree;
+}
+
+/** Removes a worktree and its branch, unless that would lose a file or a commit. Resolves to whether it did. */
+export async function removeIfUnchanged({ root, path, branch, base }: Worktree): Promise<boolean> {
+  using _ = await oneAtATime.take(NEVER);
+  try {
+    const dirty = await projectGit(path, [
+      "status",
+      "--porcelain",
+      "--untracked-files=all",
+      "--ignore-submodules=dirty",
+    ]);
+    const head = await headCommit(path);
+    const unmerged = await projectGit(root, [
+      "rev-list",
+      "--max-count=1",
+      head,
+      `refs/heads/${branch}`,
+      `^${base}`,
+      "^HEAD",
+      "--",
+    ]);
+    if (dirty || unmerged) return false;
+    await projectGit(root, ["worktree", "remove", "--", path]);
+    await projectGit(root, ["branch", "--delete", "--force", "--", branch]);
+    return true;
+  } catch {
+    // Whatever cannot be checked is kept.
+    return !existsSync(path);
+  }
+}
