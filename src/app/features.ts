@@ -18,12 +18,14 @@ import { pluginsFeature } from "../features/plugins/feature.ts";
 import { recapFeature } from "../features/recap/feature.ts";
 import { resourcesFeature } from "../features/resources/feature.ts";
 import { sandboxFeature } from "../features/sandbox/feature.ts";
+import { sdkFeature } from "../features/sdk/feature.ts";
 import { secretsFeature } from "../features/secrets/feature.ts";
 import { sessionsFeature } from "../features/sessions/feature.ts";
 import { settingsFeature } from "../features/settings/feature.ts";
 import { shareFeature } from "../features/share/feature.ts";
 import { shellFeature } from "../features/shell/feature.ts";
 import { skillsFeature } from "../features/skills/feature.ts";
+import { structuredOutputFeature } from "../features/structured-output/feature.ts";
 import { subagentsFeature } from "../features/subagents/feature.ts";
 import { terminalFeature } from "../features/terminal/feature.ts";
 import { todosFeature } from "../features/todos/feature.ts";
@@ -54,6 +56,7 @@ export const FEATURES: readonly Feature[] = [
   compactionFeature,
   contextFeature,
   shareFeature,
+  structuredOutputFeature,
   terminalFeature,
   settingsFeature,
   helpFeature,
@@ -61,5 +64,6 @@ export const FEATURES: readonly Feature[] = [
   extensionsFeature,
   importFeature,
   recapFeature,
+  sdkFeature,
   resourcesFeature,
 ];

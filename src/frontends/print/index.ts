@@ -1,45 +1,22 @@
-import type { Client, Frontend } from "../../protocol/client.ts";
+import type { Frontend } from "../../protocol/client.ts";
 import { toBlocks } from "../../protocol/content.ts";
 import type { Launch } from "../../protocol/launch.ts";
-import { Failure, problemText } from "../../protocol/problem.ts";
-import type { View } from "../../protocol/view.ts";
-import { note, noteEvent } from "./notes.ts";
-import { chooseOutput } from "./output.ts";
+import { Failure } from "../../protocol/problem.ts";
+import { note } from "./notes.ts";
+import { Printer } from "./printer.ts";
 import { succeeded } from "./result.ts";
 import { readPipedInput } from "./stdin.ts";
 
-/** Answers one prompt and exits. */
+/** Answers one prompt and exits, or with stream-json input each that a program sends. */
 export const print: Frontend = async (host, launch) => {
+  if (launch.inputFormat === "stream-json") return (await import("./control/drive.ts")).drive(host, launch);
   const prompt = await readPrompt(launch);
   const client = await host.open(launch);
-  let { seq, status } = await client.snapshot();
-  const output = chooseOutput(launch, () => status);
-  const showSteps = Boolean(launch.verbose) && (launch.outputFormat ?? "text") === "text";
-  const views: View[] = [];
-  const reported = new Set<string>();
-  let closing = false;
-  client.subscribe(seq, (event) => {
-    closing ||= event.type === "closing";
-    if (event.type === "status") status = { ...status, ...event.change };
-    if (event.type === "view") views.push(event.view);
-    if (event.type === "notice") reported.add(event.message);
-    noteEvent(event, showSteps);
-    output.event?.(event);
-  });
-  const interrupted = closeOnInterrupt(client);
-
+  const printer = new Printer(client, launch, await client.snapshot());
   await client.send("start");
-  await output.begin?.(client);
   // Only what is shown is searched for @paths, so a piped log cannot attach files.
   const shown = launch.prompt === prompt ? undefined : launch.prompt;
-  const result = await client.send("submit", { content: toBlocks(prompt), shown });
-
-  const { problem, outcome } = result;
-  if (problem && !reported.has(problem.message)) note(`${succeeded(result) ? "" : "Error: "}${problemText(problem)}`);
-  if (problem?.detail && (launch.verbose || launch.debug)) note(problem.detail);
-  // Stopped from outside, as by SIGTERM: there is no result.
-  if (!(closing && outcome === "interrupted") || interrupted.aborted)
-    output.end(result.steps === 0 && views.length > 0 ? { ...result, text: await viewsText(views) } : result);
+  const result = await printer.answer({ content: toBlocks(prompt), shown });
   await client.send("close");
   return succeeded(result) ? 0 : 1;
 };
@@ -53,20 +30,4 @@ async function readPrompt({ prompt }: Launch): Promise<string> {
       fix: 'Give one as an argument, as in chanto -p "explain this project", or pipe it in.',
     });
   return text;
-}
-
-/** The first ctrl+c ends the turn and saves it; the second exits at once. */
-function closeOnInterrupt(client: Client): AbortSignal {
-  const interrupted = new AbortController();
-  process.on("SIGINT", () => {
-    if (interrupted.signal.aborted) process.exit(1);
-    interrupted.abort();
-    void client.send("close");
-  });
-  return interrupted.signal;
-}
-
-async function viewsText(views: View[]): Promise<string> {
-  const { bareText } = await import("../../view/bare.ts");
-  return bareText({ kind: "group", views });
 }

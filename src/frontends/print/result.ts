@@ -1,11 +1,29 @@
 import type { JsonObject } from "../../protocol/json.ts";
-import { problemText } from "../../protocol/problem.ts";
+import { type Problem, problemText } from "../../protocol/problem.ts";
 import type { Status } from "../../protocol/status.ts";
 import type { TurnResult } from "../../protocol/turn.ts";
 import { addSpend, NO_SPEND, type Spend, type Usage } from "../../protocol/usage.ts";
 
-export function succeeded({ outcome }: TurnResult): boolean {
+/** `duringCalls`: the turn ended while the model's calls were being run. */
+export type Ending = TurnResult & { duringCalls?: boolean };
+
+export function succeeded({ outcome }: Pick<TurnResult, "outcome">): boolean {
   return outcome === "completed" || outcome === "stopped";
+}
+
+/** Claude Code's `is_error`, which a missing structured answer does not set. */
+export function isError(result: Pick<TurnResult, "outcome" | "problem">): boolean {
+  return !succeeded(result) && result.problem?.code !== "no-structured-output";
+}
+
+/** The `result` for a message that could not be read. */
+export function refusalMessage(problem: Problem, status: Status): JsonObject {
+  const counts = { steps: 0, toolCalls: 0, durationMs: 0, modelMs: 0, waitedMs: 0 };
+  return resultMessage(
+    { outcome: "failed", text: "", problem, denials: [], spend: NO_SPEND, ...counts },
+    status,
+    "turn",
+  );
 }
 
 export function apiUsage({ input, output, cacheRead, cacheWrite }: Usage | Spend): JsonObject {
@@ -23,13 +41,16 @@ export function modelName(spec: string): string {
 }
 
 /** Claude Code's `result` message. Costs are always the session's; `counts` says what the other numbers cover. */
-export function resultMessage(result: TurnResult, status: Status, counts: "turn" | "session"): JsonObject {
+export function resultMessage(result: Ending, status: Status, counts: "turn" | "session"): JsonObject {
   const session = Object.values(status.spend).reduce(addSpend, NO_SPEND);
   const whole = counts === "session";
+  // Claude Code counts a prompt and each tool result. Earlier prompts and compactions count by their requests.
+  const asked = result.steps > 0 || (result.problem !== undefined && "kind" in result.problem);
+  const turns = Number(asked) + result.toolCalls;
   return {
     type: "result",
     ...ending(result),
-    num_turns: whole ? session.requests : Math.min(result.steps, 1) + result.toolCalls,
+    num_turns: whole ? Math.max(session.requests - result.steps, 0) + turns : turns,
     tool_calls: whole ? status.toolCalls : result.toolCalls,
     duration_ms: result.durationMs,
     duration_api_ms: result.modelMs,
@@ -48,22 +69,23 @@ export function resultMessage(result: TurnResult, status: Status, counts: "turn"
   };
 }
 
-function ending({ outcome, text, problem }: TurnResult): JsonObject {
+function ending({ outcome, text, problem, duringCalls }: Ending): JsonObject {
   const why = problem ? problemText(problem) : "The turn was interrupted.";
   const error = (subtype: string, reason: string): JsonObject => ({
     subtype,
     is_error: true,
     errors: [why],
-    stop_reason: null,
+    stop_reason: duringCalls ? "tool_use" : null,
     terminal_reason: reason,
   });
-  switch (outcome) {
+  switch (problem?.code === "no-structured-output" ? "completed" : outcome) {
     case "completed":
       return {
         subtype: "success",
         is_error: false,
         result: text,
-        stop_reason: "end_turn",
+        api_error_status: null,
+        stop_reason: duringCalls ? "tool_use" : "end_turn",
         terminal_reason: "completed",
       };
     case "stopped":
@@ -71,15 +93,18 @@ function ending({ outcome, text, problem }: TurnResult): JsonObject {
         subtype: "success",
         is_error: false,
         result: text || why,
-        stop_reason: null,
+        api_error_status: null,
+        stop_reason: duringCalls ? "tool_use" : null,
         terminal_reason: "hook_stopped",
       };
     case "step-limit":
       return error("error_max_turns", "max_turns");
     case "interrupted":
     case "withdrawn":
-      return error("error_during_execution", "aborted_streaming");
+      return error("error_during_execution", duringCalls ? "aborted_tools" : "aborted_streaming");
     case "failed":
+      if (problem?.code === "invalid-structured-output")
+        return error("error_max_structured_output_retries", "structured_output_retry_exhausted");
       // Claude Code calls a failed request a "success" with `is_error` set, and scripts rely on that.
       return problem && "kind" in problem
         ? {

@@ -1,12 +1,17 @@
 import { VERSION } from "../../platform/version.ts";
+import { apiBlock, apiResult } from "../../protocol/api-blocks.ts";
 import type { Client } from "../../protocol/client.ts";
-import { callsOf, type InputBlock, type ReplyBlock, textOf } from "../../protocol/content.ts";
+import { callsOf, type ReplyBlock, textOf } from "../../protocol/content.ts";
 import type { AssistantMessage, Entry, Logged, ResultMessage } from "../../protocol/entry.ts";
 import { type Event, MAIN_AGENT } from "../../protocol/event.ts";
 import type { JsonObject } from "../../protocol/json.ts";
+import type { Launch } from "../../protocol/launch.ts";
+import type { Submission } from "../../protocol/turn.ts";
 import { NO_SPEND } from "../../protocol/usage.ts";
 import { PartialMessage } from "./partial.ts";
 import { apiUsage, modelName } from "./result.ts";
+
+const ALWAYS_REPORTED = ["SessionStart", "Setup"];
 
 /** Adds what every stream-json line has. */
 export function stamped(message: JsonObject, sessionId: string): JsonObject {
@@ -15,11 +20,13 @@ export function stamped(message: JsonObject, sessionId: string): JsonObject {
 
 /** The line that opens each prompt's events. */
 export async function initMessage(client: Client): Promise<JsonObject> {
-  const [{ status }, tools, commands] = await Promise.all([
-    client.snapshot(),
+  const [tools, commands, extensions, keySource] = await Promise.all([
     client.send("tools"),
     client.send("commands"),
+    client.send("extensions"),
+    client.send("keySource"),
   ]);
+  const { status } = await client.snapshot();
   return {
     type: "system",
     subtype: "init",
@@ -29,13 +36,27 @@ export async function initMessage(client: Client): Promise<JsonObject> {
     tools,
     mcp_servers: status.mcpServers,
     slash_commands: commands.map(({ name }) => name),
-    agents: [],
-    skills: [],
-    plugins: [],
-    output_style: "default",
-    apiKeySource: "none",
+    agents: extensions.agents.map(({ name }) => name),
+    skills: extensions.skills,
+    plugins: extensions.plugins,
+    output_style: extensions.outputStyle,
+    apiKeySource: apiKeySource(keySource),
     claude_code_version: VERSION,
   };
+}
+
+/** A variable's name, or Claude Code's word for the source. */
+function apiKeySource(source: string | null): string {
+  if (source === null) return "none";
+  if (source.startsWith("$")) return source.slice(1);
+  if (source.startsWith("login ")) return "/login managed key";
+  return source.endsWith("api_key_helper") ? "apiKeyHelper" : "user";
+}
+
+/** A prompt, sent back with the uuid that it is logged under. */
+export function replayMessage({ id, content }: Submission): JsonObject {
+  const message = { role: "user", content: content.map(apiBlock) };
+  return { type: "user", message, parent_tool_use_id: null, isReplay: true, uuid: id };
 }
 
 /** Turns a session's events into Claude Code's stream-json messages, not yet `stamped`. */
@@ -43,20 +64,23 @@ export class StreamJson {
   /** The reply that each agent is receiving. */
   private readonly replies = new Map<string, { id: string; partial?: PartialMessage }>();
 
-  constructor(private readonly includePartialMessages: boolean) {}
+  constructor(private readonly launch: Launch) {}
 
   translate(event: Event): JsonObject[] {
     const { agent } = event;
     switch (event.type) {
       case "step-start": {
         const id = `msg_${crypto.randomUUID()}`;
-        const partial = this.includePartialMessages ? new PartialMessage(apiMessage(id, event.model)) : undefined;
+        const partial = this.launch.includePartialMessages
+          ? new PartialMessage(apiMessage(id, event.model))
+          : undefined;
         this.replies.set(agent, { id, partial });
         return [];
       }
       case "text":
       case "reasoning":
       case "call-delta":
+        if (event.type === "reasoning" && this.launch.omitThinking) return [];
         return streamEvents(agent, this.replies.get(agent)?.partial?.delta(event));
       case "retry": {
         const { attempt, waitMs, failure } = event;
@@ -71,6 +95,9 @@ export class StreamJson {
           },
         ];
       }
+      case "hook-start":
+      case "hook-end":
+        return this.launch.includeHookEvents || ALWAYS_REPORTED.includes(event.event) ? [hookMessage(event)] : [];
       case "entry":
         return this.entry(event.entry, agent);
       default:
@@ -97,7 +124,9 @@ export class StreamJson {
     const { id, partial } = this.replies.get(agent) ?? { id: `msg_${entry.id}` };
     this.replies.delete(agent);
     const usage = apiUsage(entry.usage ?? NO_SPEND);
-    const messages = entry.content.map((block, index) => ({
+    const shown = (block: ReplyBlock): ReplyBlock =>
+      block.type === "reasoning" && this.launch.omitThinking ? { ...block, text: "" } : block;
+    const messages = entry.content.map(shown).map((block, index) => ({
       type: "assistant",
       message: { ...apiMessage(id, entry.model), content: [apiBlock(block)], usage },
       parent_tool_use_id: parentOf(agent),
@@ -105,6 +134,22 @@ export class StreamJson {
     }));
     return [...messages, ...streamEvents(agent, partial?.end(stopReason(entry), usage))];
   }
+}
+
+function hookMessage(event: Extract<Event, { type: "hook-start" | "hook-end" }>): JsonObject {
+  const hook = { hook_id: event.id, hook_name: event.name, hook_event: event.event };
+  if (event.type === "hook-start") return { type: "system", subtype: "hook_started", ...hook };
+  const { stdout, stderr, exitCode: exit_code, outcome } = event;
+  return {
+    type: "system",
+    subtype: "hook_response",
+    ...hook,
+    output: stdout + stderr,
+    stdout,
+    stderr,
+    exit_code,
+    outcome,
+  };
 }
 
 function parentOf(agent: string): string | null {
@@ -134,29 +179,12 @@ function stopReason({ stop, content }: AssistantMessage): string | null {
   return callsOf(content).length > 0 ? "tool_use" : "end_turn";
 }
 
-function toolResult({ id, callId, content, status, display }: Logged<ResultMessage>, agent: string): JsonObject {
-  const result = content.every(({ type }) => type === "text") ? textOf(content) : content.map(apiBlock);
+function toolResult(entry: Logged<ResultMessage>, agent: string): JsonObject {
   return {
     type: "user",
-    message: {
-      role: "user",
-      content: [{ type: "tool_result", tool_use_id: callId, content: result, is_error: status !== "ok" }],
-    },
+    message: { role: "user", content: [apiResult(entry)] },
     parent_tool_use_id: parentOf(agent),
-    tool_use_result: display?.data ?? textOf(content),
-    uuid: id,
+    tool_use_result: entry.display?.data ?? textOf(entry.content),
+    uuid: entry.id,
   };
-}
-
-function apiBlock(block: ReplyBlock | InputBlock): JsonObject {
-  switch (block.type) {
-    case "text":
-      return { type: "text", text: block.text };
-    case "reasoning":
-      return { type: "thinking", thinking: block.text, signature: "" };
-    case "call":
-      return { type: "tool_use", id: block.id, name: block.name, input: block.input };
-    case "image":
-      return { type: "image", source: { type: "base64", media_type: block.mediaType, data: block.data } };
-  }
 }

@@ -1,0 +1,11 @@
+import { type Candidate, candidatesIn, catalogOffer, knownServers } from "../../models/discover.ts";
+import type { Session } from "../../session/session.ts";
+import { chosenModel } from "../models/choice.ts";
+
+/** The model in use, and the catalog's for each provider with a key. No server is asked. */
+export function knownModels({ agent, runtime }: Session): Candidate[] {
+  const model = chosenModel(agent);
+  const current = model ? candidatesIn({ server: model.server, names: [model.name] }) : [];
+  const listed = knownServers(runtime.config).map(catalogOffer).flatMap(candidatesIn);
+  return [...current, ...listed.filter(({ spec }) => spec !== model?.spec)];
+}

@@ -1,0 +1,92 @@
+import type { Client } from "../../../protocol/client.ts";
+import type { ClientCall, ClientReply } from "../../../protocol/client-call.ts";
+import { decisionAnswer, programDenial } from "../../../protocol/decision.ts";
+import { type Event, MAIN_AGENT } from "../../../protocol/event.ts";
+import type { Permission } from "../../../protocol/interaction.ts";
+import { isObject, type JsonObject } from "../../../protocol/json.ts";
+import { writeJson } from "../output.ts";
+
+const GONE = "The program that drives Chanto has closed its input.";
+
+/** Puts the session's approvals and calls to the program as control requests, and hands back its responses. */
+export class Calls {
+  private readonly open = new Map<string, (reply: ClientReply) => void>();
+  private ended = false;
+
+  constructor(private readonly client: Client) {}
+
+  follow(event: Event): void {
+    if (event.type === "client-call") this.call(event.call);
+    if (event.type === "interaction" && event.interaction.kind === "permission")
+      this.ask(event.interaction, event.agent);
+    if ((event.type === "client-call-cancelled" || event.type === "interaction-end") && this.open.delete(event.id))
+      writeJson({ type: "control_cancel_request", request_id: event.id });
+  }
+
+  /** Takes a `control_response`. One that comes too late is ignored. */
+  take(response: JsonObject): void {
+    const id = String(response.request_id);
+    if (response.subtype !== "success") this.settle({ id, error: String(response.error ?? "It gave no reason.") });
+    else this.settle({ id, value: isObject(response.response) ? response.response : {} });
+  }
+
+  /** No response can come any more. */
+  end(): void {
+    this.ended = true;
+    for (const id of [...this.open.keys()]) this.settle({ id, error: GONE });
+  }
+
+  private settle(reply: ClientReply): void {
+    const waiter = this.open.get(reply.id);
+    this.open.delete(reply.id);
+    waiter?.(reply);
+  }
+
+  private request(id: string, request: JsonObject, waiter: (reply: ClientReply) => void): void {
+    if (this.ended) return waiter({ id, error: GONE });
+    this.open.set(id, waiter);
+    writeJson({ type: "control_request", request_id: id, request });
+  }
+
+  private call({ id, name, payload }: ClientCall): void {
+    const request =
+      name === "hook"
+        ? { subtype: "hook_callback", callback_id: payload.id, input: payload.input, tool_use_id: payload.callId }
+        : { subtype: "mcp_message", server_name: payload.server, message: payload.message };
+    this.request(id, request, (reply) => {
+      const wrapped = name === "mcp" && "value" in reply ? reply.value.mcp_response : undefined;
+      void this.client.send("reply", isObject(wrapped) ? { id, value: wrapped } : reply);
+    });
+  }
+
+  private ask({ id, name, input, callId, question, reason, always }: Permission & { id: string }, agent: string): void {
+    const request = {
+      subtype: "can_use_tool",
+      tool_name: name,
+      display_name: name,
+      input,
+      tool_use_id: callId,
+      agent_id: agent === MAIN_AGENT ? undefined : agent,
+      title: question,
+      decision_reason: reason,
+      permission_suggestions: always && [suggestion(always)],
+    };
+    this.request(id, request, (reply) => {
+      const answer =
+        "value" in reply
+          ? decisionAnswer(reply.value)
+          : programDenial(`The call was denied, as asking for approval failed: ${reply.error}`);
+      void this.client.send("answer", { id, answer });
+      if (answer.interrupt) void this.client.send("interrupt");
+    });
+  }
+}
+
+function suggestion({ rules, acceptEdits }: NonNullable<Permission["always"]>): JsonObject {
+  if (acceptEdits) return { type: "setMode", mode: "acceptEdits", destination: "session" };
+  const split = rules.map((rule) => {
+    const [toolName, ruleContent] = rule.split(/\((.*)\)$/s);
+    return { toolName, ruleContent };
+  });
+  return { type: "addRules", rules: split, behavior: "allow", destination: "localSettings" };
+}

@@ -1,0 +1,77 @@
+import type { Client, Snapshot } from "../../protocol/client.ts";
+import { callsOf } from "../../protocol/content.ts";
+import { type Event, MAIN_AGENT } from "../../protocol/event.ts";
+import type { Launch } from "../../protocol/launch.ts";
+import { problemText } from "../../protocol/problem.ts";
+import type { Status } from "../../protocol/status.ts";
+import type { Submission, TurnResult } from "../../protocol/turn.ts";
+import type { View } from "../../protocol/view.ts";
+import { note, noteEvent } from "./notes.ts";
+import { chooseOutput, type Output } from "./output.ts";
+import { succeeded } from "./result.ts";
+
+/** Writes a session's events to stdout and stderr, and the result of each prompt. */
+export class Printer {
+  status: Status;
+  /** Whether ctrl+c has closed the session. */
+  cancelled = false;
+
+  private readonly output: Output;
+  private readonly reported = new Set<string>();
+  private views: View[] = [];
+  private closing = false;
+  private calling = false;
+
+  constructor(
+    private readonly client: Client,
+    private readonly launch: Launch,
+    { seq, status }: Snapshot,
+  ) {
+    this.status = status;
+    this.output = chooseOutput(launch, () => this.status);
+    client.subscribe(seq, (event) => this.follow(event));
+    // The first ctrl+c ends the turn and saves it; the second exits at once.
+    process.on("SIGINT", () => {
+      if (this.cancelled) process.exit(1);
+      this.cancelled = true;
+      void client.send("close");
+    });
+  }
+
+  async answer(submission: Submission): Promise<TurnResult> {
+    const { client, launch, output } = this;
+    await output.begin?.(client, submission);
+    this.views = [];
+    const result = await client.send("submit", submission);
+
+    const { problem, outcome } = result;
+    if (problem && !this.reported.has(problem.message))
+      note(`${succeeded(result) ? "" : "Error: "}${problemText(problem)}`);
+    if (problem?.detail && (launch.verbose || launch.debug)) note(problem.detail);
+    this.reported.clear();
+    // Stopped from outside, as by SIGTERM: there is no result.
+    if (this.closing && outcome === "interrupted" && !this.cancelled) return result;
+    const text = result.steps === 0 && this.views.length > 0 ? await viewsText(this.views) : result.text;
+    output.end({ ...result, text, duringCalls: this.calling });
+    this.calling = false;
+    return result;
+  }
+
+  private follow(event: Event): void {
+    const { verbose = false, outputFormat = "text" } = this.launch;
+    this.closing ||= event.type === "closing";
+    if (event.type === "status") this.status = { ...this.status, ...event.change };
+    if (event.type === "view") this.views.push(event.view);
+    if (event.type === "notice") this.reported.add(event.message);
+    if (event.agent === MAIN_AGENT && event.type === "step-start") this.calling = false;
+    if (event.agent === MAIN_AGENT && event.type === "entry" && event.entry.kind === "assistant")
+      this.calling = event.entry.stop === "end" && callsOf(event.entry.content).length > 0;
+    noteEvent(event, verbose && outputFormat === "text");
+    this.output.event?.(event);
+  }
+}
+
+async function viewsText(views: View[]): Promise<string> {
+  const { bareText } = await import("../../view/bare.ts");
+  return bareText({ kind: "group", views });
+}
