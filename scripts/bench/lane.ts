@@ -20,7 +20,7 @@ export interface Run {
 
 export const PROMPT = "Do the task";
 const LAST_WORDS = "All done.";
-const LONGEST_RUN_MS = 300_000;
+const LONGEST_RUN_MS = 900_000;
 /** So small that no agent compacts. */
 const USAGE = { input: 2000, output: 20 };
 
