@@ -139,6 +139,18 @@ describe("a turn", () => {
     expect(stage.screen()).toBe("\n  Other\n");
   });
 
+  test("shows a hook's text in place of the reply's", () => {
+    const stage = new Stage();
+    stage.log({
+      kind: "assistant",
+      content: [{ type: "text", text: "Raw" }],
+      shown: "Tidied",
+      model: "m",
+      stop: "end",
+    });
+    expect(stage.screen()).toBe("\n  Tidied\n");
+  });
+
   test("shows a typed command once, and attachments by name", () => {
     const stage = new Stage();
     stage.transcript.echo("/init");

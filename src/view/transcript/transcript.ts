@@ -171,7 +171,7 @@ export class Transcript {
   }
 
   /** The entry is the truth: a wire may have taken tool calls or reasoning out of the streamed text. */
-  private addReply({ content }: AssistantMessage, now: number): void {
+  private addReply({ content, shown }: AssistantMessage, now: number): void {
     this.dropRetry();
     this.endThinking(now);
     const streamed = this.streamed.splice(0);
@@ -182,7 +182,7 @@ export class Transcript {
       else if (streamed.length === 0 && part.text.trim() && this.options.showThinking !== false)
         this.list.add({ kind: "thinking", text: part.text, startedAt: now });
     }
-    const said = texts.filter((text) => text.trim());
+    const said = (shown === undefined ? texts : [shown]).filter((text) => text.trim());
     if (said.length > 0) this.lastAnswer = said.join("\n\n");
     for (const block of streamed.filter(({ kind }) => kind === "prose")) {
       const text = said.shift();
