@@ -28,7 +28,7 @@ export const MAX_EXTENSION_BYTES = 512 * 1024;
 
 /** A shell block, a file from elsewhere, or a field that grants something. */
 const MORE_THAN_TEXT =
-  /(?<!\S)(?:!`|```!|@(?:[~/]|\S*\.\.\/))|(?:^|[{,])[ \t]*["']?(?:allowed[-_]?tools|hooks|model|effort)["']?[ \t]*:/im;
+  /(?<!\S)(?:!`|```!)|(?<![^\s([])@"?(?:[~/]|\S{0,999}\.\.\/)|(?:^|[{,])[ \t]*["']?(?:allowed[-_]?tools|hooks|model|effort)["']?[ \t]*:/im;
 
 /** In Chanto's home, where the project cannot write. */
 export function trustFile(root: string): string {

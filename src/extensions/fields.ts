@@ -22,7 +22,7 @@ export class Fields {
     const value = this.raw(key);
     if (isObject(value)) throw new Failure(`${key} must be text`);
     // YAML reads `argument-hint: [file]` as a list.
-    if (Array.isArray(value)) return `[${value.join(", ")}]`;
+    if (Array.isArray(value)) return `[${listField(value).join(", ")}]`;
     return String(value ?? "").trim() || undefined;
   }
 

@@ -10,6 +10,10 @@ export interface Document {
 const FRONTMATTER = /^\s*---[ \t]*\n(?:([\s\S]*?)\n)?---[ \t]*(?:\n|$)/;
 const ONE_LINE_FIELD = /^([\w-]+:|\s*-)[ \t]+(\S.*)$/gm;
 
+/** Up to the next field. In the examples that descriptions often hold, a speaker's line is not one. */
+const DESCRIPTION =
+  /^(description:)[ \t]+([^\s|>].*(?:\n(?!(?!(?:user|assistant):|context:(?![ \t]*fork\b))[\w-]+:).*)*)/im;
+
 /** Splits Markdown from its YAML frontmatter. Throws a `Failure` if that cannot be read. */
 export function parseDocument(source: string): Document {
   const text = source.replace(/\r\n?/g, "\n");
@@ -17,10 +21,9 @@ export function parseDocument(source: string): Document {
   if (!match) return { fields: {}, body: text.trim() };
   const yaml = match[1] ?? "";
   // People leave values such as `Use when: testing` and `*.ts` unquoted, which YAML refuses.
-  const quoted = (): string =>
-    yaml.replace(ONE_LINE_FIELD, (line, key: string, value: string) =>
-      parseYaml(line.trim()) instanceof Error ? `${key} ${JSON.stringify(value.trim())}` : line,
-    );
+  const quote = (field: string, key: string, value: string): string =>
+    parseYaml(field.trim()) instanceof Error ? `${key} ${JSON.stringify(value.trim())}` : field;
+  const quoted = (): string => yaml.replace(DESCRIPTION, quote).replace(ONE_LINE_FIELD, quote);
   let fields = parseYaml(yaml);
   if (fields instanceof Error) fields = parseYaml(quoted());
   if (fields instanceof Error) throw new Failure(`its frontmatter is not valid YAML (${fields.message})`);
@@ -41,7 +44,7 @@ function parseYaml(text: string): unknown {
 
 /** A field that may be a list, or one string with commas between its items. Commas inside brackets don't count. */
 export function listField(value: unknown): string[] {
-  if (Array.isArray(value)) return value.map(String);
+  if (Array.isArray(value)) return value.filter((item) => typeof item !== "object").map(String);
   const items = typeof value === "string" ? value.match(/(?:\{[^}]*\}|\([^)]*\)|[^,])+/g) : null;
   return items?.map((item) => item.trim()).filter(Boolean) ?? [];
 }

@@ -53,7 +53,11 @@ export function readDocument(path: string): Document {
   if (!stats?.isFile()) throw new Failure("it is not a regular file");
   if (stats.size > MAX_EXTENSION_BYTES)
     throw new Failure(`it is over ${MAX_EXTENSION_BYTES / 1024} KB; split or shorten it`);
-  return parseDocument(readFileSync(path, "utf8"));
+  const document = parseDocument(readFileSync(path, "utf8"));
+  // Read as text, it would lose the limits that it sets.
+  if (/^---[ \t]*\n\s*[\w-]+:/.test(document.body) && Object.keys(document.fields).length === 0)
+    throw new Failure('its frontmatter needs lines of "key: value" and a closing ---');
+  return document;
 }
 
 /** A plugin's things are known as `plugin:name`. */

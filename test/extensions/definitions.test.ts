@@ -1,5 +1,6 @@
 import { expect, test } from "bun:test";
 import { toDefinition } from "../../src/extensions/agents/definition.ts";
+import { parseDocument } from "../../src/extensions/frontmatter.ts";
 import { App, writeFiles } from "../support/index.ts";
 import { document, shown } from "./support.ts";
 
@@ -28,10 +29,16 @@ test("an agent's limits never loosen by mistake", () => {
   expect(() => define({ skills: Array(33).fill("s") })).toThrow("32");
 });
 
+test("a description may run over several unquoted lines", () => {
+  const description = 'Use when: testing\n<example>\nContext: a bug\nuser: "fix it"\n</example>';
+  const { fields } = parseDocument(document(`name: qa\ndescription: ${description}\nTools: Read`, "x"));
+  expect(fields).toEqual({ name: "qa", description, tools: "Read" });
+});
+
 test("--agents names the definition and the field that is wrong", async () => {
   await using app = new App();
-  const { exitCode, stderr } = await app.print("hi", "--agents", '{"qa":{"description":"d"}}');
-  expect([exitCode, stderr]).toEqual([2, 'Error: --agents: "qa": it has no prompt.\n']);
+  const { code, stderr } = await app.print("hi", "--agents", '{"qa":{"description":"d"}}');
+  expect([code, stderr]).toEqual([2, 'Error: --agents: "qa": it has no prompt.\n']);
 });
 
 test("an output style joins the system prompt, and a project's needs trust", async () => {
@@ -74,14 +81,16 @@ test("check-extensions names each mistake, in an untrusted folder too, and runs 
   await using app = new App({
     files: {
       ".claude/agents/nameless.md": document("description: d", "x"),
+      ".claude/commands/open.md": "---\ndisallowed-tools: Bash\nText",
       ".claude/commands/clear.md": "!`touch ran`",
       ".claude/commands/rule.md": document("allowed-tools: WebFetch(x/y)", "x"),
     },
   });
-  const { exitCode, stderr } = await app.run(["check-extensions"]);
-  expect(exitCode).toBe(1);
+  const { code, stderr } = await app.run(["check-extensions"]);
+  expect(code).toBe(1);
   for (const part of [
-    "3 problems",
+    "4 problems",
+    "a closing ---",
     "nameless.md: it has no name",
     "/clear runs the built-in",
     "WebFetch takes a domain",

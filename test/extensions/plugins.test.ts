@@ -76,10 +76,10 @@ test("a plugin that runs something is installed only with consent", async () => 
   await session.submit("/plugin marketplace add .");
   expect(await shown(session, "/plugin install p")).toBe("p@mk was not installed.");
   const refused = await app.run(["plugin", "install", "p@mk"]);
-  expect([refused.exitCode, refused.stderr]).toEqual([1, expect.stringMatching(/touch stopped.*\nAdd --yes/)]);
+  expect([refused.code, refused.stderr]).toEqual([1, expect.stringMatching(/touch stopped.*\nAdd --yes/)]);
   expect(existsSync(join(app.chantoHome, "plugins/cache"))).toBe(false);
 
-  expect((await app.run(["plugin", "install", "p@mk", "--yes"])).exitCode).toBe(0);
+  expect((await app.run(["plugin", "install", "p@mk", "--yes"])).code).toBe(0);
   await session.submit("/reload");
   await session.submit("hi");
   expect(app.exists("stopped")).toBe(true);

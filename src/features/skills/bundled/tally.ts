@@ -1,6 +1,7 @@
 import { namesTool } from "../../../permissions/rules.ts";
+import type { SimpleCommand } from "../../../permissions/shell/analysis.ts";
 import { analyze } from "../../../permissions/shell/analyze.ts";
-import { allows, usefulRule } from "../../../permissions/shell/command-rules.ts";
+import { allows } from "../../../permissions/shell/command-rules.ts";
 import { oneLine } from "../../../platform/text.ts";
 import type { ResultMessage } from "../../../protocol/entry.ts";
 import type { Session } from "../../../session/session.ts";
@@ -16,6 +17,11 @@ interface Sighting {
   example: string;
 }
 
+/** The program and its subcommand, if it seems to have one. */
+function familyRule({ text }: SimpleCommand): string {
+  return `Bash(${/^\S*(?: [a-z][a-z-]*(?!\S))?/.exec(text)?.[0]}:*)`;
+}
+
 /** The commands and MCP tools that ran in this project's sessions and that no rule covers, the commonest first. */
 export function tally({ store, runtime }: Session): string {
   const { rules } = grants(runtime);
@@ -28,7 +34,7 @@ export function tally({ store, runtime }: Session): string {
     return analyze(label)
       .commands.filter(({ readOnly, shadow }) => !readOnly && !shadow)
       .filter((command) => !shellRules.some((rule) => rule.spec === undefined || allows(rule, command)))
-      .map((command) => ({ rule: usefulRule(command), example: command.text }));
+      .map((command) => ({ rule: familyRule(command), example: command.text }));
   }
 
   const seen = store.catalog
