@@ -2,7 +2,7 @@
 import { realpathSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { defineCommand, runMain } from "citty";
-import { buildIfStale, EXECUTABLE } from "../build.ts";
+import { chantoCommand } from "../../test/support/executable.ts";
 import { compare } from "./compare.ts";
 import { DIFFERENCES, type Difference } from "./differences.ts";
 import { observe } from "./observe.ts";
@@ -35,13 +35,13 @@ const command = defineCommand({
     if (!found) throw new Error("Claude Code was not found. Install @anthropic-ai/claude-code, or give --claude PATH.");
     const scenarios = SCENARIOS.filter(({ name }) => new RegExp(args.only ?? "").test(name));
     if (scenarios.length === 0) throw new Error(`No scenario matches ${args.only}.`);
-    buildIfStale();
+    const [executable = ""] = chantoCommand();
 
     const seen = new Set<Difference>();
     let failed = 0;
     for (const scenario of scenarios) {
       const claude = observe(await claudeTrace(realpathSync(found), scenario, args.cache), scenario);
-      const chanto = observe(await runScenario(EXECUTABLE, scenario), scenario);
+      const chanto = observe(await runScenario(executable, scenario), scenario);
       const mismatches = compare(scenario.name, claude, chanto);
       const ok = mismatches.every(({ deliberate }) => deliberate);
       if (!ok) failed++;

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { MODES } from "./call.ts";
-import type { PermissionAnswer, PermissionUpdate } from "./interaction.ts";
+import type { Permission, PermissionAnswer, PermissionUpdate } from "./interaction.ts";
 
 const destination = z.string().default("session");
 
@@ -37,4 +37,15 @@ export function decisionAnswer(given: unknown): PermissionAnswer {
   // As in Claude Code, an empty object leaves the input as it is.
   const changed = Object.keys(data.updatedInput ?? {}).length > 0;
   return { decision: "allow", input: changed ? data.updatedInput : undefined, updates: data.updatedPermissions };
+}
+
+/** What answering "always" would do, as updates that a program can hand back. */
+export function suggestionsOf(always: Permission["always"]): PermissionUpdate[] | undefined {
+  if (!always) return undefined;
+  if (always.acceptEdits) return [{ type: "setMode", mode: "acceptEdits", destination: "session" }];
+  const rules = always.rules.map((rule) => {
+    const [toolName = rule, ruleContent] = rule.split(/\((.*)\)$/s);
+    return { toolName, ruleContent };
+  });
+  return [{ type: "addRules", rules, behavior: "allow", destination: "localSettings" }];
 }

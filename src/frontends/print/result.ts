@@ -45,7 +45,8 @@ export function resultMessage(result: Ending, status: Status, counts: "turn" | "
   const session = Object.values(status.spend).reduce(addSpend, NO_SPEND);
   const whole = counts === "session";
   // Claude Code counts a prompt and each tool result. Earlier prompts and compactions count by their requests.
-  const asked = result.steps > 0 || (result.problem !== undefined && "kind" in result.problem);
+  const asked =
+    result.steps > 0 || result.outcome === "interrupted" || (result.problem !== undefined && "kind" in result.problem);
   const turns = Number(asked) + result.toolCalls;
   return {
     type: "result",

@@ -1,6 +1,6 @@
 import type { Client } from "../../../protocol/client.ts";
 import type { ClientCall, ClientReply } from "../../../protocol/client-call.ts";
-import { decisionAnswer, programDenial } from "../../../protocol/decision.ts";
+import { decisionAnswer, programDenial, suggestionsOf } from "../../../protocol/decision.ts";
 import { type Event, MAIN_AGENT } from "../../../protocol/event.ts";
 import type { Permission } from "../../../protocol/interaction.ts";
 import { isObject, type JsonObject } from "../../../protocol/json.ts";
@@ -43,9 +43,9 @@ export class Calls {
   }
 
   private request(id: string, request: JsonObject, waiter: (reply: ClientReply) => void): void {
-    if (this.ended) return waiter({ id, error: GONE });
     this.open.set(id, waiter);
-    writeJson({ type: "control_request", request_id: id, request });
+    if (this.ended) this.settle({ id, error: GONE });
+    else writeJson({ type: "control_request", request_id: id, request });
   }
 
   private call({ id, name, payload }: ClientCall): void {
@@ -69,7 +69,7 @@ export class Calls {
       agent_id: agent === MAIN_AGENT ? undefined : agent,
       title: question,
       decision_reason: reason,
-      permission_suggestions: always && [suggestion(always)],
+      permission_suggestions: suggestionsOf(always),
     };
     this.request(id, request, (reply) => {
       const answer =
@@ -80,13 +80,4 @@ export class Calls {
       if (answer.interrupt) void this.client.send("interrupt");
     });
   }
-}
-
-function suggestion({ rules, acceptEdits }: NonNullable<Permission["always"]>): JsonObject {
-  if (acceptEdits) return { type: "setMode", mode: "acceptEdits", destination: "session" };
-  const split = rules.map((rule) => {
-    const [toolName, ruleContent] = rule.split(/\((.*)\)$/s);
-    return { toolName, ruleContent };
-  });
-  return { type: "addRules", rules: split, behavior: "allow", destination: "localSettings" };
 }
