@@ -60,10 +60,14 @@ inBothModes((open, flags) => {
     terminal.press("ctrl+z");
     await terminal.sees(/^stopped/m);
     expect(terminal.modes).toEqual([]);
+    expect(terminal.screen).not.toContain("─");
+    terminal.resize(70, 20);
     terminal.press("enter");
     await terminal.until(() => terminal.modes.includes("bracketed paste"));
     terminal.type(" kept");
     await drafts(terminal, "> draft kept");
+    await terminal.sees(/^─{70}\n.*%[^\n]*$/m);
+    if (flags.length > 0) expect(terminal.allLines).toContain("stopped");
     terminal.press("ctrl+c", "ctrl+c");
     expect(await terminal.exited()).toBe(0);
   });

@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
-import { call, eventually, writeFiles } from "../support/index.ts";
-import { openTerminal } from "../support/terminal.ts";
+import { call, chantoCommand, eventually, writeFiles } from "../support/index.ts";
+import { openTerminal, terminalWith } from "../support/terminal.ts";
 import { App, gate, IDLE, inBothModes, numbered } from "./modes.ts";
 
 const COUNT = call("Bash", { command: "seq 101 140" });
@@ -86,6 +86,21 @@ inBothModes((open, flags) => {
     await terminal.sees(/^> still here\n─{80}/m);
     expect(terminal.allLines.join("\n")).toContain("An answer.");
   });
+});
+
+test.each([3, 40])("inline mode keeps the %d lines that the shell printed, through a resize too", async (count) => {
+  await using app = new App({ script: ["Answered."] });
+  const script = `seq -f line%g ${count}; "$@"`;
+  const terminal = terminalWith(app, ["sh", "-c", script, "sh", ...chantoCommand(), "--inline", "go"]);
+  const kept = () => terminal.allLines.filter((line) => line.startsWith("line"));
+  const printed = Array.from({ length: count }, (_, index) => `line${index + 1}`);
+  await terminal.sees("Answered.");
+  await terminal.loses("esc stops");
+  expect(kept()).toEqual(printed);
+  terminal.resize(100, 24);
+  await terminal.sees(/^chanto .*\n\n> go\n\n {2}Answered\.[\s\S]*─{100}/);
+  expect(kept()).toEqual(printed);
+  expect(terminal.allLines.filter((line) => line.includes(IDLE))).toHaveLength(1);
 });
 
 test("a view that is scrolled up stays put while more arrives", async () => {

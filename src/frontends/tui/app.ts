@@ -14,7 +14,8 @@ import { followKeybindings } from "./keys/file.ts";
 import { Keymap } from "./keys/keymap.ts";
 import { Pacer } from "./pacer.ts";
 import { Clipboard } from "./terminal/clipboard.ts";
-import type { Screen, ScreenListener } from "./terminal/screen.ts";
+import { Screen } from "./terminal/screen.ts";
+import type { Listener } from "./terminal/surface.ts";
 import { Document } from "./transcript/document.ts";
 import { copy } from "./transcript/pointer.ts";
 import { FLASH_MS, type Ui } from "./ui.ts";
@@ -25,6 +26,7 @@ const INLINE_MIN = { width: 20, height: 4 };
 
 /** Joins a session to a screen: events and keys in, frames out. */
 export class App implements Ui {
+  readonly screen: Screen;
   readonly clipboard: Clipboard;
   readonly controls: Controls;
   keymap: Keymap = new Keymap();
@@ -37,21 +39,20 @@ export class App implements Ui {
   private background?: Background;
   private flashed = { text: "", until: 0 };
   private stopFollowingKeys?: () => void;
-  /** Inline: the size that was last drawn for, and how many rows of the screen were finished output. */
-  private drawn = { size: "", printedRows: 0 };
+  private drawnSize = "";
   private replayAt?: number;
   private quitting = false;
 
   constructor(
     readonly session: Connection,
-    readonly screen: Screen,
     public settings: TerminalSettings,
   ) {
     this.theme = resolveTheme(settings.theme, undefined);
-    this.clipboard = new Clipboard(screen);
     this.controls = new Controls(this, new Document(this, () => this.canvas));
+    this.screen = new Screen(settings.inline, this.listener());
+    this.clipboard = new Clipboard(this.screen);
     this.desktop = new Desktop({
-      write: (sequence) => screen.write(sequence),
+      write: (sequence) => this.screen.write(sequence),
       settings: settings.desktop,
       animations: settings.animations,
       status: session.status,
@@ -71,7 +72,7 @@ export class App implements Ui {
 
   /** Resolves once the first frame is out. */
   async open(): Promise<void> {
-    await this.screen.open(this.listener());
+    await this.screen.open();
     if (this.screen.inline) this.controls.scrollback.restart(this.screen.width);
     this.session.follow((event) => this.hear(event));
     this.controls.dialogs.sync();
@@ -128,7 +129,7 @@ export class App implements Ui {
     work.catch((error: unknown) => this.session.report(error)).then(() => this.redraw());
   }
 
-  private listener(): ScreenListener {
+  private listener(): Listener {
     const { controls } = this;
     const input =
       <Value>(handle: (value: Value) => void) =>
@@ -196,9 +197,9 @@ export class App implements Ui {
   private resized(): void {
     const size = `${this.screen.width} ${this.screen.height}`;
     // Inline, a change of the live region's own height is reported too.
-    if (size === this.drawn.size) return;
-    if (this.screen.inline && this.drawn.size) this.replayAt = performance.now() + RESIZE_SETTLE_MS;
-    this.drawn.size = size;
+    if (size === this.drawnSize) return;
+    if (this.screen.inline && this.drawnSize) this.replayAt = performance.now() + RESIZE_SETTLE_MS;
+    this.drawnSize = size;
     this.controls.pointer.clear();
     this.redraw();
   }
@@ -215,8 +216,7 @@ export class App implements Ui {
     }
     if (replayAt !== undefined) {
       this.replayAt = undefined;
-      screen.clear();
-      controls.scrollback.replay(this.drawn.printedRows);
+      controls.scrollback.replay(screen.clear());
     }
 
     const flashMs = this.flashed.until - now;
@@ -225,7 +225,7 @@ export class App implements Ui {
     const { width, height } = screen;
     const frame = screen.inline ? inlineFrame(controls, below, height) : fullFrame(controls, below, canvas, height);
     screen.draw(frame, this.theme, finished);
-    this.drawn = { size: `${width} ${height}`, printedRows: height - frame.lines.length };
+    this.drawnSize = `${width} ${height}`;
 
     const tickMs = below.moving && this.settings.animations ? SPINNER_MS : 1000;
     if (below.moving || controls.dialogs.deadline) this.pacer.after(tickMs - (Date.now() % tickMs) + 1);

@@ -7,7 +7,7 @@ import type { Focus } from "./keys/focus.ts";
 import type { Key } from "./keys/key.ts";
 import { HistorySearch } from "./prompt/history-search.ts";
 import { Prompt } from "./prompt/prompt.ts";
-import type { Mouse } from "./terminal/screen.ts";
+import type { Mouse } from "./terminal/surface.ts";
 import type { Document } from "./transcript/document.ts";
 import { Pointer } from "./transcript/pointer.ts";
 import { Scrollback } from "./transcript/scrollback.ts";

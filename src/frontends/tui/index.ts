@@ -7,7 +7,6 @@ import { renderView } from "../../view/views.ts";
 import { App } from "./app.ts";
 import { Connection } from "./connection.ts";
 import { loadRenderLibrary } from "./terminal/library.ts";
-import { Screen } from "./terminal/screen.ts";
 
 const SHORT_ID = 8;
 
@@ -17,11 +16,13 @@ export const tui: Frontend = async (host, launch) => {
   const [snapshot, settings] = await Promise.all([client.snapshot({ entries: true }), client.send("terminalSettings")]);
   await loadRenderLibrary();
   const session = new Connection(client, snapshot, settings);
-  const app = new App(session, new Screen(settings.inline), settings);
+  const app = new App(session, settings);
 
   const crash = (error: unknown): void => app.crash(error);
   // Ahead of the handler that closes the session, so that the draft still reaches the history.
   const keepDraft = (): void => app.controls.prompt.clear();
+  const hangUp = (): void => app.quit();
+  process.stdin.once("end", hangUp).on("error", hangUp);
   process.on("uncaughtException", crash).on("unhandledRejection", crash);
   for (const signal of ["SIGTERM", "SIGHUP", "SIGINT"]) process.prependOnceListener(signal, keepDraft);
 

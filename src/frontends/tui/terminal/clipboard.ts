@@ -3,21 +3,19 @@ import {
   createClipboard,
   createHostClipboard,
   createRendererClipboardAdapter,
+  type HostClipboardService,
 } from "@opentui/core";
 import type { Screen } from "./screen.ts";
 
 /** The system's clipboard, and the terminal's (OSC 52), which is the one that works over SSH. */
 export class Clipboard {
-  private opened?: ClipboardService;
+  private host?: HostClipboardService;
 
   constructor(private readonly screen: Screen) {}
 
   private get service(): ClipboardService {
-    this.opened ??= createClipboard({
-      host: createHostClipboard(),
-      terminal: createRendererClipboardAdapter(this.screen.renderer),
-    });
-    return this.opened;
+    this.host ??= createHostClipboard();
+    return createClipboard({ host: this.host, terminal: createRendererClipboardAdapter(this.screen.renderer) });
   }
 
   /** Resolves to whether any clipboard could be reached. */
@@ -35,6 +33,6 @@ export class Clipboard {
   }
 
   async close(): Promise<void> {
-    await this.opened?.dispose();
+    await this.host?.dispose();
   }
 }

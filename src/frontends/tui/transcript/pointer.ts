@@ -1,7 +1,7 @@
 import { plural } from "../../../platform/text.ts";
 import { sliceSpans } from "../../../view/line.ts";
 import { clamp } from "../panel.ts";
-import type { Mouse } from "../terminal/screen.ts";
+import type { Mouse } from "../terminal/surface.ts";
 import type { Ui } from "../ui.ts";
 import type { Document } from "./document.ts";
 import { Selection, type Spot, spotAt } from "./selection.ts";
