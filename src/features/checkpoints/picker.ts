@@ -10,9 +10,13 @@ import { nameFiles, preview } from "./report.ts";
 const PROMPT_COLUMNS = 70;
 const FILES_IN_A_ROW = 3;
 
-function filesChangedBy(agent: Agent, { steps }: PromptRecord): string {
+function filesChangedBy(agent: Agent, { steps, checkpoint }: PromptRecord): string {
   const { paths, total } = filesChanged(steps);
-  return total > 0 ? nameFiles(agent, paths, total, FILES_IN_A_ROW) : "no file changes";
+  return total > 0
+    ? nameFiles(agent, paths, total, FILES_IN_A_ROW)
+    : checkpoint
+      ? "no file changes"
+      : "no changes recorded";
 }
 
 /** The prompts as rows, newest first. Each value is the prompt's number. */

@@ -9,6 +9,7 @@ function dropSuggestion(agent: Agent): void {
 }
 
 export const composerFeature: Feature = {
+  mainOnly: true,
   requests: {
     promptHistory: async ({ runtime }) => runtime.use((await import("./history.ts")).promptHistory).list(),
     rememberPrompt: async ({ runtime, agent }, { text }) =>

@@ -1,4 +1,5 @@
 import type { Feature } from "../../session/feature.ts";
+import { forkRunner } from "../skills/fork.ts";
 import { roster } from "./roster.ts";
 import { remindOfTypes, taskTool } from "./task-tool.ts";
 
@@ -15,7 +16,8 @@ export const subagentsFeature: Feature = {
 
   async start(session) {
     session.runtime.use(roster).session = session;
-    if (session.runtime.config.launch.agent) await (await import("./main-agent.ts")).startAsAgent(session);
+    session.runtime.use(forkRunner).run = async (fork, turn) => (await import("./task.ts")).runFork(fork, turn);
+    if (session.runtime.config.launch.agent) (await import("./main-agent.ts")).startAsAgent(session);
   },
   leave: ({ runtime }, reason) => runtime.use(roster).clear(reason !== "exit"),
 

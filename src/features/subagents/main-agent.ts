@@ -1,25 +1,26 @@
 import { isFromLaunch } from "../../models/spec.ts";
 import { toBlocks } from "../../protocol/content.ts";
 import type { Session } from "../../session/session.ts";
+import { requestedModel } from "../models/requested.ts";
 import { equip } from "./equipment.ts";
 import { limitsOf } from "./limits.ts";
-import { modelFor } from "./model.ts";
 import { findType } from "./types.ts";
 
 /** Has the definition named by `--agent` drive the main conversation. */
-export async function startAsAgent(session: Session): Promise<void> {
+export function startAsAgent(session: Session): void {
   const { runtime, choice } = session;
   const { config } = runtime;
   const { launch } = config;
   const definition = findType(config, launch.agent ?? "");
-  if (!isFromLaunch("model", config)) choice.model = modelFor(definition.model, choice.model, config);
+  if (definition.model && !isFromLaunch("model", config))
+    choice.model = requestedModel(definition.model, session.agent) ?? choice.model;
   if (!isFromLaunch("effort", config)) choice.effort = definition.effort ?? choice.effort;
 
   const { prompt, initialPrompt, maxTurns } = definition;
   let opening = session.agent.log.info.firstPrompt === null ? initialPrompt : undefined;
   session.policies.push(
     limitsOf(definition, runtime, definition.permissionMode === "plan"),
-    await equip(definition, runtime),
+    equip(definition, ({ parent }) => !parent),
     {
       system: ([base = "", ...rest], agent) =>
         agent.parent || !prompt ? [base, ...rest] : [launch.systemPrompt ?? "", prompt, ...rest],

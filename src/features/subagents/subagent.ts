@@ -3,7 +3,7 @@ import type { Policy } from "../../agent/policy.ts";
 import { Turn } from "../../agent/turn.ts";
 import type { AgentDefinition } from "../../extensions/agents/definition.ts";
 import { oneLine } from "../../platform/text.ts";
-import { textOf, toBlocks } from "../../protocol/content.ts";
+import { type InputBlock, textOf, toBlocks } from "../../protocol/content.ts";
 import type { Entry } from "../../protocol/entry.ts";
 import type { Event } from "../../protocol/event.ts";
 import type { ModelChoice } from "../../protocol/model.ts";
@@ -16,6 +16,7 @@ import type { Session } from "../../session/session.ts";
 import { perform } from "../../session/work.ts";
 import type { Log } from "../../store/log.ts";
 import { Store } from "../../store/store.ts";
+import { instructionsFeature } from "../instructions/feature.ts";
 import { equip } from "./equipment.ts";
 import type { Isolation } from "./isolation.ts";
 import { limitsOf } from "./limits.ts";
@@ -32,7 +33,9 @@ export interface Assignment {
 
 export interface Run {
   id: string;
-  prompt: string;
+  prompt: string | InputBlock[];
+  /** Adjusts its turn before it starts. */
+  prepare?(turn: Turn): void;
   background: boolean;
   /** Stops a foreground run. */
   signal?: AbortSignal;
@@ -151,7 +154,7 @@ export class Subagent {
           parent,
           `agent-${crypto.randomUUID().slice(0, 8)}`,
         );
-      result = await this.converse(await this.makeAgent(run.id), run.prompt, signal);
+      result = await this.converse(this.makeAgent(run.id), run, signal);
     } catch (error) {
       result = new Turn(parent).result(
         signal.aborted ? "interrupted" : "failed",
@@ -170,14 +173,15 @@ export class Subagent {
     return { result, text: [result.text, ending, kept].filter(Boolean).join("\n\n") };
   }
 
-  private async converse(agent: Agent, prompt: string, signal: AbortSignal): Promise<TurnResult> {
+  private async converse(agent: Agent, { prompt, prepare }: Run, signal: AbortSignal): Promise<TurnResult> {
     const turn = new Turn(agent, () => this.messages.splice(0));
     turn.maxSteps = this.assignment.definition.maxTurns ?? turn.maxSteps;
     const interrupt = (): void => turn.interrupt();
     signal.addEventListener("abort", interrupt);
     try {
       signal.throwIfAborted();
-      await agent.announce("SubagentStart", { agent_id: agent.id, agent_type: agent.type });
+      await agent.announce("SubagentStart", { agent_id: agent.id, agent_type: agent.type }, { signal });
+      prepare?.(turn);
       agent.emit({ type: "turn-start" });
       const result = await perform(
         this.session,
@@ -194,7 +198,7 @@ export class Subagent {
     }
   }
 
-  private async makeAgent(id: string): Promise<Agent> {
+  private makeAgent(id: string): Agent {
     const { parent, log } = this;
     const { definition, choice, history } = this.assignment;
     const readOnly = definition.permissionMode === "plan";
@@ -212,8 +216,10 @@ export class Subagent {
       tools: (tools) => (history ? tools : tools.filter(({ name }) => !MAIN_ONLY_TOOLS.includes(name))),
       brief: (agent) => agent.remind(ROLE, "role"),
     };
-    const inherited = parent.policies.filter(({ mainOnly }) => !mainOnly);
-    const policies = [...inherited, role, limitsOf(definition, runtime, readOnly), await equip(definition, runtime)];
+    const inherited = parent.policies.filter(
+      (policy) => !policy.mainOnly && !(definition.omitClaudeMd && policy === instructionsFeature),
+    );
+    const policies = [...inherited, role, limitsOf(definition, runtime, readOnly), equip(definition, isThis)];
     return new Agent({
       runtime,
       log,

@@ -20,6 +20,8 @@ const schema = z.object({
 
 export type TaskInput = z.output<typeof schema>;
 
+export const typeName = (given: string): string => (given === "explore" ? "Explore" : given);
+
 export const taskTool: Tool = defineTool({
   name: "Task",
   aliases: ["Agent"],
@@ -29,7 +31,7 @@ export const taskTool: Tool = defineTool({
   category: "other",
   schema,
   label: ({ description }) => description,
-  subject: ({ subagent_type = "general-purpose" }) => subagent_type,
+  subject: ({ subagent_type = "general-purpose" }) => typeName(subagent_type),
   // Each of the subagent's own calls is judged as it comes.
   access: () => [],
   run: async (input, context) => (await import("./task.ts")).runTask(input, context),

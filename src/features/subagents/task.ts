@@ -7,7 +7,8 @@ import { toBlocks } from "../../protocol/content.ts";
 import { Failure } from "../../protocol/problem.ts";
 import { addSpend, promptTokens } from "../../protocol/usage.ts";
 import { tokenCount } from "../../view/format.ts";
-import { modelFor } from "./model.ts";
+import { requestedModel } from "../models/requested.ts";
+import type { Fork } from "../skills/fork.ts";
 import { roster } from "./roster.ts";
 import { type Assignment, type Report, type Run, Subagent } from "./subagent.ts";
 import type { TaskInput } from "./task-tool.ts";
@@ -19,6 +20,9 @@ const ACTIVITY_LINES = 3;
 export function createSubagent(turn: Turn, job: Omit<TaskInput, "prompt"> & Pick<Assignment, "history">): Subagent {
   const { agent } = turn;
   const { config } = agent.runtime;
+  if (agent.parent && agent.depth >= config.settings.resources.max_agent_depth) {
+    throw new Failure("Subagents may not nest any deeper.", { fix: "Do the work yourself." });
+  }
   const { session } = agent.runtime.use(roster);
   if (!session) throw new Failure("Subagents need a session that has started.");
   const definition = findType(config, job.subagent_type ?? GENERAL);
@@ -26,7 +30,8 @@ export function createSubagent(turn: Turn, job: Omit<TaskInput, "prompt"> & Pick
   const configured = job.history
     ? undefined
     : ((definition.name === "oracle" ? oracle_model : undefined) ?? subagent_model);
-  const model = modelFor(job.model ?? definition.model ?? configured, currentModel(turn), config);
+  const wanted = job.model ?? definition.model ?? configured;
+  const model = (wanted && wanted !== "inherit" ? requestedModel(wanted, agent) : undefined) ?? currentModel(turn);
   const choice = {
     ...agent.choice,
     model,
@@ -91,6 +96,18 @@ export async function runTask(input: TaskInput, { agent, turn, callId, progress 
       },
     },
   };
+}
+
+/** Runs a skill in a subagent. Resolves to its report, or to a note that it has started. */
+export async function runFork(
+  { name, content, agent, background, effort, prepare }: Fork,
+  turn: Turn,
+): Promise<string> {
+  const subagent = createSubagent(turn, { description: name, subagent_type: agent, effort });
+  const run = { id: crypto.randomUUID(), prompt: content, prepare };
+  if (!background) return (await runWithin(turn, subagent, run)).text;
+  void subagent.run({ ...run, background });
+  return `${name} is running in the background as ${subagent.name}. Its report will come when it finishes.`;
 }
 
 /** Another agent's subagent may have permissions that this one lacks. */

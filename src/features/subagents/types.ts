@@ -2,6 +2,7 @@ import type { Config } from "../../config/config.ts";
 import type { AgentDefinition } from "../../extensions/agents/definition.ts";
 import { agentDefinitions } from "../../extensions/agents/definitions.ts";
 import { Failure } from "../../protocol/problem.ts";
+import { typeName } from "./task-tool.ts";
 
 export const GENERAL = "general-purpose";
 
@@ -39,8 +40,8 @@ export const BUILT_IN_TYPES: readonly AgentDefinition[] = [
 /** The user's own definition wins over a built-in of the same name. */
 export function findType(config: Config, name: string): AgentDefinition {
   const all = [...agentDefinitions(config), ...BUILT_IN_TYPES];
-  const found =
-    all.find((one) => one.name === name) ?? all.find((one) => one.name.toLowerCase() === name.toLowerCase());
+  // Only exactly, as rules such as Task(name) match, but for the one name that models often write in lower case.
+  const found = all.find((one) => one.name === name) ?? all.find((one) => one.name === typeName(name));
   if (found) return found;
   throw new Failure(`There is no agent type "${name}".`, {
     fix: `The types are: ${all.map((one) => one.name).join(", ")}.`,

@@ -14,6 +14,7 @@ async function keepAwake(session: Session): Promise<void> {
 }
 
 export const terminalFeature: Feature = {
+  mainOnly: true,
   commands: async () => (await import("./commands.ts")).TERMINAL_COMMANDS,
   requests: {
     terminalSettings: async ({ runtime }) => runtime.use((await import("./preferences.ts")).preferences).settings(),
