@@ -12,10 +12,9 @@ export const exitPlanModeTool = defineTool({
   schema: z.object({ plan: z.string().min(1) }),
   exclusive: true,
   // This must not follow the mode: a change to the list of tools would void the server's cache.
-  listed({ runtime, settings }) {
+  listed({ runtime }) {
     const { tools, bare } = runtime.config.launch;
-    if (tools) return tools.includes("ExitPlanMode");
-    return settings.mode === "plan" || (!bare && runtime.attends("permission"));
+    return tools ? tools.includes("ExitPlanMode") : !bare;
   },
   label: () => "",
   access: () => [],

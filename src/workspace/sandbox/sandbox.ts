@@ -43,7 +43,9 @@ export class Sandbox {
 
   /** Calls take turns, so that commands that start together share a cell. */
   prepare(backend: Backend, policy: SandboxPolicy, env: Environment): Promise<Prepared> {
-    const prepared = this.queue.then(() => this.fit(backend, policy, env));
+    const fit = (): Promise<Prepared> => this.fit(backend, policy, env);
+    // A path can go between planning and mounting, as when another agent's worktree is removed.
+    const prepared = this.queue.then(fit).catch(fit).catch(fit);
     this.queue = prepared.catch(() => {});
     return prepared;
   }
