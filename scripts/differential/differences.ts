@@ -42,7 +42,8 @@ function sameEvents({ fact, claude = [], chanto }: Mismatch, drop = (kinds: unkn
 }
 
 const ANSWER = ["system/init", "assistant", "result/success"];
-const BOOKKEEPING_EVENTS = words("command_lifecycle system/status system/permission_denied");
+const BOOKKEEPING_EVENTS = words(`command_lifecycle system/status system/permission_denied
+  system/task_started system/task_progress system/task_updated system/task_notification`);
 
 export const DIFFERENCES: Difference[] = [
   {
@@ -56,6 +57,7 @@ export const DIFFERENCES: Difference[] = [
       per_turn_effort_active ultrathink_available ultrathink_typed_raises tool_result_meta noOutputExpected
       user_message_uuid user_message_uuids request_sent_wall_ms first_request_input_tokens prompt_ending
       first_request_cache_read_input_tokens owed_rows aborted container stop_details abandoned_blocks
+      post_tokens cumulative_dropped_tokens logical_parent_uuid local_command agent_id subagent_type task_description
       prompt_id context_window background_tasks session_crons`,
     ),
   },
@@ -85,6 +87,22 @@ export const DIFFERENCES: Difference[] = [
     name: "Totals of json output",
     scenarios: ["sessions: json totals after --continue"],
     explains: chantoHas({ "result/success.num_turns": [2] }),
+  },
+  {
+    name: "Compaction",
+    scenarios: ["sessions: /compact"],
+    explains: (mismatch) =>
+      sameEvents(mismatch, (kinds) => kinds.filter((kind) => kind !== "user")) || onlyInClaude("duration_ms")(mismatch),
+  },
+  {
+    name: "A subagent's result",
+    scenarios: ["sdk: a subagent"],
+    explains: ({ fact }) => /^user\.(tool_use_result\.|message\.content\.(content|is_error))/.test(fact),
+  },
+  {
+    name: "An unknown command",
+    scenarios: ["extensions: an unknown command"],
+    explains: chantoHas({ exit: [1], events: ["result/error_during_execution"], requests: [0] }),
   },
   { name: "Usage errors", scenarios: ["flags: an unknown flag"], explains: chantoHas({ exit: [2] }) },
   { name: "SIGINT", scenarios: ["flags: SIGINT"], explains: chantoHas({ exit: [1] }) },

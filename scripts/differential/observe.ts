@@ -10,7 +10,19 @@ export type Observation = Map<string, unknown[]>;
 const BY_VALUE = new Set([
   ...["type", "subtype", "is_error", "num_turns", "terminal_reason", "stop_reason", "api_error_status", "role"],
   ...["permissionMode", "cwd", "model", "output_style", "parent_tool_use_id", "isReplay", "structured_output"],
-  ...["name", "input", "text", "tool_name", "tool_input", "status", "hook_name", "hook_event", "outcome", "exit_code"],
+  ...[
+    "name",
+    "input",
+    "text",
+    "tool_use_id",
+    "tool_name",
+    "tool_input",
+    "status",
+    "hook_name",
+    "hook_event",
+    "outcome",
+    "exit_code",
+  ],
   ...["hook_event_name", "permission_mode", "prompt", "source", "reason", "stop_hook_active", "last_assistant_message"],
   ...["trigger", "index", "canRewind", "filesChanged", "insertions", "deletions", "reply", "behavior", "toolName"],
 ]);
@@ -37,7 +49,7 @@ export function observe({ runs, requests, hookInputs, files }: Trace, { watch = 
     for (const [key, value] of Object.entries(fields)) {
       const inner = [value].flat();
       if (NESTED.has(key) && inner.every(isObject)) for (const one of inner) addFields(`${path}.${key}`, one);
-      else if (BY_VALUE.has(key) || (key === "result" && fields.terminal_reason === "completed"))
+      else if (BY_VALUE.has(key) || (key === "result" && fields.stop_reason && !fields.is_error))
         add(`${path}.${key}`, value);
       else
         facts.set(`${path}.${key}`, [`<${Array.isArray(value) ? "array" : value === null ? "null" : typeof value}>`]);
@@ -62,7 +74,10 @@ export function observe({ runs, requests, hookInputs, files }: Trace, { watch = 
   }
   add("requests", requests.length);
   for (const wanted of watch)
-    add(`model sees ${JSON.stringify(wanted)}`, requests.at(-1)?.includes(JSON.stringify(wanted).slice(1, -1)));
+    add(
+      `model sees ${JSON.stringify(wanted)}`,
+      requests.at(-1)?.includes(wanted.startsWith('"') ? wanted : JSON.stringify(wanted).slice(1, -1)),
+    );
   for (const [name, content] of Object.entries(files)) add(`file ${name}`, content);
   return facts;
 }

@@ -34,7 +34,14 @@ export async function runScenario(executable: string, scenario: Scenario): Promi
   await using scratch = new Scratch();
   const { project, home, root } = scratch;
   const placed = <Value>(value: Value): Value => JSON.parse(JSON.stringify(value).replaceAll(PROJECT, project));
-  const script = placed(scenario.script ?? []);
+  const script = placed(scenario.script ?? []).map((step, turn) =>
+    typeof step === "object" && "calls" in step
+      ? {
+          ...step,
+          calls: step.calls?.map((call, index) => ({ ...call, id: `toolu_0123456789abcdefghij${turn}${index}` })),
+        }
+      : step,
+  );
   await using server = new ModelServer({ wire: "messages", models: [MODEL], script, otherwise: "done" });
   const { homeFiles, env } = claude.setUp(server, scenario.untrusted ? [] : [project]);
   writeFiles(home, { ...homeFiles, ...placed(scenario.homeFiles ?? {}) });

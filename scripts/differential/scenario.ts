@@ -27,7 +27,7 @@ export interface Scenario {
   /** Once it has run out, the model says "done". */
   script?: Step[];
   runs: (CommandRun | SdkRun)[];
-  /** Texts to look for in the model's last request. */
+  /** Texts to look for in the model's last request. One that starts with a quote is a piece of its JSON. */
   watch?: string[];
 }
 

@@ -282,3 +282,22 @@ test("init names the agents, skills, plugins, style and key that are in use", as
   expect(app.server.last.raw.match(/About \w+/g)).toContain("About tidy");
   expect(app.server.last.raw).not.toContain("About ship");
 });
+
+test("canUseTool approves a plan, and is asked on a subagent's behalf", async () => {
+  const task = call("Task", { description: "Write", prompt: "Write it", subagent_type: "general-purpose" });
+  await using app = new App({
+    script: [call("ExitPlanMode", { plan: "Write it." }), task, write("a.txt"), "written", "done"],
+  });
+  const asked = [];
+  const messages = await ask(app, "hi", {
+    permissionMode: "plan",
+    canUseTool: async (name, _, { agentID }) => asked.push([name, agentID]) && { behavior: "allow" },
+  });
+  const prompt = messages.find(({ parent_tool_use_id }) => parent_tool_use_id);
+  expect(prompt.message).toMatchObject({ role: "user", content: [{ text: "Write it" }] });
+  expect(asked).toEqual([
+    ["ExitPlanMode", undefined],
+    ["Write", prompt.parent_tool_use_id],
+  ]);
+  expect(app.exists("a.txt")).toBe(true);
+});

@@ -4,6 +4,7 @@ import { json, read, type Scenario, settings, stream, text, write } from "../sce
 
 const server = { command: process.execPath, args: [join(import.meta.dir, "../mcp-server.ts")] };
 const MCP_CONFIG = JSON.stringify({ mcpServers: { shop: server } });
+const AGENTS = JSON.stringify({ qa: { description: "Tests", prompt: "AGENT-PROMPT", tools: ["Bash"] } });
 const shout = call("mcp__shop__shout", { word: "quiet" });
 const skill = "---\nname: tidy\ndescription: SKILL-SUMMARY\n---\nSKILL-BODY for $ARGUMENTS\n";
 
@@ -64,6 +65,12 @@ export const extensions: Scenario[] = [
     runs: [text("/kit:tidy src", "--plugin-dir", "kit")],
     watch: ["SKILL-BODY for src"],
   },
+  {
+    name: "--agent",
+    runs: [json("hi", "--agents", AGENTS, "--agent", "qa")],
+    watch: ["AGENT-PROMPT", '"name":"Write"'],
+  },
+  { name: "an unknown command", runs: [json("/no-such-command")] },
   {
     name: "an output style",
     files: {

@@ -38,7 +38,7 @@ export const sdk: Scenario[] = [
     name: "canUseTool denies",
     script: [write("b.txt")],
     runs: [deciding(() => ({ behavior: "deny", message: "NOT-TODAY" }))],
-    watch: ['"NOT-TODAY"'],
+    watch: ['"NOT-TODAY'],
   },
   {
     name: "canUseTool interrupts",
@@ -57,6 +57,21 @@ export const sdk: Scenario[] = [
       deciding((_, input) => ({ behavior: "allow", updatedInput: { ...input, answers: { "Which?": "OWN-ANSWER" } } })),
     ],
     watch: ["OWN-ANSWER"],
+  },
+  {
+    name: "a subagent",
+    script: [
+      call("Agent", { description: "Check", prompt: "Check it", subagent_type: "qa", run_in_background: false }),
+      bash("echo hi"),
+      "AGENT-REPORT",
+    ],
+    runs: [
+      {
+        prompt,
+        options: () => ({ agents: { qa: { description: "Tests", prompt: "Test." } }, forwardSubagentText: true }),
+      },
+    ],
+    watch: ["AGENT-REPORT"],
   },
   {
     name: "hook callbacks",

@@ -5,6 +5,11 @@ const watch = ["first-prompt"];
 export const sessions: Scenario[] = [
   { name: "--continue", runs: [text("first-prompt"), stream("more", "-c")], watch },
   { name: "json totals after --continue", runs: [text("first-prompt"), json("more", "-c")], watch },
+  {
+    name: "/compact",
+    script: ["Hello.", "<summary>They said hello.</summary>"],
+    runs: [text("first-prompt"), stream("/compact", "-c")],
+  },
   { name: "--continue with none", runs: [text("hi", "--continue")] },
   {
     name: "--resume by id",

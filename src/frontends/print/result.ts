@@ -70,7 +70,7 @@ export function resultMessage(result: Ending, status: Status, counts: "turn" | "
   };
 }
 
-function ending({ outcome, text, problem, duringCalls }: Ending): JsonObject {
+function ending({ outcome, text, problem, steps, duringCalls }: Ending): JsonObject {
   const why = problem ? problemText(problem) : "The turn was interrupted.";
   const error = (subtype: string, reason: string): JsonObject => ({
     subtype,
@@ -86,7 +86,7 @@ function ending({ outcome, text, problem, duringCalls }: Ending): JsonObject {
         is_error: false,
         result: text,
         api_error_status: null,
-        stop_reason: duringCalls ? "tool_use" : "end_turn",
+        stop_reason: duringCalls ? "tool_use" : steps > 0 ? "end_turn" : null,
         terminal_reason: "completed",
       };
     case "stopped":

@@ -54,9 +54,13 @@ function apiKeySource(source: string | null): string {
 }
 
 /** A prompt, sent back with the uuid that it is logged under. */
-export function replayMessage({ id, content }: Submission): JsonObject {
+export function replayMessage(prompt: Submission): JsonObject {
+  return { ...userMessage(prompt, MAIN_AGENT), isReplay: true };
+}
+
+function userMessage({ id, content }: Submission, agent: string): JsonObject {
   const message = { role: "user", content: content.map(apiBlock) };
-  return { type: "user", message, parent_tool_use_id: null, isReplay: true, uuid: id };
+  return { type: "user", message, parent_tool_use_id: parentOf(agent), uuid: id };
 }
 
 /** Turns a session's events into Claude Code's stream-json messages, not yet `stamped`. */
@@ -108,6 +112,7 @@ export class StreamJson {
   private entry(entry: Entry, agent: string): JsonObject[] {
     if (entry.kind === "assistant") return this.assistant(entry, agent);
     if (entry.kind === "result") return [toolResult(entry, agent)];
+    if (entry.kind === "user" && agent !== MAIN_AGENT) return [userMessage(entry, agent)];
     if (entry.kind !== "compaction") return [];
     return [
       {

@@ -1,5 +1,6 @@
 import type { Client } from "../../../protocol/client.ts";
 import type { ClientCall, ClientReply } from "../../../protocol/client-call.ts";
+import { callsOf } from "../../../protocol/content.ts";
 import { decisionAnswer, programDenial, suggestionsOf } from "../../../protocol/decision.ts";
 import { type Event, MAIN_AGENT } from "../../../protocol/event.ts";
 import type { Permission } from "../../../protocol/interaction.ts";
@@ -11,14 +12,17 @@ const GONE = "The program that drives Chanto has closed its input.";
 /** Puts the session's approvals and calls to the program as control requests, and hands back its responses. */
 export class Calls {
   private readonly open = new Map<string, (reply: ClientReply) => void>();
+  /** The subagent behind each of their calls. A question is the session's, so its event does not say. */
+  private readonly callers = new Map<string, string>();
   private ended = false;
 
   constructor(private readonly client: Client) {}
 
   follow(event: Event): void {
+    if (event.type === "entry" && event.entry.kind === "assistant" && event.agent !== MAIN_AGENT)
+      for (const { id } of callsOf(event.entry.content)) this.callers.set(id, event.agent);
     if (event.type === "client-call") this.call(event.call);
-    if (event.type === "interaction" && event.interaction.kind === "permission")
-      this.ask(event.interaction, event.agent);
+    if (event.type === "interaction" && event.interaction.kind === "permission") this.ask(event.interaction);
     if ((event.type === "client-call-cancelled" || event.type === "interaction-end") && this.open.delete(event.id))
       writeJson({ type: "control_cancel_request", request_id: event.id });
   }
@@ -59,14 +63,14 @@ export class Calls {
     });
   }
 
-  private ask({ id, name, input, callId, question, reason, always }: Permission & { id: string }, agent: string): void {
+  private ask({ id, name, input, callId, question, reason, always }: Permission & { id: string }): void {
     const request = {
       subtype: "can_use_tool",
       tool_name: name,
       display_name: name,
       input,
       tool_use_id: callId,
-      agent_id: agent === MAIN_AGENT ? undefined : agent,
+      agent_id: this.callers.get(callId),
       title: question,
       decision_reason: reason,
       permission_suggestions: suggestionsOf(always),
