@@ -19,7 +19,8 @@ export function parseDocument(source: string): Document {
   const text = source.replace(/\r\n?/g, "\n");
   const match = FRONTMATTER.exec(text);
   if (!match) return { fields: {}, body: text.trim() };
-  const yaml = match[1] ?? "";
+  // Text copied from a web page has no-break spaces, which YAML does not take for spaces.
+  const yaml = (match[1] ?? "").replaceAll("\u00a0", " ");
   // People leave values such as `Use when: testing` and `*.ts` unquoted, which YAML refuses.
   const quote = (field: string, key: string, value: string): string =>
     parseYaml(field.trim()) instanceof Error ? `${key} ${JSON.stringify(value.trim())}` : field;

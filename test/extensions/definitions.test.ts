@@ -16,7 +16,11 @@ test("an agent from a flag beats a trusted project's, which beats the user's", a
   const found = [];
   for (const launch of [{}, { trust: true }, { trust: true, agents: { qa: { description: "flag", prompt: "p" } } }])
     found.push(...(await (await app.open({ attends: [], ...launch })).client.send("extensions")).agents);
-  expect(found.map(({ description }) => description)).toEqual(["user", "project", "flag"]);
+  expect(found.filter(({ name }) => name === "qa").map(({ description }) => description)).toEqual([
+    "user",
+    "project",
+    "flag",
+  ]);
 });
 
 test("an agent's limits never loosen by mistake", () => {

@@ -25,7 +25,7 @@ test("--plugin-dir takes a folder of plugins, even with --bare", async () => {
   const session = await app.open({ bare: true, pluginDirs: [app.path("all")] });
   expect(await session.client.send("extensions")).toMatchObject({
     skills: ["p:tidy"],
-    agents: [{ name: "p:qa" }],
+    agents: expect.arrayContaining([{ name: "p:qa", description: "d" }]),
     plugins: [{ name: "p", path: app.path("all/p") }],
     outputStyles: expect.arrayContaining(["p:calm"]),
   });

@@ -42,7 +42,7 @@ describe("finding skills", () => {
     await using app = new App({
       homeFiles: {
         ".claude/skills/bad/SKILL.md": skill("x", "effort: enormous"),
-        ".claude/skills/odd/SKILL.md": "\uFEFF---\r\nDescription: Use when: fixing #12 fast\r\n---\r\nBody\r\n",
+        ".claude/skills/odd/SKILL.md": "\uFEFF---\r\nDescription:\u00a0Use when: fixing #12 fast\r\n---\r\nBody\r\n",
         ".claude/commands/hint.md": "---\ndescription: [beta] Ship it\nargument-hint: [pr] [who]\n---\nBody",
       },
     });
@@ -62,9 +62,12 @@ describe("finding skills", () => {
       files: { ".claude/skills/a/SKILL.md": skill("a"), ".claude/agents/b.md": skill("b", "name: b") },
       homeFiles: { ".claude/skills/c/SKILL.md": skill("c"), ".claude/output-styles/d.md": "d" },
     });
-    const session = await app.open({ ...launch, overrides: { model: "none" } });
+    const session = await app.open({ ...launch, trust: true, overrides: { model: "none" } });
     const found = await session.client.send("extensions");
-    expect(found).toMatchObject({ skills: [], agents: [] });
+    expect(found).toMatchObject({
+      skills: [],
+      agents: expect.not.arrayContaining([{ name: "b", description: "About it" }]),
+    });
     expect(found.outputStyles).not.toContain("d");
     expect(await session.client.send("tools")).not.toContain("Skill");
   });
@@ -238,4 +241,17 @@ test("/context skills puts the dearest listing first", async () => {
   expect(await shown(await app.open(), "/context skills")).toMatch(
     /loud\s+skill\s+100\s+1\nqa\s+agent.*\nquiet\s+skill\s+0\s+139/,
   );
+});
+
+test("context: fork runs in a subagent under the skill's rules, and only the report comes back", async () => {
+  await using app = new App({
+    homeFiles: { ".claude/skills/side/SKILL.md": skill("Side work", "context: fork\nallowed-tools: Bash(touch:*)") },
+    script: [call("Bash", { command: "touch made" }), "All done", "ok"],
+  });
+  const session = await app.open({ attends: [] });
+  expect(await shown(session, "/side")).toContain("All done");
+  await session.submit("next");
+  expect(app.exists("made")).toBe(true);
+  expect(app.server.last.userText).toContain("All done");
+  expect(app.server.last.userText).not.toContain("Side work");
 });

@@ -1,7 +1,7 @@
 import { oneLine } from "../../platform/text.ts";
 import type { Skill } from "./skill.ts";
 
-const BUDGET_BYTES = 8000;
+const BUDGET_BYTES = 10_000;
 /** The room for each description, tried in turn until the listing fits. */
 const DESCRIPTION_COLUMNS = [1024, 500, 250, 160, 100, 60, 40, 20];
 

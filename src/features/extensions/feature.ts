@@ -1,10 +1,10 @@
-import { agentDefinitions } from "../../extensions/agents/definitions.ts";
 import { DEFAULT_STYLE, styleCatalog } from "../../extensions/output-styles.ts";
 import { enabledPlugins } from "../../extensions/plugins/enabled.ts";
 import { skillCatalog } from "../../extensions/skills/catalog.ts";
 import type { Feature } from "../../session/feature.ts";
 import type { Session } from "../../session/session.ts";
 import { currentStyle } from "../output-styles/choice.ts";
+import { agentTypes } from "./agent-types.ts";
 import { loadingProblems } from "./problems.ts";
 
 const MOST_WARNINGS = 5;
@@ -26,7 +26,7 @@ export const extensionsFeature: Feature = {
   commands: async () => (await import("./commands.ts")).commands,
   requests: {
     extensions: ({ agent, runtime: { config } }) => ({
-      agents: agentDefinitions(config).map(({ name, description }) => ({ name, description })),
+      agents: agentTypes(config).map(({ name, description }) => ({ name, description })),
       skills: skillCatalog(config).items.flatMap(({ kind, name }) => (kind === "skills" ? [name] : [])),
       plugins: enabledPlugins(config).map(({ name, root }) => ({ name, path: root })),
       outputStyle: currentStyle(agent)?.name ?? DEFAULT_STYLE,

@@ -8,6 +8,7 @@ import type { Command } from "../../session/command.ts";
 import type { Cost } from "../../session/feature.ts";
 import { tokenCount } from "../../view/format.ts";
 import { hasSkillTool, standingLines } from "../skills/offer.ts";
+import { agentTypes } from "./agent-types.ts";
 
 const DESCRIPTION_COLUMNS = 100;
 
@@ -33,17 +34,16 @@ export const skillsCommand: Command = {
 
 export const agentsCommand: Command = {
   name: "agents",
-  summary: "List the agent definitions",
+  summary: "List the types of subagent",
   duringTurn: true,
   run({ agent, show }) {
-    const rows = agentDefinitions(agent.runtime.config).map((one) => [
+    const rows = agentTypes(agent.runtime.config).map((one) => [
       one.name,
       sourceLabel(one),
       one.model ?? "inherit",
-      one.tools ? one.tools.join(", ") || "none" : "all",
+      one.tools ? one.tools.join(", ") || "none" : one.permissionMode === "plan" ? "read-only" : "all",
       oneLine(one.description, DESCRIPTION_COLUMNS),
     ]);
-    if (rows.length === 0) return show("No agent definitions. /customize helps you write one.");
     show({ kind: "table", columns: ["Agent", "From", "Model", "Tools", "Description"], rows });
   },
 };
