@@ -26,9 +26,12 @@ const TRUSTED_ONLY: readonly { path: string; compat?: keyof Settings["compat"] }
 
 export const MAX_EXTENSION_BYTES = 512 * 1024;
 
-/** A shell block, a file from elsewhere, or a field that grants something. */
-const MORE_THAN_TEXT =
-  /(?<!\S)(?:!`|```!)|(?<![^\s([])@"?(?:[~/]|\S{0,999}\.\.\/)|(?:^|[{,])[ \t]*["']?(?:allowed[-_]?tools|hooks|model|effort)["']?[ \t]*:/im;
+/** A shell block, or a file from elsewhere. A search for `sign` spares most of the work. */
+const MORE_THAN_TEXT = [
+  { sign: "!", pattern: /(?<!\S)(?:!`|```!)/ },
+  { sign: "@", pattern: /(?<![^\s([])@"?(?:[~/]|\S{0,999}\.\.\/)/ },
+];
+const GRANTING_FIELD = /\b(?:allowed[-_]?tools|hooks|model|effort)["']?\s*:/i;
 
 /** In Chanto's home, where the project cannot write. */
 export function trustFile(root: string): string {
@@ -82,7 +85,7 @@ export function trustedOnlyExtensions(place: Place): string[] {
   const { root } = place;
   const isMoreThanText = (file: string): boolean =>
     !isInside(root, realPathOf(file) ?? root) ||
-    ((targetStatOf(file)?.size ?? 0) <= MAX_EXTENSION_BYTES && MORE_THAN_TEXT.test(textIn(file)));
+    ((targetStatOf(file)?.size ?? 0) <= MAX_EXTENSION_BYTES && needsTrust(textIn(file)));
   return (["skills", "commands", "agents", "output-styles"] as const).flatMap((kind) =>
     extensionFolders(kind, place).flatMap(({ path, scope, agent }) => {
       if (scope === "user" || trustsFilesOf(agent, { root, trusted: false })) return [];
@@ -90,6 +93,14 @@ export function trustedOnlyExtensions(place: Place): string[] {
       if (!extensionFiles(kind, path).some((file) => !isText || isMoreThanText(file))) return [];
       return [`${relativeIfInside(root, path)}${isText ? " (all but their text)" : ""}`];
     }),
+  );
+}
+
+function needsTrust(text: string): boolean {
+  const frontmatter = text.trimStart().startsWith("---") ? text.trimStart().split(/[\r\n]---/, 1)[0] : "";
+  return (
+    GRANTING_FIELD.test(frontmatter ?? "") ||
+    MORE_THAN_TEXT.some(({ sign, pattern }) => text.includes(sign) && pattern.test(text))
   );
 }
 
