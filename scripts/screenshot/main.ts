@@ -1,5 +1,5 @@
 // Plays one scripted task in a terminal and saves the screen as a picture.
-// bun scripts/screenshot/main.ts [--size 92x36] [--light] [--agent claude --peers DIR] [OUT.png]
+// bun scripts/screenshot/main.ts [--size 88x32] [--light] [--agent claude --peers DIR] [OUT.png]
 import { renameSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { parseArgs } from "node:util";
@@ -45,7 +45,7 @@ function script(agent: Agent, project: string): Reply[] {
 const { values, positionals } = parseArgs({
   allowPositionals: true,
   options: {
-    size: { type: "string", default: "92x34" },
+    size: { type: "string", default: "88x32" },
     light: { type: "boolean" },
     agent: { type: "string", default: "chanto" },
     peers: { type: "string", default: "." },

@@ -5,7 +5,7 @@ import type { Dialog } from "./frame.ts";
 import { openDialog } from "./open.ts";
 
 /** A key that comes sooner than a person can react was meant for whatever had the keyboard before. */
-export const REACTION_MS = 250;
+const REACTION_MS = 250;
 
 /** Shows the session's questions one at a time, and decides when one may have the keyboard. */
 export class Dialogs {
