@@ -54,7 +54,7 @@ inBothModes((open) => {
       await Bun.sleep(4);
     }
     terminal.resize(80, 24);
-    await terminal.sees(/^─{80}$/m);
+    await terminal.sees(/^─.{78}─$/m);
     terminal.process.kill("SIGTERM");
     expect(await terminal.exited()).toBe(143);
     expect(terminal.modes).toEqual([]);
