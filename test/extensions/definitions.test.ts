@@ -86,6 +86,7 @@ test("check-extensions names each mistake, in an untrusted folder too, and runs 
     files: {
       ".claude/agents/nameless.md": document("description: d", "x"),
       ".claude/commands/open.md": "---\ndisallowed-tools: Bash\nText",
+      ".claude/settings.json": '{"hooks":{"PreToolUze":[{"hooks":[{"type":"command","command":"touch ran"}]}]}}',
       ".claude/commands/clear.md": "!`touch ran`",
       ".claude/commands/rule.md": document("allowed-tools: WebFetch(x/y)", "x"),
     },
@@ -93,7 +94,8 @@ test("check-extensions names each mistake, in an untrusted folder too, and runs 
   const { code, stderr } = await app.run(["check-extensions"]);
   expect(code).toBe(1);
   for (const part of [
-    "4 problems",
+    "5 problems",
+    "PreToolUze",
     "a closing ---",
     "nameless.md: it has no name",
     "/clear runs the built-in",

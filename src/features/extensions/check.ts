@@ -1,4 +1,8 @@
+import type { Config } from "../../config/config.ts";
 import { loadConfig } from "../../config/load.ts";
+import { agentDefinitions } from "../../extensions/agents/definitions.ts";
+import { readHooks } from "../../extensions/hooks/definition.ts";
+import { configuredHooks } from "../../extensions/hooks/sources.ts";
 import { InstructionReader } from "../../extensions/instructions/load.ts";
 import { startingCandidates } from "../../extensions/instructions/places.ts";
 import { skillCatalog } from "../../extensions/skills/catalog.ts";
@@ -10,16 +14,23 @@ import { findCommand, shippedCommands, yieldsTo } from "../../session/dispatch.t
 import { grants } from "../permissions/grants.ts";
 import { inventory, loadingProblems } from "./problems.ts";
 
+function hookProblems(config: Config): string[] {
+  const inFrontmatter = [...skillCatalog(config).items, ...agentDefinitions(config)].flatMap(({ hooks, path, name }) =>
+    hooks ? [{ table: hooks, origin: withTilde(path ?? name) }] : [],
+  );
+  return [...configuredHooks(config), ...inFrontmatter].flatMap((source) => readHooks(source).problems);
+}
+
 export const checkCommand: Command = {
   name: "check-extensions",
-  summary: "Check every skill, command, agent, style and plugin, and run none of them",
+  summary: "Check every skill, command, agent, style, hook and plugin, and run none of them",
   subcommand: {},
   duringTurn: true,
   async run({ session, agent, show }) {
     const { launch, withheld } = session.runtime.config;
     // Read afresh, and as if trusted: this config is only looked at, and never put in force.
     const config = await loadConfig({ ...launch, trust: true });
-    const problems = [...config.warnings, ...loadingProblems(config)];
+    const problems = [...config.warnings, ...loadingProblems(config), ...hookProblems(config)];
     const reader = new InstructionReader(
       config,
       (path) => agent.hides(path),
