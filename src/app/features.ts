@@ -10,7 +10,9 @@ import { helpFeature } from "../features/help/feature.ts";
 import { hooksFeature } from "../features/hooks/feature.ts";
 import { importFeature } from "../features/import/feature.ts";
 import { instructionsFeature } from "../features/instructions/feature.ts";
+import { lessonsFeature } from "../features/lessons/feature.ts";
 import { logsFeature } from "../features/logs/feature.ts";
+import { memoryFeature } from "../features/memory/feature.ts";
 import { modelsFeature } from "../features/models/feature.ts";
 import { outputStylesFeature } from "../features/output-styles/feature.ts";
 import { permissionsFeature } from "../features/permissions/feature.ts";
@@ -45,6 +47,8 @@ export const FEATURES: readonly Feature[] = [
   outputStylesFeature,
   pluginsFeature,
   skillsFeature,
+  memoryFeature,
+  lessonsFeature,
   composerFeature,
   hooksFeature,
   permissionsFeature,

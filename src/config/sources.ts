@@ -22,11 +22,13 @@ export function discoveredSources(root: string, { restricted, settingSources }: 
   if (restricted) return [];
   const user: Source[] = [
     { scope: "user", agent: "codex", origin: join(codexHome(), "config.toml") },
+    { scope: "user", agent: "codex", origin: join(codexHome(), "hooks.json") },
     { scope: "user", agent: "claude", origin: join(claudeHome(), "settings.json") },
     { scope: "user", agent: "chanto", origin: settingsFile("user", root) },
   ];
   const project: Source[] = [
     { scope: "project", agent: "codex", origin: join(root, ".codex", "config.toml") },
+    { scope: "project", agent: "codex", origin: join(root, ".codex", "hooks.json") },
     { scope: "project", agent: "claude", origin: join(root, ".claude", "settings.json") },
     { scope: "project", agent: "chanto", origin: settingsFile("project", root) },
     { scope: "local", agent: "claude", origin: join(root, ".claude", "settings.local.json") },

@@ -15,7 +15,8 @@ export interface Invocation {
 }
 
 const SLASH_COMMAND = /^\/([\p{L}\p{M}\p{N}_:.-]+)(?:\s+([\s\S]*))?$/u;
-const SIGIL = /^([!#&])([\s\S]+)$/;
+/** A note is one line. A Markdown document, "#12 is broken" and "#include <x>" are prompts. */
+const SIGIL = /^([!&]|#(?![#!\d]|include\b|define\b)(?=.*$))([\s\S]+)$/;
 
 export async function shippedCommands(features: readonly Feature[]): Promise<Command[]> {
   return (await Promise.all(features.map((feature) => feature.commands?.() ?? []))).flat();

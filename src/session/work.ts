@@ -44,8 +44,10 @@ export async function perform(session: Session, turn: Turn, work: Work, atOnce: 
         show: (view) =>
           turn.agent.emit({ type: "view", view: typeof view === "string" ? { kind: "text", text: view } : view }),
         ask: (question) => session.runtime.ask(question, turn.signal),
-        prompt: (content, more) =>
-          prompt({ ...submission, ...more, content: [...toBlocks(content), ...images], shown, literal: true }),
+        async prompt(content, more) {
+          await announceExpansion(turn, invocation, shown);
+          await prompt({ ...submission, ...more, content: [...toBlocks(content), ...images], shown, literal: true });
+        },
       });
     }
     result = turn.result(outcome, limitProblem(outcome, turn));
@@ -63,6 +65,18 @@ export async function perform(session: Session, turn: Turn, work: Work, atOnce: 
     }
   }
   return result;
+}
+
+/** Throws `Stopped` if the command may not turn into a prompt. */
+async function announceExpansion({ agent, signal }: Turn, { command, args }: Invocation, typed: string): Promise<void> {
+  const data = {
+    expansion_type: command.name.startsWith("mcp__") ? "mcp_prompt" : "slash_command",
+    command_name: command.name,
+    command_args: args,
+    prompt: typed,
+  };
+  const objection = await agent.announce("UserPromptExpansion", data, { signal });
+  if (objection !== undefined) throw new Stopped(`A hook blocked /${command.name}: ${objection}`);
 }
 
 function limitProblem(outcome: TurnOutcome, turn: Turn): TurnResult["problem"] {

@@ -43,5 +43,6 @@ export const shellCommand: Command = {
     agent.record(agent.note(`The user ran a command.\n$ ${args}\n${output}`));
     const rest = output.startsWith(shown) ? output.slice(shown.length).replace(/^\n/, "") : output;
     if (rest) show(rest);
+    await agent.announce("UserShellCommand", { command: args });
   },
 };
