@@ -7,6 +7,7 @@ import { hookSettings } from "./schema/hooks.ts";
 import { memorySettings } from "./schema/memory.ts";
 import { modelSettings } from "./schema/models.ts";
 import { permissionSettings } from "./schema/permissions.ts";
+import { runSettings } from "./schema/runs.ts";
 import { shellSettings } from "./schema/shell.ts";
 import { subagentSettings } from "./schema/subagents.ts";
 import { terminalSettings } from "./schema/terminal.ts";
@@ -16,6 +17,7 @@ export const settingsSchema = z.strictObject({
   ...modelSettings,
   ...agentSettings,
   ...subagentSettings,
+  ...runSettings,
   ...toolSettings,
   ...shellSettings,
   ...permissionSettings,

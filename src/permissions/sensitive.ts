@@ -31,7 +31,7 @@ const OWN_SECRET = /^\/(?:config\.toml|[^/]*(?:auth|credential|token|account|key
 const PROTECTED = anyOf([
   String.raw`\.(?:git|husky|codex)${AND_BELOW}`,
   // Agents work in these folders' worktrees.
-  String.raw`\.chanto(?!/worktrees/[^/]+/)${AND_BELOW}`,
+  String.raw`\.chanto(?!/worktrees/[^/]+/|/runs/worktrees/[^/]+/[^/]+/)${AND_BELOW}`,
   String.raw`\.claude(?:/settings[^/]*|/(?:hooks|agents|commands|skills|plugins)${AND_BELOW})?`,
   String.raw`\.mcp\.json`,
   String.raw`\.vscode(?:/(?:settings|tasks)\.json)?`,

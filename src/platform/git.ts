@@ -5,14 +5,11 @@ import { Failure } from "../protocol/problem.ts";
 export interface GitOptions {
   input?: string;
   signal?: AbortSignal;
+  env?: Record<string, string>;
 }
 
 /** Runs git with none of the caller's `GIT_*` variables, which a git hook sets to the user's own index. */
-export async function git(
-  cwd: string,
-  args: string[],
-  options: GitOptions & { env?: Record<string, string> } = {},
-): Promise<Buffer> {
+export async function git(cwd: string, args: string[], options: GitOptions = {}): Promise<Buffer> {
   const { input, signal, env } = options;
   signal?.throwIfAborted();
   const program = Bun.which("git", { PATH: process.env.PATH });
@@ -53,7 +50,7 @@ export async function projectGit(root: string, args: string[], options: GitOptio
       [`GIT_CONFIG_VALUE_${index}`, value],
     ]),
   ]);
-  return (await git(root, args, { ...options, env })).toString();
+  return (await git(root, args, { ...options, env: { ...env, ...options.env } })).toString();
 }
 
 /** The folder that holds a checkout's HEAD. In a linked worktree, `.git` is a file that names it. */

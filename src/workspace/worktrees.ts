@@ -1,5 +1,5 @@
 import { existsSync, mkdirSync, realpathSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { join, relative } from "node:path";
 import { projectGit } from "../platform/git.ts";
 import { Slots } from "../platform/slots.ts";
 import { Failure, toProblem } from "../protocol/problem.ts";
@@ -39,9 +39,20 @@ export async function headCommit(root: string): Promise<string> {
 /** It is never cut short, since half a worktree is worse than one that has to be removed again. */
 export async function addWorktree(worktree: Worktree): Promise<Worktree> {
   const { root, path, branch, base } = worktree;
-  using _ = await oneAtATime.take(NEVER);
-  await projectGit(root, ["worktree", "add", "--quiet", "-b", branch, "--", path, base]);
+  await changeWorktrees(root, ["add", "--quiet", "-b", branch, "--", path, base]);
   return worktree;
+}
+
+/** Runs `git worktree`. */
+export async function changeWorktrees(root: string, args: string[]): Promise<void> {
+  using _ = await oneAtATime.take(NEVER);
+  await projectGit(root, ["worktree", ...args]);
+}
+
+/** The folder of a worktree that answers to `cwd` in the checkout at `root`. */
+export function placeIn(path: string, { root, cwd }: { root: string; cwd: string }): { root: string; cwd: string } {
+  const inside = join(path, relative(root, cwd));
+  return { root: path, cwd: existsSync(inside) ? inside : path };
 }
 
 /** Removes a worktree and its branch, unless that would lose a file or a commit. Resolves to whether it did. */
