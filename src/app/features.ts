@@ -27,6 +27,7 @@ import { settingsFeature } from "../features/settings/feature.ts";
 import { shareFeature } from "../features/share/feature.ts";
 import { shellFeature } from "../features/shell/feature.ts";
 import { skillsFeature } from "../features/skills/feature.ts";
+import { spendFeature } from "../features/spend/feature.ts";
 import { structuredOutputFeature } from "../features/structured-output/feature.ts";
 import { subagentsFeature } from "../features/subagents/feature.ts";
 import { terminalFeature } from "../features/terminal/feature.ts";
@@ -69,5 +70,6 @@ export const FEATURES: readonly Feature[] = [
   importFeature,
   recapFeature,
   sdkFeature,
+  spendFeature,
   resourcesFeature,
 ];

@@ -6,9 +6,11 @@ import { historySettings } from "./schema/history.ts";
 import { hookSettings } from "./schema/hooks.ts";
 import { memorySettings } from "./schema/memory.ts";
 import { modelSettings } from "./schema/models.ts";
+import { optimizeSettings } from "./schema/optimize.ts";
 import { permissionSettings } from "./schema/permissions.ts";
 import { runSettings } from "./schema/runs.ts";
 import { shellSettings } from "./schema/shell.ts";
+import { spendSettings } from "./schema/spend.ts";
 import { subagentSettings } from "./schema/subagents.ts";
 import { terminalSettings } from "./schema/terminal.ts";
 import { toolSettings } from "./schema/tools.ts";
@@ -18,6 +20,8 @@ export const settingsSchema = z.strictObject({
   ...agentSettings,
   ...subagentSettings,
   ...runSettings,
+  ...spendSettings,
+  ...optimizeSettings,
   ...toolSettings,
   ...shellSettings,
   ...permissionSettings,
