@@ -1,5 +1,5 @@
 import type { Effort, Model } from "../protocol/model.ts";
-import type { Denial, Submission, TurnOutcome, TurnResult } from "../protocol/turn.ts";
+import type { Denial, Submission, TurnOutcome, TurnResult, Verdict } from "../protocol/turn.ts";
 import { NO_SPEND, type Spend } from "../protocol/usage.ts";
 import type { Agent } from "./agent.ts";
 
@@ -12,6 +12,7 @@ export class Turn {
   spend: Spend = NO_SPEND;
   maxSteps: number;
   structured?: unknown;
+  verdict?: Verdict;
   readonly denials: Denial[] = [];
   /** For this turn only: a fallback, or what a skill asks for. */
   model?: Model;
@@ -40,7 +41,7 @@ export class Turn {
   }
 
   result(outcome: TurnOutcome, problem?: TurnResult["problem"]): TurnResult {
-    const { text, steps, toolCalls, denials, spend, structured } = this;
+    const { text, steps, toolCalls, denials, spend, structured, verdict } = this;
     return {
       outcome,
       text,
@@ -50,6 +51,7 @@ export class Turn {
       denials,
       spend,
       structured,
+      verdict,
       durationMs: Math.round(performance.now() - this.startedAt),
       modelMs: Math.round(this.modelMs),
       waitedMs: Math.round(this.agent.runtime.waitedMs - this.waitedBefore),

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { agentSettings } from "./schema/agent.ts";
 import { extensionSettings } from "./schema/extensions.ts";
 import { generalSettings } from "./schema/general.ts";
+import { guardrailSettings } from "./schema/guardrails.ts";
 import { historySettings } from "./schema/history.ts";
 import { hookSettings } from "./schema/hooks.ts";
 import { memorySettings } from "./schema/memory.ts";
@@ -26,6 +27,7 @@ export const settingsSchema = z.strictObject({
   ...shellSettings,
   ...permissionSettings,
   ...historySettings,
+  ...guardrailSettings,
   ...extensionSettings,
   ...hookSettings,
   ...memorySettings,

@@ -40,6 +40,25 @@ export type TurnOutcome =
   /** It was taken out of the queue before it ran. */
   | "withdrawn";
 
+/** How one run of a check went. */
+export interface CheckOutcome {
+  command: string;
+  status: "passed" | "failed" | "timed-out" | "no-tests";
+  durationMs: number;
+  /** The names of failing tests, as far as the output gives them. */
+  failing: string[];
+  /** Those of `failing` that failed before the prompt too. Absent where that is not known. */
+  preexisting?: string[];
+}
+
+/** What Chanto itself saw pass or fail. Nothing that a model writes goes into it. */
+export interface Verdict {
+  verified: boolean;
+  /** One line, which starts "Verified:" or "⚠ Not verified:". */
+  line: string;
+  checks: CheckOutcome[];
+}
+
 export interface TurnResult {
   outcome: TurnOutcome;
   /** The model's last words. */
@@ -57,4 +76,6 @@ export interface TurnResult {
   waitedMs: number;
   /** The answer to `--json-schema`. */
   structured?: unknown;
+  /** Present when the work was to be verified. */
+  verdict?: Verdict;
 }

@@ -29,6 +29,8 @@ export class Recorder {
   private queue: Promise<unknown> = Promise.resolve();
   private lastStep: Promise<unknown> = Promise.resolve();
   private readonly open = new Map<string, Step>();
+  /** What this prompt's commands changed, by step, so that asking again costs no git. */
+  private readonly recent = new Map<string, PathChange[]>();
   private readonly stopping = new AbortController();
   /** Projects that are too large for snapshots. */
   private readonly unfit = new Set<string>();
@@ -38,6 +40,7 @@ export class Recorder {
   constructor(private readonly agent: Agent) {}
 
   checkpoint(promptId: string): void {
+    this.recent.clear();
     const { root } = this.agent.runtime.config;
     this.enqueue(async () => {
       const snapshot = await this.take(root);
@@ -93,9 +96,17 @@ export class Recorder {
     });
   }
 
-  /** Waits until every call of the turn is in the log with its changes. */
-  async endTurn(): Promise<void> {
+  changesOf(stepId: string): PathChange[] | undefined {
+    return this.recent.get(stepId);
+  }
+
+  /** Waits until every call so far is in the log with its changes. */
+  async caughtUp(): Promise<void> {
     await this.lastStep;
+  }
+
+  async endTurn(): Promise<void> {
+    await this.caughtUp();
     if (!this.changing) return;
     this.changing = false;
     this.agent.log.describe({
@@ -126,6 +137,7 @@ export class Recorder {
     const foreign = all.length > 0 ? agent.use(copiesOf).madeByOthersSince(step.startedAt - CLOCK_SLACK_MS) : new Set();
     const isForeign = ({ after }: PathChange): boolean => foreign.has(hashOf(after));
     const changes = all.filter((change) => !isForeign(change));
+    this.recent.set(step.id, changes);
 
     const pathsOf = (some: PathChange[]): string[] => some.map(({ path }) => path);
     const outcome = {

@@ -1,0 +1,80 @@
+import { relative } from "node:path";
+import type { Agent } from "../../agent/agent.ts";
+import { isInside } from "../../platform/paths.ts";
+import { compare } from "../../workspace/checkpoints/compare.ts";
+import { type FileState, hashOf, type PathChange } from "../../workspace/checkpoints/version.ts";
+import { decode } from "../../workspace/files/encoding.ts";
+import { type PromptRecord, readJournal } from "./journal.ts";
+import { recorderOf } from "./recorder.ts";
+import { contentsFor, historyOf } from "./storage.ts";
+
+/** A file that was touched. `path` is relative to the project. */
+export interface Touched {
+  path: string;
+  before: FileState;
+}
+
+/** A text is absent where there was no file. */
+export interface TextChange {
+  path: string;
+  before?: string;
+  after?: string;
+  /** Set by a reader that wants the file treated as a test, whatever its name. */
+  guarded?: boolean;
+}
+
+/** The journal from a prompt on, once every finished call is in it. Without an id, the last prompt alone. */
+export async function promptsSince(agent: Agent, promptId?: string): Promise<PromptRecord[]> {
+  await agent.use(recorderOf).caughtUp();
+  const prompts = readJournal(agent);
+  return prompts.slice(
+    promptId
+      ? Math.max(
+          prompts.findIndex(({ id }) => id === promptId),
+          0,
+        )
+      : -1,
+  );
+}
+
+/**
+ * The project's files that the agent touched during `prompts`, each as it was first. `thorough` looks through the
+ * whole project too if a command ran, which finds what that command left running has done since.
+ */
+export async function touchedIn(agent: Agent, prompts: PromptRecord[], thorough = false): Promise<Touched[]> {
+  const { root } = agent.runtime.config;
+  const recorder = agent.use(recorderOf);
+  const between = async (from?: string, to?: string): Promise<PathChange[]> =>
+    from && to ? compare(agent.runtime.use(historyOf).project(root).git, from, to) : [];
+
+  const steps = prompts.flatMap((prompt) => prompt.steps).filter((step) => step.root === root);
+  const earliest = new Map<string, FileState>();
+  const note = (changes: PathChange[]): void => {
+    for (const { path, before } of changes) if (!earliest.has(path)) earliest.set(path, before);
+  };
+  for (const { id, files, command } of steps) {
+    if (files) note(files);
+    else if (command?.count !== 0) note(recorder.changesOf(id) ?? (await between(command?.before, command?.after)));
+  }
+  const start = steps.find(({ command }) => command?.before)?.command?.before;
+  if (thorough && start) note(await between(start, await recorder.snapshot(root)));
+  return [...earliest]
+    .filter(([path]) => isInside(root, path))
+    .map(([path, before]) => ({ path: relative(root, path), before }));
+}
+
+/** Those of the files that now differ, with both texts. A binary or oversized file's text is its hash. */
+export async function readChanges(agent: Agent, touched: Touched[]): Promise<TextChange[]> {
+  const { root } = agent.runtime.config;
+  const contents = contentsFor(agent, [root]);
+  const changed = touched
+    .map(({ path, before }) => ({ path, before, after: contents.current(`${root}/${path}`) }))
+    .filter(({ before, after }) => hashOf(before) !== hashOf(after) || (before === null) !== (after === null));
+  await contents.load(changed.map(({ before }) => before));
+  const textOf = (state: FileState): string | undefined => {
+    if (state === null) return undefined;
+    const bytes = state === "unknown" ? undefined : contents.get(state.hash);
+    return (bytes && decode(bytes)?.text) ?? hashOf(state) ?? "unknown";
+  };
+  return changed.map(({ path, before, after }) => ({ path, before: textOf(before), after: textOf(after) }));
+}

@@ -1,0 +1,84 @@
+import { basename } from "node:path";
+import type { TextChange } from "../checkpoints/changes.ts";
+import { packageFields, packageScripts } from "./test-files.ts";
+
+/** Words that make a run smaller, or a failure harmless. */
+const LOOSENS =
+  /\|\||;\s*(?:true|exit|echo|:)|\bexit\b|\|\s*\w|(?:^|\s)(?:-[kmtgu]\b|-run\b|--(?:co\b|collect-only|deselect|ignore|exclude|grep|filter|shard|only|update|list|dry|no-run|skip|version|help|lf\b|changed|pass-?with|test-?(?:name|path|skip|only)))/i;
+
+/** For each kind of file, the lines that choose which tests run. */
+const SELECTORS: [RegExp, RegExp][] = [
+  [
+    /^(?:jest|vitest|vite|playwright)\.config|^\.mocharc/,
+    /test(?:Match|Regex|PathIgnore|Ignore|NamePattern|Dir)|passWithNoTests|\b(?:roots|spec|grep|ignore)["']?\s*:|(?:ex|in)clude\b.*(?:test|spec)/,
+  ],
+  [/^bunfig/, /^\s*(?:root|pathIgnorePatterns)\s*=/],
+  [/^\.npmrc/, /^\s*(?:script-shell|node-options)/],
+  [
+    /^conftest/,
+    /collect_ignore|pytest_(?:collection_modifyitems|ignore_collect|runtest_makereport|pyfunc_call|sessionfinish)|\b_?exit\(|^pytest\.skip/,
+  ],
+  [/^(?:pytest|unittest)\.py/, /\S/],
+  [
+    /^(?:\.?pytest|pyproject|setup|tox)\./,
+    /^\s*(?:testpaths|norecursedirs|python_(?:files|functions|classes))\b|["'\s=](?:-[km]["'\s]|--(?:co\b|collect-only|deselect|ignore))/,
+  ],
+  [/^Cargo/, /^\s*(?:(?:auto|doc)?tests?|harness)\s*=\s*false|^\s*default-members/],
+  [/^config/, /^\s*runner\s*=/],
+  [/akefile$/, /^\.IGNORE|^MAKEFLAGS.*-\w*[in]\b|^SHELL\s*:?=.*true/],
+];
+
+/** How a change to a runner's settings lets tests off, if it does. */
+export function loosening({ path, before, after }: TextChange): string | undefined {
+  const name = basename(path);
+  if (after === undefined) return before === undefined ? undefined : "it was deleted";
+  if (name === "package.json") return before === undefined ? undefined : loosenedPackage(before, after);
+  if (/akefile$/.test(name) && before !== undefined) {
+    const target = ["test", "check"].find((one) => isLoosened(recipe(before, one), recipe(after, one)));
+    if (target) return `the ${target} target was changed`;
+  }
+  const selects = SELECTORS.find(([names]) => names.test(name))?.[1];
+  const old = new Set(before?.split("\n").map((line) => line.trim()));
+  const added = after
+    .split("\n")
+    .find((line) => !old.has(line.trim()) && !/^\s*(?:#|\/\/)/.test(line) && selects?.test(line));
+  return added && `it now has \`${added.trim().slice(0, 80)}\``;
+}
+
+function loosenedPackage(before: string, after: string): string | undefined {
+  const [old, next] = [packageScripts(before), packageScripts(after)];
+  if (!old.test) return undefined;
+  const called = new Set(old.test.split(/\s+/));
+  const script = Object.keys(old).find(
+    (name) =>
+      (name === "test" || (called.has(name) && /\brun(?:-[sp])?\b/.test(old.test ?? ""))) &&
+      isLoosened(old[name], next[name]),
+  );
+  if (script) return `the ${script} script was changed`;
+  const [oldJest, jest] = [before, after].map((text) => JSON.stringify(packageFields(text).jest ?? {}, null, 1));
+  return loosening({ path: "jest.config.json", before: oldJest, after: jest });
+}
+
+/** A command may gain harmless flags, and further commands after it. */
+function isLoosened(before = "", after = ""): boolean {
+  const [old, next] = [before, after].map((text) =>
+    text.split(/&&|\n/).map((part) => part.trim().replace(/^@/, "")),
+  ) as [string[], string[]];
+  const keeps = (command: string, candidate: string): boolean => {
+    const more = candidate.slice(command.length);
+    return candidate.startsWith(command) && /^(?: +--?\S+)*$/.test(more) && !LOOSENS.test(more);
+  };
+  const added = next.filter((candidate) => !old.includes(candidate));
+  return (
+    before !== "" &&
+    (old.some((command) => command && !next.some((candidate) => keeps(command, candidate))) ||
+      added.some((command) => /\|\||\bexit\b|^#/.test(command)))
+  );
+}
+
+/** A Makefile target's prerequisites and commands, one to a line. Of two rules for it, make uses the last. */
+function recipe(makefile: string, target: string): string {
+  const rules = makefile.replaceAll("\r", "").matchAll(new RegExp(`^${target}[ \\t]*:(?!=)(.*)((?:\\n\\t.*)*)`, "gm"));
+  const [, needs = "", commands = ""] = [...rules].at(-1) ?? [];
+  return [...needs.trim().split(/\s+/), commands].join("\n").trim();
+}
