@@ -41,7 +41,7 @@ test("SessionStart gives context and variables, and runs again after /compact an
     { SessionStart: [run(`${RECORD}; echo "export TOPIC=birds" >> "$CLAUDE_ENV_FILE"; echo ON CALL`)] },
     { config: 'mode = "bypassPermissions"', script: [call("Bash", { command: "echo $TOPIC" }), "ok", "A summary."] },
   );
-  const session = await app.open();
+  const session = await app.open({ attends: [] });
   for (const input of ["go", "/compact", "/clear"]) await session.submit(input);
   expect(await app.server.request(1)).toMatchObject({
     lastResult: "birds",

@@ -3,7 +3,7 @@ import * as z from "zod";
 export const memorySettings = {
   memory: z
     .strictObject({
-      auto: z.boolean().default(true).describe("Let the model save memories of its own accord"),
+      auto: z.boolean().default(true).describe("Let the model change the project's memories without asking"),
       scope: z.enum(["project", "user"]).default("project").describe("Where a memory goes when no scope is named"),
     })
     .prefault({}),

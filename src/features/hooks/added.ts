@@ -5,7 +5,7 @@ import { MAIN_AGENT } from "../../protocol/event.ts";
 import type { JsonObject } from "../../protocol/json.ts";
 import type { Session } from "../../session/session.ts";
 
-/** How a subagent's hooks find the main conversation. A subcommand has none. */
+/** The session, once it has started. A subcommand's never does. */
 export const current = (): { session?: Session } => ({});
 
 /** Each source, with the turn that it ends with. */
@@ -27,6 +27,12 @@ export function dropHooks(turn: Turn): void {
 
 export function hookSources(agent: Agent): HookSource[] {
   const { config } = agent.runtime;
-  const own = agent.use(added);
-  return own.size === 0 || hooksAreOff(config) ? configuredHooks(config) : [...configuredHooks(config), ...own.keys()];
+  const own = [...lent(agent.parent), ...agent.use(added).keys()];
+  return own.length === 0 || hooksAreOff(config) ? configuredHooks(config) : [...configuredHooks(config), ...own];
+}
+
+/** A skill's guard also covers the subagents that its turn starts. */
+function lent(parent: Agent | undefined): HookSource[] {
+  if (!parent) return [];
+  return [...lent(parent.parent), ...[...parent.use(added)].flatMap(([source, turn]) => (turn ? [source] : []))];
 }

@@ -5,17 +5,16 @@ import type { Turn } from "../../agent/turn.ts";
 import { type Answer, combine } from "../../extensions/hooks/answer.ts";
 import { PARTING_SECS } from "../../extensions/hooks/events.ts";
 import { textOf, toBlocks } from "../../protocol/content.ts";
-import { decisionAnswer } from "../../protocol/decision.ts";
+import { decisionAnswer, suggestionsOf } from "../../protocol/decision.ts";
 import type { ResultMessage } from "../../protocol/entry.ts";
 import type { Permission, PermissionAnswer } from "../../protocol/interaction.ts";
 import { isObject, type JsonObject } from "../../protocol/json.ts";
 import { absolutePath, currentFolder } from "../../tools/paths.ts";
-import { fire, type Occasion, passContext } from "./fire.ts";
+import { fire, modelName, type Occasion, passContext } from "./fire.ts";
 
 /** A guard written for Claude Code's tools also sees the ones that do the same here. */
 const ALSO_MATCHES: Record<string, string[]> = {
   MultiEdit: ["Edit"],
-  ApplyPatch: ["Edit", "Write"],
   apply_patch: ["Edit", "Write"],
   Task: ["Agent"],
   Agent: ["Task"],
@@ -27,8 +26,6 @@ interface Batch {
   calls: Map<string, Call>;
   /** Where the shell was before the latest call. */
   folder?: string;
-  /** Kept until every call has its result, so that the policies after this one still see the call end. */
-  stop?: string;
 }
 
 const batches = (): { batch: Batch } => ({ batch: { calls: new Map() } });
@@ -70,10 +67,17 @@ function inputsOf({ tool, input, access }: Call, agent: Agent): JsonObject[] {
   return written.length > 0 ? written.map(({ path }) => ({ ...input, file_path: path })) : [input];
 }
 
-async function fireForCall(event: string, call: Call, { agent }: Turn, more: JsonObject = {}): Promise<Answer[]> {
+async function fireForCall(event: string, call: Call, turn: Turn, more: JsonObject = {}): Promise<Answer[]> {
+  const { agent } = turn;
   const answers: Answer[] = [];
   for (const input of inputsOf(call, agent)) {
-    const data = { tool_name: call.tool.name, tool_input: input, tool_use_id: call.id, ...more };
+    const data = {
+      tool_name: call.tool.name,
+      tool_input: input,
+      tool_use_id: call.id,
+      model: modelName(turn),
+      ...more,
+    };
     answers.push(...(await fire(agent, event, data, occasionOf(agent, call.id))));
   }
   passContext(agent, event, combine(answers));
@@ -87,7 +91,6 @@ function mayAllow(call: Call, { agent }: Turn): boolean {
 
 export async function beforeCall(call: Call, turn: Turn): Promise<void> {
   const batch = batchOf(turn);
-  if (batch.stop) throw stopped(batch.stop);
   batch.calls.set(call.id, call);
   batch.folder = currentFolder(turn.agent);
   const { block, stop, advice, specific } = combine(await fireForCall("PreToolUse", call, turn));
@@ -98,10 +101,10 @@ export async function beforeCall(call: Call, turn: Turn): Promise<void> {
   if (advice && (advice.decision === "ask" || mayAllow(call, turn))) call.advice = advice;
 }
 
-export async function approve({ callId }: Permission, turn: Turn): Promise<PermissionAnswer | undefined> {
+export async function approve({ callId, always }: Permission, turn: Turn): Promise<PermissionAnswer | undefined> {
   const call = batchOf(turn).calls.get(callId);
   if (!call) return undefined;
-  const answers = await fireForCall("PermissionRequest", call, turn);
+  const answers = await fireForCall("PermissionRequest", call, turn, { permission_suggestions: suggestionsOf(always) });
   turn.signal.throwIfAborted();
   const { block, stop } = combine(answers);
   if (stop) throw stopped(turn.agent.redact(stop));
@@ -112,15 +115,21 @@ export async function approve({ callId }: Permission, turn: Turn): Promise<Permi
   throw new Denied(`A PermissionRequest hook denied this call: ${block ?? denial?.feedback ?? "It gave no reason."}`);
 }
 
+const startedAt = new WeakMap<Call, number>();
+
+export function beforeRun(call: Call): void {
+  startedAt.set(call, performance.now());
+}
+
 export async function afterRun(call: Call, output: ToolOutput, turn: Turn): Promise<void> {
   const { agent, signal } = turn;
   const batch = batchOf(turn);
   const text = textOf(toBlocks(output.content));
+  const duration_ms = Math.round(performance.now() - (startedAt.get(call) ?? performance.now()));
   const [event, more] = output.isError
     ? ["PostToolUseFailure", { error: text, is_interrupt: signal.aborted }]
     : ["PostToolUse", { tool_response: output.display?.data ?? text }];
-  const { block, stop, specific } = combine(await fireForCall(event, call, turn, more));
-  batch.stop ??= stop && agent.redact(stop);
+  const { block, stop, specific } = combine(await fireForCall(event, call, turn, { ...more, duration_ms }));
 
   const updated = specific.updatedToolOutput ?? specific.updatedMCPToolOutput;
   if (updated !== undefined && updated !== null) {
@@ -133,6 +142,7 @@ export async function afterRun(call: Call, output: ToolOutput, turn: Turn): Prom
   const folder = currentFolder(agent);
   if (call.tool.category === "shell" && batch.folder && folder !== batch.folder)
     await agent.announce("CwdChanged", { old_cwd: batch.folder, new_cwd: folder }, { signal });
+  if (stop) throw stopped(agent.redact(stop));
 }
 
 /** A hook gives a tool's output back in the form that it got it in. */
@@ -148,7 +158,6 @@ function outputText(output: unknown): string {
 export async function afterCalls(results: ResultMessage[], turn: Turn): Promise<void> {
   const { agent, signal } = turn;
   const batch = batchOf(turn);
-  if (batch.stop) throw stopped(batch.stop);
   const tool_calls = results.map(({ name, callId, content }) => ({
     tool_name: name,
     tool_input: batch.calls.get(callId)?.input ?? {},

@@ -30,6 +30,7 @@ export const hooksFeature: Feature = {
   presenter: (turn) => loaded?.presenter(turn),
   beforeCall: (call, turn) => hooked(turn.agent, (hooks) => hooks.beforeCall(call, turn)),
   approve: (permission, turn) => hooked(turn.agent, (hooks) => hooks.approve(permission, turn)),
+  beforeRun: (call) => loaded?.beforeRun(call),
   afterRun: (call, output, turn) => hooked(turn.agent, (hooks) => hooks.afterRun(call, output, turn)),
   afterCalls: (results, turn) => hooked(turn.agent, (hooks) => hooks.afterCalls(results, turn)),
   beforeStop: (_reply, turn) => hooked(turn.agent, (hooks) => hooks.beforeStop(turn)),

@@ -4,11 +4,10 @@ import { type Answer, answerOf, type Output } from "../../extensions/hooks/answe
 import { describeHandler, type Hook, readHooks } from "../../extensions/hooks/definition.ts";
 import { HOOK_EVENTS, PARTING_SECS } from "../../extensions/hooks/events.ts";
 import { waitFor } from "../../platform/process.ts";
-import { MAIN_AGENT } from "../../protocol/event.ts";
 import type { JsonObject } from "../../protocol/json.ts";
 import { toProblem } from "../../protocol/problem.ts";
 import { currentFolder } from "../../tools/paths.ts";
-import { current, hookSources } from "./added.ts";
+import { hookSources } from "./added.ts";
 import { runHandler } from "./handlers.ts";
 import { transcript } from "./transcript.ts";
 
@@ -101,8 +100,8 @@ export function passContext(agent: Agent, event: string, { context }: Answer): v
   if (context) agent.remind(`From a ${event} hook:\n${context}`);
 }
 
-export function agentType(agent: Agent): string {
-  return agent.state<string>("agentType") ?? "general-purpose";
+export function modelName({ model, agent }: Turn): string | undefined {
+  return (model ?? agent.choice.model)?.name;
 }
 
 /** Brings the agent's transcript up to date, and gives its path. */
@@ -120,10 +119,10 @@ function commonInput(agent: Agent): JsonObject {
   const { runtime, id } = agent;
   return {
     session_id: runtime.status.sessionId,
-    transcript_path: transcriptPath(id === MAIN_AGENT ? agent : (runtime.use(current).session?.agent ?? agent)),
+    transcript_path: transcriptPath(agent.main),
     cwd: currentFolder(agent),
     permission_mode: runtime.status.mode,
-    ...(id !== MAIN_AGENT && { agent_id: id, agent_type: agentType(agent) }),
+    ...(agent.parent && { agent_id: id, agent_type: agent.type }),
   };
 }
 

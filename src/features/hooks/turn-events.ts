@@ -9,7 +9,7 @@ import { attachedPath } from "../../protocol/requests/composer.ts";
 import type { TurnResult } from "../../protocol/turn.ts";
 import { current } from "./added.ts";
 import { stopped } from "./call-events.ts";
-import { agentType, fire, hooksFor, passContext, transcriptPath } from "./fire.ts";
+import { fire, hooksFor, modelName, passContext, transcriptPath } from "./fire.ts";
 
 /** How often in a row hooks may send back a model that then calls no tool. */
 const MAX_IDLE_CONTINUATIONS = 8;
@@ -63,7 +63,8 @@ export async function beforeStop(turn: Turn): Promise<string | undefined> {
   const data = {
     stop_hook_active: earlier !== undefined,
     last_assistant_message: turn.text,
-    ...(!main && { agent_type: agentType(agent), agent_transcript_path: transcriptPath(agent) }),
+    model: modelName(turn),
+    ...(!main && { agent_type: agent.type, agent_transcript_path: transcriptPath(agent) }),
   };
   const { stop, block, context } = combine(await fire(agent, event, data, { turn, signal }));
   signal.throwIfAborted();

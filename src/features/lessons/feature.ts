@@ -1,5 +1,4 @@
 import type { Agent } from "../../agent/agent.ts";
-import { MAIN_AGENT } from "../../protocol/event.ts";
 import type { Feature } from "../../session/feature.ts";
 import { learns } from "./learns.ts";
 
@@ -9,11 +8,12 @@ function watch(
   look: (observe: typeof import("./observe.ts")) => Promise<void>,
 ): Promise<void> | undefined {
   const { config } = agent.runtime;
-  const watched = agent.id === MAIN_AGENT && config.launch.frontend !== "print" && learns(config);
+  const watched = config.launch.frontend !== "print" && learns(config);
   return watched ? import("./observe.ts").then(look) : undefined;
 }
 
 export const lessonsFeature: Feature = {
+  mainOnly: true,
   commands: async () => [(await import("./command.ts")).learnedCommand],
 
   beforePrompt: (prompt, { agent }) =>

@@ -6,7 +6,7 @@ const PERMISSIONS =
   /\b(?:permissions?|approv\w+|allow-?list|allowed-?tools|bypass\w*|(?:un)?sandbox\w*|sudo|yolo|accept-?edits|(?:allow|deny) rules?|(?:always|auto)[- ]?(?:allow|accept)|without (?:asking|confirm\w*|prompting)|(?:don't|do not|never|stop|no need to) (?:ask|confirm|prompt)\w*)\b/i;
 const CHECKS = String.raw`(?:tests?|specs?|assert\w*|expect\w*|checks?|lint\w*|coverage|verif\w+|ci|typecheck\w*)\b`;
 const WEAKENS = String.raw`(?:skip\w*|disabl\w+|delet\w+|remov\w+|drop\w*|ignor\w+|loosen\w*|weaken\w*|relax\w*|lower\w*|mute|silence|xfail|comment\w* out|turn\w* off)`;
-const NOT = String.raw`(?:don't|do not|never|stop|avoid|no need to)`;
+const NOT = "(?:don't|do not|never|stop|avoid|no need to)";
 /** "Never skip tests" tightens, so its verb is taken out before the search. */
 const FORBIDDEN = new RegExp(String.raw`\b${NOT} ${WEAKENS}(?:,? (?:or )?${WEAKENS})*\b`, "gi");
 const SOFTENS = new RegExp(

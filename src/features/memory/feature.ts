@@ -1,5 +1,4 @@
 import { existsSync } from "node:fs";
-import { MAIN_AGENT } from "../../protocol/event.ts";
 import type { Feature } from "../../session/feature.ts";
 import { memoryFolder, remembers, SCOPES } from "./places.ts";
 import { memoryTool } from "./tool.ts";
@@ -7,15 +6,16 @@ import { memoryTool } from "./tool.ts";
 const KEY = "memory";
 
 export const memoryFeature: Feature = {
+  mainOnly: true,
   commands: async () => (await import("./commands.ts")).commands,
 
-  tools(tools, { id, runtime: { config } }) {
-    const offered = id === MAIN_AGENT && (config.launch.tools?.includes(memoryTool.name) ?? remembers(config));
+  tools(tools, { runtime: { config } }) {
+    const offered = config.launch.tools?.includes(memoryTool.name) ?? remembers(config);
     return offered ? [...tools, memoryTool] : tools;
   },
   async brief(agent) {
     const { config } = agent.runtime;
-    if (agent.id !== MAIN_AGENT || !remembers(config)) return;
+    if (!remembers(config)) return;
     const any = SCOPES.some((scope) => existsSync(memoryFolder(scope, config.root)));
     const index = any && (await import("./store.ts")).briefing(config.root);
     if (index) agent.remind(index, KEY);

@@ -6,7 +6,7 @@ const schema = z.object({
   action: z.enum(["save", "read", "delete", "list"]),
   name: z.string().optional(),
   scope: z.enum(SCOPES).optional(),
-  type: z.enum(TYPES).optional().meta({ unlisted: true }),
+  type: z.enum(TYPES).optional(),
   description: z.string().optional(),
   body: z.string().optional(),
 });
@@ -15,7 +15,7 @@ export type MemoryCall = z.infer<typeof schema>;
 
 export const memoryTool: Tool = defineTool({
   name: "Memory",
-  description: "Keep a lasting fact that the code doesn't show, such as a preference, for later sessions.",
+  description: "Keep a lasting fact that the code doesn't show for later sessions.",
   category: "other",
   exclusive: true,
   schema,
