@@ -109,7 +109,7 @@ export const DIFFERENCES: Difference[] = [
   {
     name: "No structured answer",
     scenarios: ["flags: --json-schema never answered"],
-    explains: chantoHas({ exit: [1], "result/success.num_turns": [1] }),
+    explains: chantoHas({ exit: [1] }),
   },
   {
     name: "A refused request",

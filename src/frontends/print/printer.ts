@@ -20,7 +20,9 @@ export class Printer {
   private readonly reported = new Set<string>();
   private views: View[] = [];
   private closing = false;
-  private calling = false;
+  /** How the main agent's last reply ended, until the next step starts. */
+  private reply?: "calls" | "answer";
+  private sentBack = 0;
 
   constructor(
     private readonly client: Client,
@@ -42,6 +44,8 @@ export class Printer {
     const { client, launch, output } = this;
     await output.begin?.(client, submission);
     this.views = [];
+    this.reply = undefined;
+    this.sentBack = 0;
     const result = await client.send("submit", submission);
 
     const { problem, outcome } = result;
@@ -52,8 +56,7 @@ export class Printer {
     // Stopped from outside, as by SIGTERM: there is no result.
     if (this.closing && outcome === "interrupted" && !this.cancelled) return result;
     const text = result.steps === 0 && this.views.length > 0 ? await viewsText(this.views) : result.text;
-    output.end({ ...result, text, duringCalls: this.calling });
-    this.calling = false;
+    output.end({ ...result, text, duringCalls: this.reply === "calls", sentBack: this.sentBack });
     return result;
   }
 
@@ -63,11 +66,18 @@ export class Printer {
     if (event.type === "status") this.status = { ...this.status, ...event.change };
     if (event.type === "view") this.views.push(event.view);
     if (event.type === "notice") this.reported.add(event.message);
-    if (event.agent === MAIN_AGENT && event.type === "step-start") this.calling = false;
-    if (event.agent === MAIN_AGENT && event.type === "entry" && event.entry.kind === "assistant")
-      this.calling = event.entry.stop === "end" && callsOf(event.entry.content).length > 0;
+    if (event.agent === MAIN_AGENT) this.followReplies(event);
     noteEvent(event, verbose && outputFormat === "text");
     this.output.event?.(event);
+  }
+
+  private followReplies(event: Event): void {
+    if (event.type === "step-start") {
+      if (this.reply === "answer") this.sentBack++;
+      this.reply = undefined;
+    }
+    if (event.type === "entry" && event.entry.kind === "assistant" && event.entry.stop === "end")
+      this.reply = callsOf(event.entry.content).length > 0 ? "calls" : "answer";
   }
 }
 

@@ -4,8 +4,12 @@ import type { Status } from "../../protocol/status.ts";
 import type { TurnResult } from "../../protocol/turn.ts";
 import { addSpend, NO_SPEND, type Spend, type Usage } from "../../protocol/usage.ts";
 
-/** `duringCalls`: the turn ended while the model's calls were being run. */
-export type Ending = TurnResult & { duringCalls?: boolean };
+export interface Ending extends TurnResult {
+  /** The turn ended while the model's calls were being run. */
+  duringCalls?: boolean;
+  /** How often the model was done and had to go on, as a Stop hook can ask. */
+  sentBack?: number;
+}
 
 export function succeeded({ outcome }: Pick<TurnResult, "outcome">): boolean {
   return outcome === "completed" || outcome === "stopped";
@@ -44,10 +48,10 @@ export function modelName(spec: string): string {
 export function resultMessage(result: Ending, status: Status, counts: "turn" | "session"): JsonObject {
   const session = Object.values(status.spend).reduce(addSpend, NO_SPEND);
   const whole = counts === "session";
-  // Claude Code counts a prompt and each tool result. Earlier prompts and compactions count by their requests.
+  // Claude Code counts each message to the model. Earlier prompts and compactions count by their requests.
   const asked =
     result.steps > 0 || result.outcome === "interrupted" || (result.problem !== undefined && "kind" in result.problem);
-  const turns = Number(asked) + result.toolCalls;
+  const turns = Number(asked) + result.toolCalls + (result.sentBack ?? 0);
   return {
     type: "result",
     ...ending(result),
