@@ -3,6 +3,7 @@ import { checkpointsFeature } from "../features/checkpoints/feature.ts";
 import { compactionFeature } from "../features/compaction/feature.ts";
 import { composerFeature } from "../features/composer/feature.ts";
 import { contextFeature } from "../features/context/feature.ts";
+import { cronFeature } from "../features/cron/feature.ts";
 import { environmentFeature } from "../features/environment/feature.ts";
 import { extensionsFeature } from "../features/extensions/feature.ts";
 import { formattingFeature } from "../features/formatting/feature.ts";
@@ -12,11 +13,14 @@ import { importFeature } from "../features/import/feature.ts";
 import { instructionsFeature } from "../features/instructions/feature.ts";
 import { lessonsFeature } from "../features/lessons/feature.ts";
 import { logsFeature } from "../features/logs/feature.ts";
+import { loopFeature } from "../features/loop/feature.ts";
 import { memoryFeature } from "../features/memory/feature.ts";
 import { modelsFeature } from "../features/models/feature.ts";
+import { monitorFeature } from "../features/monitor/feature.ts";
 import { outputStylesFeature } from "../features/output-styles/feature.ts";
 import { permissionsFeature } from "../features/permissions/feature.ts";
 import { pluginsFeature } from "../features/plugins/feature.ts";
+import { presenceFeature } from "../features/presence/feature.ts";
 import { recapFeature } from "../features/recap/feature.ts";
 import { resourcesFeature } from "../features/resources/feature.ts";
 import { sandboxFeature } from "../features/sandbox/feature.ts";
@@ -66,8 +70,12 @@ export const FEATURES: readonly Feature[] = [
   settingsFeature,
   helpFeature,
   btwFeature,
+  cronFeature,
   extensionsFeature,
   importFeature,
+  loopFeature,
+  monitorFeature,
+  presenceFeature,
   recapFeature,
   sdkFeature,
   spendFeature,

@@ -48,4 +48,6 @@ export interface Status {
   /** A likely next prompt. */
   suggestion: string | null;
   awake: boolean;
+  /** `nextAt` is null while a self-paced loop has yet to choose it. */
+  loop: { nextAt: number | null } | null;
 }

@@ -20,7 +20,10 @@ const sessionHandlers: Pick<Handlers, keyof SessionRequests> = {
     const submission = { content: toBlocks(`/${name} ${args}`.trim()) };
     return session.inbox.run({ submission, invocation: { command, args, words, fromShell: true } });
   },
-  interrupt: ({ inbox }) => inbox.interrupt(),
+  interrupt(session) {
+    for (const feature of session.features) feature.interrupted?.(session);
+    return session.inbox.interrupt();
+  },
   withdraw: ({ inbox }) => inbox.withdraw(),
   answer: ({ runtime }, { id, answer }) => runtime.interactions.answer(id, answer),
   reply: ({ runtime }, reply) => runtime.clientCalls.reply(reply),

@@ -38,6 +38,8 @@ export interface Feature extends Policy {
   enter?(session: Session, arrival: Arrival): void | Promise<void>;
   /** `session.agent` is about to be replaced or closed. */
   leave?(session: Session, reason: Arrival | "exit"): void | Promise<void>;
+  /** The user has asked for things to stop, whether or not a turn was running. */
+  interrupted?(session: Session): void;
   /** `session.runtime.config` has been replaced. */
   reconfigure?(session: Session): void | Promise<void>;
 }

@@ -6,7 +6,7 @@ import { jobLabel } from "./shell/jobs.ts";
 export const killShellTool = defineTool({
   name: "KillShell",
   aliases: ["TaskStop"],
-  description: "Stop a background command.",
+  description: "Stop a background command or agent.",
   category: "shell",
   exclusive: true,
   // Claude Code's TaskStop calls it task_id.

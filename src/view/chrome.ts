@@ -4,7 +4,7 @@ import type { Mode, Todo } from "../protocol/call.ts";
 import { textOf } from "../protocol/content.ts";
 import type { JobStatus, Status } from "../protocol/status.ts";
 import type { Submission } from "../protocol/turn.ts";
-import { ago, OUTCOME_COLUMN, percent, phrase, tokenCount } from "./format.ts";
+import { ago, OUTCOME_COLUMN, percent, phrase, timeOfDay, tokenCount } from "./format.ts";
 import { indent, type Line, type Span, type Style, spaces, spansWidth } from "./line.ts";
 import { coloredSpans } from "./sgr.ts";
 import type { ThemeKey } from "./theme/keys.ts";
@@ -54,7 +54,7 @@ export function headerLines(status: Status, version: string, width: number, now:
 
 /** The mode and the context use always show. The user's status line has a row of its own. */
 export function footerLines(status: Status, { width, speed }: { width: number; speed?: number }): Line[] {
-  const { mode, model, context, pullRequest, statusLine } = status;
+  const { mode, model, context, pullRequest, statusLine, loop } = status;
   const { label, color } = MODE_LOOKS[mode];
   const share = context ? context.used / context.window : 0;
   const fg = share >= CONTEXT_ALARM ? "error" : share >= CONTEXT_WARNING ? "warning" : "dim";
@@ -71,6 +71,7 @@ export function footerLines(status: Status, { width, speed }: { width: number; s
       item(servers.length > 0 && `${servers.length} MCP ${connecting ? "connecting" : "down, /mcp"}`, 5, {
         fg: connecting ? "dim" : "warning",
       }),
+      item(loop && (loop.nextAt ? `next loop ${timeOfDay(loop.nextAt, Date.now())}` : "looping"), 7, { fg: "accent" }),
       item(status.awake && !status.busy && "awake", 2),
       item(model?.local && speed !== undefined && `${Math.round(speed)} tok/s`, 1),
     ],

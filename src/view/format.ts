@@ -60,6 +60,14 @@ export function progressBar(fraction: number, columns = 16): Span[] {
   ];
 }
 
+/** Local time: "14:05", or "Jan 9 14:05" on another day than `now`'s. */
+export function timeOfDay(time: number, now: number): string {
+  const date = new Date(time);
+  const day = date.toDateString();
+  const clockFace = date.toTimeString().slice(0, 5);
+  return day === new Date(now).toDateString() ? clockFace : `${day.slice(4, 7)} ${date.getDate()} ${clockFace}`;
+}
+
 /** "2h ago". */
 export function ago(ms: number): string {
   const minutes = Math.floor(ms / 60_000);

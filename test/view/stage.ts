@@ -28,6 +28,7 @@ export const STATUS = {
   pullRequest: null,
   statusLine: null,
   awake: false,
+  loop: null,
 } as unknown as Status;
 
 export function eventOf(body: EventBody): Event {

@@ -2,6 +2,7 @@ import { currentModel } from "../../agent/attempt.ts";
 import { compactionLimit } from "../../agent/compaction/room.ts";
 import type { Command } from "../../session/command.ts";
 import type { Session } from "../../session/session.ts";
+import { monitors } from "../monitor/monitors.ts";
 
 const idleCompaction: Command = {
   name: "idle-compaction",
@@ -34,8 +35,10 @@ export function compactWhenIdle(session: Session): void {
 }
 
 function isWorthIt({ agent, runtime }: Session): boolean {
-  const { busy, context } = runtime.status;
+  const { busy, context, agents } = runtime.status;
   if (!agent.settings.idle_compaction || busy || !context || runtime.interactions.open.length > 0) return false;
+  if (agent.use(monitors).active.size > 0 || agents.some(({ state }) => state === "running" || state === "waiting"))
+    return false;
   const least =
     Number(process.env.CLAUDE_CODE_IDLE_COMPACT_MIN_TOKENS) || context.window * agent.settings.idle_compact_percent;
   return agent.contextTokens() >= least && compactionLimit(agent, context.window) !== undefined;

@@ -1,4 +1,5 @@
 import type { Feature } from "../../session/feature.ts";
+import { backgroundJobs } from "../../tools/shell/jobs.ts";
 import { forkRunner } from "../skills/fork.ts";
 import { roster } from "./roster.ts";
 import { remindOfTypes, taskTool } from "./task-tool.ts";
@@ -16,6 +17,7 @@ export const subagentsFeature: Feature = {
 
   async start(session) {
     session.runtime.use(roster).session = session;
+    session.runtime.use(backgroundJobs).stopAgent = (parent, name) => session.runtime.use(roster).stopFor(parent, name);
     session.runtime.use(forkRunner).run = async (fork, turn) => (await import("./task.ts")).runFork(fork, turn);
     if (session.runtime.config.launch.agent) (await import("./main-agent.ts")).startAsAgent(session);
   },

@@ -60,6 +60,14 @@ export class Roster {
     await Promise.all(chosen.map((member) => member.stop()));
   }
 
+  /** Stops one of `parent`'s own subagents, and says so. Resolves to nothing if it has none by that name. */
+  async stopFor(parent: Agent, name: string): Promise<string | undefined> {
+    const member = this.members.find((one) => one.name === name && one.parent === parent);
+    if (!member?.running) return member && `${name} has ended already.`;
+    await member.stop();
+    return `Stopped ${name}.`;
+  }
+
   /** Stops every subagent, since the conversation that they work for is ending. */
   async clear(tell: boolean): Promise<void> {
     const running = this.members.filter((member) => member.running);
@@ -102,6 +110,7 @@ export class Roster {
   }
 }
 
-function awaitsReports({ parent, runtime }: Agent): boolean {
+/** Whether nothing could wake this agent once its turn has ended. */
+export function awaitsReports({ parent, runtime }: Agent): boolean {
   return parent !== undefined || runtime.config.launch.frontend === "print";
 }

@@ -17,10 +17,12 @@ export function holdAwake(runtime: SessionRuntime): void {
   let refused = false;
 
   function wanted(): boolean {
-    const { busy, jobs } = runtime.status;
+    const { busy, jobs, agents, loop } = runtime.status;
     const when = runtime.config.settings.keep_awake;
     if (refused || when === "never" || runtime.closing.signal.aborted) return false;
-    return when === "always" || jobs.length > 0 || (busy && runtime.interactions.open.length === 0);
+    const background =
+      jobs.length > 0 || loop !== null || agents.some((one) => one.background && one.state === "running");
+    return when === "always" || background || (busy && runtime.interactions.open.length === 0);
   }
 
   function update(): void {

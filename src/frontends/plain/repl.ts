@@ -7,7 +7,7 @@ import type { Event } from "../../protocol/event.ts";
 import { toProblem } from "../../protocol/problem.ts";
 import type { Submission } from "../../protocol/turn.ts";
 import { headerLines, queueLines } from "../../view/chrome.ts";
-import { SPINNER_MS } from "../../view/format.ts";
+import { SPINNER_MS, timeOfDay } from "../../view/format.ts";
 import { BLANK, type Line } from "../../view/line.ts";
 import { workingLine } from "../../view/working.ts";
 import { paragraphs } from "../../view/wrap.ts";
@@ -105,6 +105,7 @@ class Repl implements Follower {
     if (event.type === "terminal-settings") style.update(event.settings);
     if (event.type === "draft") this.restore(event.text);
     if (event.type === "clipboard") writeOut(`\x1b]52;c;${Buffer.from(event.text).toString("base64")}\x07`);
+    if (event.type === "status" && event.change.busy === false) this.announceLoop();
     if (!this.animated) this.announce(event);
     this.drawSoon(FRAME_MS);
   }
@@ -139,6 +140,16 @@ class Repl implements Follower {
     if (event.type === "activity" && event.text && !event.fraction && transcript.status.busy) this.hint(event.text);
   }
 
+  /** There is no footer to show it. */
+  private announceLoop(): void {
+    // A loop picks its next time just after its turn has ended.
+    setTimeout(() => {
+      const { busy, loop } = this.printer.transcript.status;
+      if (loop?.nextAt && !busy && loop.nextAt > Date.now())
+        this.hint(`The loop runs next at ${timeOfDay(loop.nextAt, Date.now())} · ctrl+c ends it`);
+    });
+  }
+
   private receive(text: string): void {
     this.quitting = false;
     if (this.asker.take(text)) return;
@@ -156,7 +167,8 @@ class Repl implements Follower {
   private stop(key: "ctrl+c" | "escape"): void {
     const { draft } = this.keyboard;
     if (this.asker.take(null)) return;
-    if (this.printer.transcript.status.busy) {
+    const { busy, loop } = this.printer.transcript.status;
+    if (busy || (loop && !draft)) {
       void this.client
         .send("interrupt")
         .then((queued) => this.restore(queued.map(({ content }) => textOf(content)).join("\n")));

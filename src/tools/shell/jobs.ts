@@ -10,6 +10,8 @@ export class BackgroundJobs {
   readonly foreground = new Set<() => void>();
   /** Jobs that have ended without the model hearing of it. */
   readonly unreported = new Set<Job>();
+  /** Stops a subagent, and says how that went. Resolves to nothing if `name` is not one of `parent`'s. */
+  stopAgent?: (parent: Agent, name: string) => Promise<string | undefined>;
 
   constructor(private readonly runtime: Runtime) {}
 

@@ -44,7 +44,10 @@ export async function pollJob(
 }
 
 export async function stopJob(id: string, { agent, maxBytes }: Watcher): Promise<ToolOutput> {
-  const job = agent.runtime.use(backgroundJobs).get(id);
+  const jobs = agent.runtime.use(backgroundJobs);
+  const stopped = await jobs.stopAgent?.(agent, id);
+  if (stopped) return { content: stopped };
+  const job = jobs.get(id);
   await job.kill();
   const text = job.output.read(Math.min(maxBytes, MAX_OUTPUT_BYTES)).trimEnd();
   return { ...report(agent, job, text), isError: false };
