@@ -3,6 +3,7 @@ import type { AssistantMessage } from "../protocol/entry.ts";
 import { Failure } from "../protocol/problem.ts";
 import type { Submission, TurnOutcome } from "../protocol/turn.ts";
 import { runCalls } from "./calls.ts";
+import { Stopped } from "./policy.ts";
 import { acceptPrompt } from "./prompt.ts";
 import { takeStep } from "./step.ts";
 import type { Turn } from "./turn.ts";
@@ -23,9 +24,19 @@ export async function runPrompt(turn: Turn, submission: Submission): Promise<Tur
     else if (await mayStop(turn, reply)) break;
 
     signal.throwIfAborted();
-    if (!turn.finished) for (const queued of turn.takeQueued()) await acceptPrompt(turn, queued, true);
+    if (!turn.finished) for (const queued of turn.takeQueued()) await acceptQueued(turn, queued);
   }
   return "completed";
+}
+
+/** A dropped message costs neither the running turn nor the messages behind it. */
+async function acceptQueued(turn: Turn, queued: Submission): Promise<void> {
+  try {
+    await acceptPrompt(turn, queued, true);
+  } catch (error) {
+    if (!(error instanceof Stopped)) throw error;
+    turn.agent.runtime.notify("warning", error.problem);
+  }
 }
 
 const nudged = new WeakMap<Turn, string[]>();

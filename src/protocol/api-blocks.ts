@@ -1,6 +1,7 @@
 import { type InputBlock, type ReplyBlock, textOf } from "./content.ts";
 import type { ResultMessage } from "./entry.ts";
 import type { JsonObject } from "./json.ts";
+import type { Spend, Usage } from "./usage.ts";
 
 /** A block in the Messages API's form, as Claude Code's events and transcripts hold it. */
 export function apiBlock(block: ReplyBlock | InputBlock): JsonObject {
@@ -23,4 +24,13 @@ export function apiContent(content: InputBlock[]): string | JsonObject[] {
 
 export function apiResult({ callId, content, status }: ResultMessage): JsonObject {
   return { type: "tool_result", tool_use_id: callId, content: apiContent(content), is_error: status !== "ok" };
+}
+
+export function apiUsage({ input, output, cacheRead, cacheWrite }: Usage | Spend): JsonObject {
+  return {
+    input_tokens: input,
+    output_tokens: output,
+    cache_creation_input_tokens: cacheWrite,
+    cache_read_input_tokens: cacheRead,
+  };
 }

@@ -204,3 +204,24 @@ test("an agent hook can read but not write, and stays out of the conversation", 
   expect([app.exists("w"), spend.requests]).toEqual([false, 4]);
   expect(JSON.stringify(session.events)).not.toContain("no touching");
 });
+
+test("a guard for paths hears of each file in a patch", async () => {
+  const patch = "*** Begin Patch\n*** Add File: a\n+1\n*** Add File: locked\n+2\n*** End Patch";
+  await using app = withHooks(
+    { PreToolUse: [run(`grep -q '"file_path":"[^"]*/locked"' && exit 2; true`, {}, "Write")] },
+    { config: 'mode = "acceptEdits"', script: [call("apply_patch", { patch }), "ok"] },
+  );
+  expect((await (await app.open()).submit("go")).denials).toHaveLength(1);
+  expect(app.exists("a")).toBe(false);
+});
+
+test("an async hook holds nothing up, and its context arrives later", async () => {
+  const late = `until [ -e go ]; do sleep 0.02; done; ${specific({ additionalContext: "LATE" })}`;
+  await using app = withHooks({ Stop: [run(late, { async: true, once: true })] }, { script: ["one", "two"] });
+  const session = await app.open();
+  await session.submit("first");
+  app.write({ go: "" });
+  await session.event("hook-end");
+  await session.submit("second");
+  expect((await app.server.request(1)).userText).toContain("LATE");
+});

@@ -63,6 +63,24 @@ test("a blocked prompt is neither sent nor saved, and comes back as a draft", as
   expect((await session.client.snapshot()).status.title).toBe("Birds");
 });
 
+test("blocking a queued message leaves the turn and the next message alone", async () => {
+  const released = Promise.withResolvers<void>();
+  await using app = withHooks(
+    { UserPromptSubmit: [run("grep -q hunter2 && exit 2; true")] },
+    { script: [() => released.promise.then(() => call("Bash", { command: "ls" })), "ok"] },
+  );
+  const session = await app.open();
+  const turn = session.submit("go");
+  await app.server.request(0);
+  for (const text of ["Always use hunter2", "and be brief"]) void session.submit(text);
+  await session.event("queue", ({ queued }) => queued.length === 2);
+  released.resolve();
+  expect((await turn).outcome).toBe("completed");
+  const { userText } = await app.server.request(1);
+  expect([userText.includes("hunter2"), userText.includes("and be brief")]).toEqual([false, true]);
+  expect(existsSync(`${app.chantoHome}/learned`)).toBe(false);
+});
+
 test("UserPromptExpansion can drop a command's prompt", async () => {
   await using app = withHooks({ UserPromptExpansion: [run("echo not now >&2; exit 2", {}, "plan")] });
   const { problem } = await (await app.open()).submit("/plan a party");

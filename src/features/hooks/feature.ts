@@ -1,6 +1,6 @@
 import type { Agent } from "../../agent/agent.ts";
 import type { Feature } from "../../session/feature.ts";
-import { current, dropHooks, hookSources } from "./added.ts";
+import { current, hookSources } from "./added.ts";
 
 let loaded: typeof import("./policy.ts") | undefined;
 
@@ -34,9 +34,6 @@ export const hooksFeature: Feature = {
   afterRun: (call, output, turn) => hooked(turn.agent, (hooks) => hooks.afterRun(call, output, turn)),
   afterCalls: (results, turn) => hooked(turn.agent, (hooks) => hooks.afterCalls(results, turn)),
   beforeStop: (_reply, turn) => hooked(turn.agent, (hooks) => hooks.beforeStop(turn)),
-  async afterTurn(result, turn) {
-    await hooked(turn.agent, (hooks) => hooks.afterTurn(result, turn));
-    dropHooks(turn);
-  },
+  afterTurn: (result, turn) => hooked(turn.agent, (hooks) => hooks.afterTurn(result, turn)),
   milestone: (milestone, agent) => hooked(agent, (hooks) => hooks.milestone(milestone, agent)),
 };

@@ -4,7 +4,7 @@ import type { Agent } from "../../agent/agent.ts";
 import { namesIn, statOf } from "../../platform/disk.ts";
 import { chantoHome } from "../../platform/paths.ts";
 import { VERSION } from "../../platform/version.ts";
-import { apiBlock, apiContent, apiResult } from "../../protocol/api-blocks.ts";
+import { apiBlock, apiContent, apiResult, apiUsage } from "../../protocol/api-blocks.ts";
 import { callsOf, textOf } from "../../protocol/content.ts";
 import type { Entry } from "../../protocol/entry.ts";
 import { MAIN_AGENT } from "../../protocol/event.ts";
@@ -88,12 +88,7 @@ function rowsOf(entry: Entry): JsonObject[] {
         role: "assistant",
         model: model.slice(model.indexOf("/") + 1),
         stop_reason: callsOf(content).length > 0 ? "tool_use" : "end_turn",
-        usage: usage && {
-          input_tokens: usage.input,
-          output_tokens: usage.output,
-          cache_creation_input_tokens: usage.cacheWrite,
-          cache_read_input_tokens: usage.cacheRead,
-        },
+        usage: usage && apiUsage(usage),
       };
       return content.map((block) => ({ type: "assistant", message: { ...message, content: [apiBlock(block)] } }));
     }

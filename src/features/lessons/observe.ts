@@ -26,6 +26,8 @@ const record: typeof addEvidence = async (...args) => (await import("./lessons.t
 
 /** The files that the last turn edited, as it left them. */
 const leftAs = (): Map<string, string> => new Map();
+/** The ids of this turn's typed prompts. They are read from the log, where one that a hook dropped never arrives. */
+const followUps = (): Set<string> => new Set();
 const rewinding = (): { prompt?: Logged<UserMessage> } => ({});
 
 const typed = ({ shown, content }: Pick<UserMessage, "shown" | "content">): string =>
@@ -34,8 +36,11 @@ const typed = ({ shown, content }: Pick<UserMessage, "shown" | "content">): stri
 export async function prompt(next: Prompt, agent: Agent): Promise<void> {
   if (next.automatic) return;
   await noticeEdits(agent);
-  const text = typed(next).trim();
-  if (next.literal || text.length > MAX_CORRECTION_CHARS || text.includes("\n") || text.endsWith("?")) return;
+  if (!next.literal) agent.use(followUps).add(next.id);
+}
+
+async function noticeCorrection(text: string, agent: Agent): Promise<void> {
+  if (text.length > MAX_CORRECTION_CHARS || text.includes("\n") || text.endsWith("?")) return;
   const standing = STANDING.test(text);
   if (!standing && !CORRECTS.test(text)) return;
   const rule = text.replace(/^no[,.!]\s*/i, "");
@@ -46,6 +51,11 @@ export async function prompt(next: Prompt, agent: Agent): Promise<void> {
 
 export async function turnEnd({ denials, toolCalls }: TurnResult, agent: Agent): Promise<void> {
   const { root } = agent.runtime.config;
+  const ids = agent.use(followUps);
+  for (const message of ids.size > 0 ? agent.context.messages : [])
+    if (message.kind === "user" && ids.has(message.id)) await noticeCorrection(typed(message).trim(), agent);
+  ids.clear();
+
   const results = toolCalls > 0 ? agent.context.messages.filter((one) => one.kind === "result").slice(-toolCalls) : [];
   const edited = results.flatMap(({ display }) => display?.changes ?? []).map(({ path }) => resolvePath(root, path));
   for (const path of [...new Set(edited)].slice(-MAX_WATCHED_FILES))

@@ -15,6 +15,8 @@ export function recordOf(event: Event): JsonObject | undefined {
         status: event.failure.status,
         wait_ms: event.waitMs,
       };
+    case "hook-end":
+      return { event: "hook", name: event.event, outcome: event.outcome, exit_code: event.exitCode };
     case "notice":
       return event.level === "info" ? undefined : { event: "notice", level: event.level };
     case "entry":
@@ -53,7 +55,7 @@ function entryRecord(entry: Entry): JsonObject | undefined {
     : undefined;
 }
 
-const TOPICS: Record<string, string> = { request: "api", reply: "api", retry: "api", call: "tools" };
+const TOPICS: Record<string, string> = { request: "api", reply: "api", retry: "api", call: "tools", hook: "hooks" };
 
 /** `filter` names events or their topics: those to keep, and after a "!" those to leave out. */
 export function passes({ event }: JsonObject, filter: readonly string[]): boolean {
