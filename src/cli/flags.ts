@@ -9,6 +9,7 @@ import type { Flag, Plan } from "./flag.ts";
 import {
   absolute,
   agentTable,
+  amount,
   existingFolder,
   fileText,
   override,
@@ -164,6 +165,12 @@ const model: Flag[] = [
     apply: setting("max_turns", wholeNumber),
   },
   {
+    names: ["max-cost", "max-budget-usd"],
+    value: "usd",
+    summary: "The session's budget in US dollars, subagents included",
+    apply: setting("spend.session_usd", amount),
+  },
+  {
     names: ["system-prompt"],
     value: "text",
     summary: "Replace the base instructions",
@@ -258,6 +265,15 @@ const permissions: Flag[] = [
       enabled: policy !== "danger-full-access",
       read_only: policy === "read-only",
     })),
+  },
+  {
+    names: ["quiet"],
+    summary: "Hide the steps and ask for one short summary; starts in auto mode unless a flag above says otherwise",
+    apply(plan) {
+      const { mode, sandbox } = plan.launch.overrides;
+      if (mode === undefined && sandbox === undefined) override(plan, "mode", "auto");
+      override(plan, "optimize.quiet", true);
+    },
   },
   { names: ["trust"], summary: "Trust this project's settings for this run", apply: field("trust", on) },
   {

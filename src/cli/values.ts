@@ -27,6 +27,12 @@ export function wholeNumber(value: string): number {
   return Number(value);
 }
 
+export function amount(value: string): number {
+  const usd = Number(/^\$?(\d+\.?\d*|\.\d+)$/.exec(value)?.[1]);
+  if (!(usd > 0)) throw new UsageFailure(`"${value}" is not an amount above 0, such as 2.50.`);
+  return usd;
+}
+
 export function uuid(value: string): string {
   if (!UUID.test(value)) throw new UsageFailure(`"${value}" is not a UUID.`);
   return value.toLowerCase();
