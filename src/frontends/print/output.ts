@@ -46,16 +46,14 @@ export function chooseOutput(launch: Launch, status: () => Status): Output {
   return { ...events((message) => all.push(message)), end: (result) => writeJson([...all, summary(result)]) };
 }
 
+const LIMITS: unknown[] = ["budget", "invalid-structured-output"];
+
 function writeText({ outcome, text, problem, structured }: TurnResult): void {
   // What stdout holds under --json-schema is JSON, or nothing.
   if (problem?.code === "no-structured-output") return;
   const answer = structured === undefined ? printable(text) : JSON.stringify(structured);
   if (answer) writeOut(answer.endsWith("\n") ? answer : `${answer}\n`);
   // Scripts written for Claude Code look for these on stdout. They are on stderr as well.
-  if (
-    problem &&
-    (outcome === "step-limit" || problem.code === "invalid-structured-output" || "kind" in problem) &&
-    !stderrIsStdout()
-  )
+  if (problem && (outcome === "step-limit" || LIMITS.includes(problem.code) || "kind" in problem) && !stderrIsStdout())
     writeOut(`${"kind" in problem ? "API Error" : "Error"}: ${printable(problemText(problem))}\n`);
 }

@@ -108,6 +108,7 @@ function ending({ outcome, text, problem, steps, duringCalls }: Ending): JsonObj
     case "withdrawn":
       return error("error_during_execution", duringCalls ? "aborted_tools" : "aborted_streaming");
     case "failed":
+      if (problem?.code === "budget") return error("error_max_budget_usd", "budget_exhausted");
       if (problem?.code === "invalid-structured-output")
         return error("error_max_structured_output_retries", "structured_output_retry_exhausted");
       // Claude Code calls a failed request a "success" with `is_error` set, and scripts rely on that.
