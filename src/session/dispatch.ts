@@ -54,6 +54,8 @@ export function commandText({ content: [first], literal }: Submission): string |
 
 /** Resolves to nothing if the text is a prompt after all. Throws for a mistyped command. */
 export async function parseCommand(session: Session, text: string): Promise<Invocation | undefined> {
+  // A script's "# Fix the bug" is a heading. It can save a note with /remember.
+  if (text.startsWith("#") && session.runtime.config.launch.frontend === "print") return undefined;
   const [, name = "", rest = ""] = SLASH_COMMAND.exec(text) ?? SIGIL.exec(text) ?? [];
   const commands = await slashCommands(session);
   const command = text.startsWith("/")

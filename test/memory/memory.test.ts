@@ -7,7 +7,7 @@ const save = (more: object) => call("Memory", { action: "save", name: "tabs", bo
 test("a note reaches the next session, and the shell can list, show, remove and restore it", async () => {
   await using app = new App({ script: ["ok"] });
   await (await app.open()).submit("#We deploy from main");
-  await app.print("go");
+  await app.print("# A heading, in a script");
   expect((await app.server.request(0)).userText).toContain("- we-deploy-from-main: We deploy from main");
   const memory = async (...words: string[]) => (await app.run(["memory", ...words])).stdout;
   expect(await memory("show", "we-deploy-from-main")).toContain("We deploy from main");
