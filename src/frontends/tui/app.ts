@@ -109,6 +109,11 @@ export class App implements Ui {
     this.pacer.now();
   }
 
+  async shown(): Promise<void> {
+    await Bun.sleep(0);
+    await this.screen.shown();
+  }
+
   repaint(): void {
     if (this.screen.inline) this.replayAt = 0;
     else this.attempt(this.screen.lend(async () => {}));

@@ -15,6 +15,8 @@ export interface Ui {
   readonly keymap: Keymap;
   /** Asks for a frame. Keys, clicks and the session's events get one without asking. */
   redraw(): void;
+  /** Resolves once the latest key is on the screen. Work that the key sets off waits for this. */
+  shown(): Promise<void>;
   /** Draws every cell again, after something else has written to the terminal. */
   repaint(): void;
   quit(): void;

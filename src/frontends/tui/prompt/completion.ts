@@ -100,6 +100,7 @@ export class Completion {
   }
 
   private async loadCommands(): Promise<void> {
+    await this.ui.shown();
     const used = this.history.entries.filter((entry) => entry.startsWith("/")).map((entry) => entry.split(/\s/, 1)[0]);
     const age = ({ name }: CommandInfo): number => (used.indexOf(`/${name}`) + 1 || used.length + 1) - 1;
     const commands = await this.ui.session.client.send("commands");
@@ -121,9 +122,7 @@ export class Completion {
   /** The old list stays until the new one is there, so it does not flicker. */
   private async offerPaths(query: string): Promise<void> {
     const { word } = this;
-    // The key shows first: matching takes a while in a large project.
-    await Bun.sleep(0);
-    await this.ui.screen.shown();
+    await this.ui.shown();
     const paths = word === this.word && (await this.ui.session.client.send("completePath", { query }));
     if (!paths || word !== this.word) return;
     this.pending = undefined;

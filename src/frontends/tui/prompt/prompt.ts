@@ -90,7 +90,8 @@ export class Prompt implements Focus {
     if (this.empty) this.warmed = false;
     if (this.warmed || !/^[^/!]/.test(this.field.text)) return;
     this.warmed = true;
-    this.ui.attempt(this.ui.session.client.send("typing"));
+    // By then the draft may have been sent, and there is nothing to get ahead of.
+    this.ui.attempt(this.ui.shown().then(() => (this.empty ? undefined : this.ui.session.client.send("typing"))));
   }
 
   /** Puts text before the draft, which stays. */
