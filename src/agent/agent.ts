@@ -3,7 +3,7 @@ import type { EntryBody, Logged, ReminderMessage } from "../protocol/entry.ts";
 import { type EventBody, MAIN_AGENT } from "../protocol/event.ts";
 import type { JsonObject } from "../protocol/json.ts";
 import type { ModelChoice, ModelRequest } from "../protocol/model.ts";
-import { addSpend, NO_SPEND, spendOf, type Usage } from "../protocol/usage.ts";
+import { addSpend, NO_SPEND, type Setup, spendOf, type Usage } from "../protocol/usage.ts";
 import type { Log } from "../store/log.ts";
 import { Context } from "./context.ts";
 import type { Milestone, Policy } from "./policy.ts";
@@ -166,8 +166,8 @@ export class Agent {
   }
 
   /** Books a request to the session. */
-  charge(model: string, usage: Usage): void {
-    this.main.log.recordRequest(model, usage);
+  charge(model: string, usage: Usage, setup?: Setup): void {
+    this.main.log.recordRequest(model, usage, { agent: this.type, setup });
     const { spend } = this.runtime.status;
     this.runtime.setStatus({ spend: { ...spend, [model]: addSpend(spend[model] ?? NO_SPEND, spendOf(usage)) } });
   }

@@ -1,6 +1,7 @@
 import type { Model, ModelEvent, ModelFailure, ModelRequest, Reply } from "../protocol/model.ts";
 import { Failure } from "../protocol/problem.ts";
 import { addSpend, spendOf } from "../protocol/usage.ts";
+import { setupOf } from "./setup.ts";
 import type { Turn } from "./turn.ts";
 
 export type Delta = Exclude<ModelEvent, { type: "done" | "failed" | "warning" }>;
@@ -39,7 +40,7 @@ export async function attempt(
       if (event.type === "failed") throw new ModelError(event.failure);
       if (event.type === "done") {
         turn.spend = addSpend(turn.spend, spendOf(event.reply.usage));
-        turn.agent.charge(model.spec, event.reply.usage);
+        turn.agent.charge(model.spec, event.reply.usage, request.cacheKey ? setupOf(request) : undefined);
         return event.reply;
       }
       if (event.type === "warning") turn.agent.runtime.notify("warning", event.text);

@@ -17,6 +17,7 @@ import { loopFeature } from "../features/loop/feature.ts";
 import { memoryFeature } from "../features/memory/feature.ts";
 import { modelsFeature } from "../features/models/feature.ts";
 import { monitorFeature } from "../features/monitor/feature.ts";
+import { optimizeFeature } from "../features/optimize/feature.ts";
 import { outputStylesFeature } from "../features/output-styles/feature.ts";
 import { permissionsFeature } from "../features/permissions/feature.ts";
 import { pluginsFeature } from "../features/plugins/feature.ts";
@@ -75,6 +76,7 @@ export const FEATURES: readonly Feature[] = [
   importFeature,
   loopFeature,
   monitorFeature,
+  optimizeFeature,
   presenceFeature,
   recapFeature,
   sdkFeature,

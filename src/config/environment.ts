@@ -1,4 +1,5 @@
 import type { JsonObject } from "../protocol/json.ts";
+import { Failure } from "../protocol/problem.ts";
 import type { Config } from "./config.ts";
 import { keyPathValue, mergeValues } from "./merge.ts";
 
@@ -17,6 +18,8 @@ const SWITCH_VARIABLES: Record<string, [key: string, value: boolean]> = {
   CHANTO_SCREEN_READER: ["screen_reader", true],
 };
 
+const OPTIMIZATIONS = ["concise_prose", "quiet", "provenance"];
+
 /** Whether a variable that works as a switch is set to anything but a way of saying no. */
 export function isOn(variable: string): boolean {
   return !/^(|0|false|no|off)$/i.test(process.env[variable]?.trim() ?? "");
@@ -28,8 +31,21 @@ export function settingsFromEnvironment(): JsonObject {
   const switches = Object.entries(SWITCH_VARIABLES).filter(([variable]) => isOn(variable));
   return switches.reduce<JsonObject>(
     (values, [, [key, value]]) => mergeValues(values, keyPathValue(key.split("."), value)),
-    Object.fromEntries(texts.map(([variable, key]) => [key, process.env[variable]])),
+    { ...Object.fromEntries(texts.map(([variable, key]) => [key, process.env[variable]])), ...optimizations() },
   );
+}
+
+/** CHANTO_OPTIMIZE names the switches to turn on, or is "all" or "none". */
+function optimizations(): JsonObject {
+  const names = process.env.CHANTO_OPTIMIZE?.toLowerCase().match(/[^\s,]+/g) ?? [];
+  const switches = names.flatMap((name) => {
+    const named = OPTIMIZATIONS.filter((key) => [key, key.split("_")[0], "all", "none"].includes(name));
+    if (named.length > 0) return named.map((key) => [key, name !== "none"]);
+    throw new Failure(`CHANTO_OPTIMIZE has no switch "${name}".`, {
+      fix: "Use concise, quiet or provenance, with commas between them, or all or none.",
+    });
+  });
+  return switches.length > 0 ? { optimize: Object.fromEntries(switches) } : {};
 }
 
 /** What providers read their keys from and child processes start from: Chanto's own, plus the `env` setting. */

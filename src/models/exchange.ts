@@ -50,6 +50,7 @@ export async function* exchange({
   try {
     if (timed) closeAfter(idleSeconds * 1000);
     response = await server.fetch(wire.url(server), connection.signal, body);
+    server.lastHeaders = response.headers;
     const read = wire.reader(reply);
     for await (const frames of readFrames(response, wire.framing)) {
       for (const frame of frames) {

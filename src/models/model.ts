@@ -3,7 +3,7 @@ import type { Settings } from "../config/schema.ts";
 import type { Message } from "../protocol/entry.ts";
 import type { Model, ModelEvent, ModelRequest } from "../protocol/model.ts";
 import { Body } from "./body.ts";
-import { costOf, type Listing, listingOf } from "./catalog.ts";
+import { costOf, type Listing, listingOf, type Price } from "./catalog.ts";
 import { forgetHelperKey } from "./credentials.ts";
 import { exchange } from "./exchange.ts";
 import { describeFailure } from "./failure.ts";
@@ -72,6 +72,10 @@ export class ServedModel implements Model {
     const assumed =
       software === "ollama" ? num_ctx : (this.listing?.window ?? (local ? num_ctx : UNKNOWN_HOSTED_WINDOW));
     return this.learntWindow ?? window ?? Math.min(providers[this.provider]?.context_window ?? assumed, trainedWindow);
+  }
+
+  async price(): Promise<Price | undefined> {
+    return this.priceGiven(await this.serverFacts());
   }
 
   async *stream(wanted: ModelRequest, signal: AbortSignal): AsyncGenerator<ModelEvent> {
@@ -151,14 +155,21 @@ export class ServedModel implements Model {
     if (facts.software === "ollama" && !body.hasImages && promptWasCut(usage, sentBytes)) {
       yield* this.warnOnce(CUT_PROMPT_WARNING);
     }
-    // A hosted model at a local address is behind a proxy, and is still paid for.
-    const free = this.local && (!this.listing || facts.window !== undefined);
-    const costUsd = usage.costUsd ?? (free ? 0 : costOf(usage, this.listing?.price));
+    const costUsd = usage.costUsd ?? costOf(usage, this.priceGiven(facts));
     if (costUsd !== undefined) usage.costUsd = costUsd;
     // A server that had not loaded the model is asked once more after its first reply.
     if (!this.answered && !facts.window && !facts.trainedWindow) this.facts = undefined;
     this.answered = true;
     yield { type: "done", reply: { content, stop: reply.stop ?? "end", usage } };
+  }
+
+  private priceGiven(facts: Facts): Price | undefined {
+    const { pricing } = this.settings;
+    const own = pricing[this.spec] ?? pricing[`${this.provider}/${this.name}`];
+    if (own) return { input: own.input, output: own.output, cacheRead: own.cached_input, cacheWrite: own.cache_write };
+    // A hosted model at a local address is behind a proxy, and is still paid for.
+    const free = this.local && (!this.listing || facts.window !== undefined);
+    return free ? { input: 0, output: 0 } : this.listing?.price;
   }
 
   private serverFacts(): Promise<Facts> {

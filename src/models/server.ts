@@ -14,6 +14,8 @@ export class Server {
   /** Without the `/v1` that the chat wires end in. */
   readonly root: string;
   readonly host: string;
+  /** Of the latest reply, for the rate limits that they state. */
+  lastHeaders?: Headers;
 
   /** `candidate` is a key to try in place of the configured one. */
   constructor(

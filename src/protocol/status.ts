@@ -48,6 +48,8 @@ export interface Status {
   /** A likely next prompt. */
   suggestion: string | null;
   awake: boolean;
+  /** A turn's steps are kept out of sight. */
+  quiet: boolean;
   /** `nextAt` is null while a self-paced loop has yet to choose it. */
   loop: { nextAt: number | null } | null;
 }

@@ -15,6 +15,25 @@ export interface ChargedRequest {
   usage: Usage;
 }
 
+/** What a conversation's request began with. A change to any of it can cost the server's cache. */
+export interface Setup {
+  /** Digests. */
+  system: number;
+  tools: number;
+  think: boolean;
+  effort?: string;
+}
+
+/** A request as this machine recorded it. */
+export interface BookedRequest extends ChargedRequest {
+  /** When it was answered; 0 for one that was made elsewhere. */
+  time: number;
+  /** The type of the subagent that made it. */
+  agent?: string;
+  /** Absent for a request with a prompt of its own, such as a classifier's. */
+  setup?: Setup;
+}
+
 /** Usage added up over requests. */
 export interface Spend {
   requests: number;

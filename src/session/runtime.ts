@@ -47,6 +47,7 @@ export class SessionRuntime implements Runtime {
       statusLine: null,
       suggestion: null,
       awake: false,
+      quiet: config.settings.optimize.quiet,
       loop: null,
     };
   }

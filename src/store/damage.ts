@@ -3,7 +3,7 @@ import { copyFileSync, existsSync, renameSync, rmSync, statSync } from "node:fs"
 import { hasCode, openDatabase } from "./database.ts";
 import { indexEntry, KEYS_PER_SESSION, spokenEntries } from "./entries.ts";
 
-const TABLES = ["sessions", "entries", "requests", "pull_requests"];
+const TABLES = ["sessions", "entries", "requests", "ledger", "pull_requests"];
 const WAL_HEADER_BYTES = 32;
 const WAL_FRAME_BYTES = 24 + 4096;
 /** How many keys to try one by one past a damaged page, before jumping to the next session's. */

@@ -44,6 +44,23 @@ export function* spokenEntries(db: Database, [first, last]: [number, number]): G
   }
 }
 
+/** A moment at which earlier messages left the model's context. */
+export interface Upheaval {
+  kind: "compaction" | "context-edit" | "rewind";
+  time: number;
+}
+
+/** On every branch, oldest first. An entry that does not follow the one before it marks a rewind. */
+export function readUpheavals(db: Database, session: number): Upheaval[] {
+  return db
+    .query<Upheaval, [number, number]>(
+      `SELECT iif(kind IN ('compaction', 'context-edit'), kind, 'rewind') AS kind, body ->> 'time' AS time FROM entries
+       WHERE key BETWEEN ?1 AND ?2 AND (kind IN ('compaction', 'context-edit') OR coalesce(parent, ?1) != key - 1)
+         AND json_valid(body)`,
+    )
+    .all(...keyRange(session));
+}
+
 export function deleteEntries(db: Database, session: number): void {
   for (const [key, entry] of spokenEntries(db, keyRange(session))) {
     const text = spokenText(entry);

@@ -1,9 +1,17 @@
 import type { Database } from "bun:sqlite";
 import { type Entry, type EntryBody, type Logged, typedText } from "../protocol/entry.ts";
 import { Failure } from "../protocol/problem.ts";
-import type { ChargedRequest, Spend, Usage } from "../protocol/usage.ts";
+import {
+  type BookedRequest,
+  type ChargedRequest,
+  NO_SPEND,
+  type Spend,
+  spendOf,
+  type Usage,
+} from "../protocol/usage.ts";
 import type { Connection } from "./connection.ts";
-import { insertEntry, keyRange, parseEntry } from "./entries.ts";
+import { insertEntry, keyRange, parseEntry, readUpheavals, type Upheaval } from "./entries.ts";
+import { book } from "./ledger.ts";
 import { readRequests, readSpend, recordRequest } from "./requests.ts";
 
 export interface SessionInfo {
@@ -68,12 +76,12 @@ export class Log {
   /** Commits the entry before it returns. */
   append<Body extends EntryBody>(body: Body, id: string = crypto.randomUUID()): Logged<Body> {
     const entry = { ...body, id, time: Date.now() };
-    this.extend([entry]);
+    this.extend([entry], body.kind === "user" && !body.automatic);
     return entry;
   }
 
-  /** Commits entries that already have their ids and times, all or none. */
-  extend(entries: readonly Entry[]): void {
+  /** Commits entries that already have their ids and times, all or none. `isPrompt` books a new prompt. */
+  extend(entries: readonly Entry[], isPrompt = false): void {
     if (this.key === undefined) this.lock ??= this.connection.claim(this.info.id);
     const { session, added, firstPrompt } = this.connection.write((db) => {
       // In the same commit, so that a fork or an import that is killed leaves no empty session under its id.
@@ -88,6 +96,7 @@ export class Log {
         parent = key;
         if (entry.kind === "user") firstPrompt ??= previewOf(typedText(entry));
       }
+      if (isPrompt) book(db, session, "", 1, NO_SPEND);
       db.query("UPDATE sessions SET head = ?, updated = ?, first_prompt = ? WHERE key = ?").run(
         parent,
         Date.now(),
@@ -189,20 +198,31 @@ export class Log {
     );
   }
 
-  recordRequest(model: string, usage: Usage): void {
-    const session = this.row();
-    this.connection.write((db) => recordRequest(db, session, { model, usage }, Date.now()));
-  }
-
-  /** Requests that were made elsewhere. Their time is 0, so that they are booked to no day here. */
-  adoptRequests(requests: readonly ChargedRequest[]): void {
+  recordRequest(model: string, usage: Usage, source: Pick<BookedRequest, "agent" | "setup"> = {}): void {
     const session = this.row();
     this.connection.write((db) => {
-      for (const request of requests) recordRequest(db, session, request, 0);
+      recordRequest(db, session, { model, usage, time: Date.now(), ...source });
+      book(db, session, model, 0, spendOf(usage));
     });
   }
 
+  /** Requests that were made elsewhere. They are booked to no day here. */
+  adoptRequests(requests: readonly ChargedRequest[]): void {
+    const session = this.row();
+    this.connection.write((db) => {
+      for (const { model, usage } of requests) recordRequest(db, session, { model, usage, time: 0 });
+    });
+  }
+
+  upheavals(): Upheaval[] {
+    return this.connection.read((db) => readUpheavals(db, this.key ?? 0));
+  }
+
   requests(): ChargedRequest[] {
+    return this.bookedRequests().map(({ model, usage }) => ({ model, usage }));
+  }
+
+  bookedRequests(): BookedRequest[] {
     const session = this.key;
     return session === undefined ? [] : this.connection.read((db) => readRequests(db, session));
   }

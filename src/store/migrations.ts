@@ -35,9 +35,27 @@ export const MIGRATIONS: readonly string[] = [
      output INTEGER NOT NULL,
      cache_read INTEGER NOT NULL,
      cache_write INTEGER NOT NULL,
-     cost_usd REAL
+     cost_usd REAL,
+     agent TEXT,
+     setup TEXT
    );
    CREATE INDEX requests_by_session ON requests (session);
+
+   CREATE TABLE ledger (
+     key INTEGER PRIMARY KEY,
+     day TEXT NOT NULL,
+     session INTEGER NOT NULL,
+     model TEXT NOT NULL,
+     prompts INTEGER NOT NULL,
+     requests INTEGER NOT NULL,
+     input INTEGER NOT NULL,
+     output INTEGER NOT NULL,
+     cache_read INTEGER NOT NULL,
+     cache_write INTEGER NOT NULL,
+     cost_usd REAL NOT NULL,
+     unpriced INTEGER NOT NULL,
+     UNIQUE (day, session, model)
+   );
 
    CREATE TABLE pull_requests (
      key INTEGER PRIMARY KEY,

@@ -1,28 +1,46 @@
 import type { Database } from "bun:sqlite";
-import type { ChargedRequest, Spend, Usage } from "../protocol/usage.ts";
+import type { BookedRequest, Spend, Usage } from "../protocol/usage.ts";
 
-export function recordRequest(db: Database, session: number, { model, usage }: ChargedRequest, time: number): void {
+type Row = Omit<Usage, "costUsd"> & {
+  model: string;
+  time: number;
+  costUsd: number | null;
+  agent: string | null;
+  setup: string | null;
+};
+
+export function recordRequest(
+  db: Database,
+  session: number,
+  { model, usage, time, agent, setup }: BookedRequest,
+): void {
   const { input, output, cacheRead, cacheWrite, costUsd = null } = usage;
-  db.query("INSERT INTO requests VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)").run(
+  const counts = [input, output, cacheRead, cacheWrite, costUsd];
+  db.query("INSERT INTO requests VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)").run(
     session,
     time,
     model,
-    input,
-    output,
-    cacheRead,
-    cacheWrite,
-    costUsd,
+    ...counts,
+    agent ?? null,
+    setup ? JSON.stringify(setup) : null,
   );
 }
 
-export function readRequests(db: Database, session: number): ChargedRequest[] {
+export function readRequests(db: Database, session: number): BookedRequest[] {
   return db
-    .query<Omit<Usage, "costUsd"> & { model: string; costUsd: number | null }, [number]>(
-      `SELECT model, input, output, cache_read AS cacheRead, cache_write AS cacheWrite, cost_usd AS costUsd
+    .query<Row, [number]>(
+      `SELECT model, time, agent, setup, input, output, cache_read AS cacheRead, cache_write AS cacheWrite,
+              cost_usd AS costUsd
        FROM requests WHERE session = ? ORDER BY key`,
     )
     .all(session)
-    .map(({ model, costUsd, ...tokens }) => ({ model, usage: { ...tokens, costUsd: costUsd ?? undefined } }));
+    .map(({ model, time, agent, setup, costUsd, ...tokens }) => ({
+      model,
+      time,
+      agent: agent ?? undefined,
+      setup: setup ? JSON.parse(setup) : undefined,
+      usage: { ...tokens, costUsd: costUsd ?? undefined },
+    }));
 }
 
 export function readSpend(db: Database, session: number): Record<string, Spend> {

@@ -4,6 +4,7 @@ import { Failure } from "../protocol/problem.ts";
 import { Catalog, type SavedSession } from "./catalog.ts";
 import { Connection } from "./connection.ts";
 import { IN_MEMORY } from "./database.ts";
+import { Ledger } from "./ledger.ts";
 import { Log, type SessionInfo } from "./log.ts";
 
 type NewSession = Pick<SessionInfo, "root" | "cwd"> & Partial<SessionInfo>;
@@ -11,6 +12,7 @@ type NewSession = Pick<SessionInfo, "root" | "cwd"> & Partial<SessionInfo>;
 /** Every session of one user. */
 export class Store {
   readonly catalog: Catalog;
+  readonly ledger: Ledger;
   private readonly saved: Connection;
   /** Where new entries go. */
   private readonly writable: Connection;
@@ -22,6 +24,7 @@ export class Store {
     this.saved = new Connection(join(chantoHome(), "sessions.db"), (warning) => this.warn(warning));
     this.writable = ephemeral ? new Connection(IN_MEMORY, (warning) => this.warn(warning)) : this.saved;
     this.catalog = new Catalog(this.saved);
+    this.ledger = new Ledger(this.saved);
   }
 
   /** The listener also gets the warnings that came before it. */

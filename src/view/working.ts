@@ -1,6 +1,6 @@
 import { basename } from "node:path";
-import { plural } from "../platform/text.ts";
-import { clock, percent, phrase, progressBar, spinner } from "./format.ts";
+import { oneLine, plural } from "../platform/text.ts";
+import { clock, percent, phrase, progressBar, spinner, tokenCount } from "./format.ts";
 import type { Line, Span } from "./line.ts";
 import type { Draft, Progress } from "./transcript/progress.ts";
 import { fitItems } from "./wrap.ts";
@@ -11,13 +11,14 @@ export interface WorkingOptions {
   animations?: boolean;
 }
 
+const LABEL_COLUMNS = 32;
 const SILENT_MS = 20_000;
 /** A loaded model starts on the prompt sooner than this. */
 const LOADING_MS = 2000;
 
 /** What the turn is waiting for. Nothing when idle. */
 export function workingLine(progress: Progress, { width, now, animations }: WorkingOptions): Line | undefined {
-  const { startedAt, askedAt, activity, phase, speed } = progress;
+  const { startedAt, askedAt, activity, phase, speed, quiet, calls, tokens } = progress;
   if (startedAt === undefined && !activity) return undefined;
   const waiting = askedAt !== undefined;
   const mark: Span = waiting ? { text: "? ", fg: "warning" } : { text: `${spinner(now, animations)} `, fg: "accent" };
@@ -31,6 +32,8 @@ export function workingLine(progress: Progress, { width, now, animations }: Work
       fraction !== undefined && { spans: [{ text: percent(fraction, 1), fg: "dim" }], keep: 6 },
       silent && { spans: [{ text: `no reply for ${clock(now - progress.heardAt)}`, fg: "warning" }], keep: 7 },
       startedAt !== undefined && { spans: [{ text: clock((askedAt ?? now) - startedAt), fg: "dim" }], keep: 5 },
+      quiet && calls > 0 && { spans: [{ text: plural(calls, "call"), fg: "dim" }], keep: 5 },
+      quiet && tokens > 0 && { spans: [{ text: `${tokenCount(tokens)} tokens`, fg: "dim" }], keep: 4 },
       streaming &&
         !silent &&
         speed !== undefined && { spans: [{ text: `${Math.round(speed)} tok/s`, fg: "dim" }], keep: 1 },
@@ -42,7 +45,8 @@ export function workingLine(progress: Progress, { width, now, animations }: Work
 }
 
 /** The wait in a few words. */
-export function waitText({ askedAt, activity, phase, prefill, draft, cold, heardAt }: Progress, now: number): string {
+export function waitText(progress: Progress, now: number): string {
+  const { askedAt, activity, phase, prefill, draft, cold, heardAt } = progress;
   if (askedAt !== undefined) return "Waiting for you";
   if (activity) return activity.text;
   switch (phase) {
@@ -57,8 +61,10 @@ export function waitText({ askedAt, activity, phase, prefill, draft, cold, heard
       return "Answering";
     case "drafting":
       return draft ? draftText(draft) : "Answering";
-    case "running":
-      return "Running";
+    case "running": {
+      const [call] = progress.quiet ? progress.running.values() : [];
+      return call ? `${call.name} ${oneLine(call.label, LABEL_COLUMNS)}` : "Running";
+    }
     case "retrying":
       return "Waiting to try again";
   }

@@ -28,6 +28,7 @@ export const STATUS = {
   pullRequest: null,
   statusLine: null,
   awake: false,
+  quiet: false,
   loop: null,
 } as unknown as Status;
 

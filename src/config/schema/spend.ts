@@ -2,7 +2,21 @@ import * as z from "zod";
 
 const usd = z.number().positive();
 
+const rate = z.number().nonnegative();
+
 export const spendSettings = {
+  pricing: z
+    .record(
+      z.string(),
+      z.strictObject({
+        input: rate.describe("US dollars for a million prompt tokens"),
+        output: rate.describe("For a million reply tokens"),
+        cached_input: rate.optional().describe("For a million tokens read from the cache; as input when unset"),
+        cache_write: rate.optional().describe("For a million tokens written to the cache; as input when unset"),
+      }),
+    )
+    .default({})
+    .describe("Prices by provider/model, which win over the built-in ones"),
   spend: z
     .strictObject({
       session_usd: usd.optional().describe("Budget for one session, subagents included, in US dollars"),
@@ -26,7 +40,7 @@ export const spendSettings = {
         .positive()
         .max(100)
         .default(50)
-        .describe("Notice when this share of the context window is sent again uncached"),
+        .describe("Notice when each request sends this share of the context window again"),
       burn_usd_per_min: usd.default(0.5).describe("Notice when spending is faster than this"),
     })
     .prefault({}),

@@ -18,6 +18,8 @@ export const roster = (runtime: Runtime): Roster => new Roster(runtime);
 export class Roster {
   session?: Session;
   readonly members: Subagent[] = [];
+  /** What the user chose for this session, to spend less. */
+  readonly thrift: { model?: string; limit?: number } = {};
   private started = 0;
   private readonly pools = new Map<string, Slots>();
   private readonly reports = new WeakMap<Agent, string[]>();
@@ -47,7 +49,7 @@ export class Roster {
     const key = background ? "max_background_agents" : "max_parallel_agents";
     return this.pools.getOrInsertComputed(
       `${key} ${depth}`,
-      () => new Slots(() => this.runtime.config.settings.resources[key]),
+      () => new Slots(() => Math.min(this.runtime.config.settings.resources[key], this.thrift.limit ?? Infinity)),
     );
   }
 

@@ -4,6 +4,7 @@ import type { ToolContext, ToolOutput } from "../../agent/tool.ts";
 import type { Turn } from "../../agent/turn.ts";
 import { plural } from "../../platform/text.ts";
 import { toBlocks } from "../../protocol/content.ts";
+import type { Model } from "../../protocol/model.ts";
 import { Failure } from "../../protocol/problem.ts";
 import { addSpend, promptTokens } from "../../protocol/usage.ts";
 import { tokenCount } from "../../view/format.ts";
@@ -26,15 +27,9 @@ export function createSubagent(turn: Turn, job: Omit<TaskInput, "prompt"> & Pick
   const { session } = agent.runtime.use(roster);
   if (!session) throw new Failure("Subagents need a session that has started.");
   const definition = findType(config, job.subagent_type ?? GENERAL);
-  const { subagent_model, oracle_model } = config.settings;
-  const configured = job.history
-    ? undefined
-    : ((definition.name === "oracle" ? oracle_model : undefined) ?? subagent_model);
-  const wanted = job.model ?? definition.model ?? configured;
-  const model = (wanted && wanted !== "inherit" ? requestedModel(wanted, agent) : undefined) ?? currentModel(turn);
   const choice = {
     ...agent.choice,
-    model,
+    model: subagentModel(turn, job),
     effort: job.effort ?? definition.effort ?? turn.effort ?? agent.choice.effort,
   };
   const isolated = (job.isolation ?? definition.isolation) === "worktree";
@@ -45,6 +40,19 @@ export function createSubagent(turn: Turn, job: Omit<TaskInput, "prompt"> & Pick
     isolated,
     history: job.history,
   });
+}
+
+export function subagentModel(
+  turn: Turn,
+  job: Pick<TaskInput, "model" | "subagent_type"> & Pick<Assignment, "history">,
+): Model {
+  const { agent } = turn;
+  const definition = findType(agent.runtime.config, job.subagent_type ?? GENERAL);
+  const { subagent_model, oracle_model } = agent.settings;
+  const configured = (definition.name === "oracle" ? oracle_model : undefined) ?? subagent_model;
+  const named = job.model ?? definition.model;
+  const wanted = job.history ? named : (agent.runtime.use(roster).thrift.model ?? named ?? configured);
+  return (wanted && wanted !== "inherit" ? requestedModel(wanted, agent) : undefined) ?? currentModel(turn);
 }
 
 /** Runs a subagent as part of a turn: it stops with that turn, and counts towards it. */

@@ -20,6 +20,8 @@ export type BlockBody =
   | { kind: "call"; call: CallState }
   /** Neighbouring reads and searches, which share a row. */
   | { kind: "reads"; calls: CallState[] }
+  /** What the quiet view hides. It has no rows until it is expanded. */
+  | { kind: "steps"; blocks: readonly Block[] }
   /** The files that a command changed. */
   | { kind: "changes"; command?: string; files: FileChange[]; more: number }
   | { kind: "notice"; level: "info" | "warning" | "error"; problem: Problem }

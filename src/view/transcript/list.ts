@@ -1,7 +1,7 @@
 import type { Block, BlockBody, BlockOf, BlockState, CallState } from "./block.ts";
 
 /** Kinds that stack with no blank row between them. */
-const STEPS: readonly Block["kind"][] = ["call", "reads", "changes", "thinking"];
+export const STEPS: readonly Block["kind"][] = ["call", "reads", "changes", "thinking"];
 const MOST_READS_IN_A_ROW = 12;
 /** A prompt is folded past this many rows. */
 export const PROMPT_ROWS = 12;

@@ -1,5 +1,7 @@
 import { estimateTokens } from "../../platform/text.ts";
+import type { CallHeading } from "../../protocol/call.ts";
 import type { Event } from "../../protocol/event.ts";
+import { promptTokens } from "../../protocol/usage.ts";
 
 /** The call whose arguments are arriving. */
 export interface Draft {
@@ -32,6 +34,12 @@ export class Progress {
   speed?: number;
   /** The model is local and has not answered in this session, so it may still be loading. */
   cold = false;
+  /** The steps are hidden, so the working line has to tell of them. */
+  quiet = false;
+  /** The running calls, by id, and the turn's counts so far. */
+  readonly running = new Map<string, CallHeading>();
+  calls = 0;
+  tokens = 0;
 
   private readonly questions = new Set<string>();
   private readonly answered = new Set<string>();
@@ -42,7 +50,8 @@ export class Progress {
   apply(event: Event, now: number, local: boolean): number {
     switch (event.type) {
       case "turn-start":
-        Object.assign(this, { startedAt: now, phase: "starting" });
+        Object.assign(this, { startedAt: now, phase: "starting", calls: 0, tokens: 0 });
+        this.running.clear();
         break;
       case "turn-end":
         Object.assign(this, { startedAt: undefined, activity: undefined });
@@ -75,10 +84,17 @@ export class Progress {
       case "retry":
         this.phase = "retrying";
         break;
+      case "call-start":
+        this.running.set(event.callId, event);
+        this.calls++;
+        break;
       case "entry":
+        if (event.entry.kind === "result") this.running.delete(event.entry.callId);
         if (event.entry.kind !== "assistant") break;
         this.phase = "running";
-        if (event.entry.usage) this.measure(event.entry.usage.output, now);
+        if (!event.entry.usage) break;
+        this.tokens += promptTokens(event.entry.usage) + event.entry.usage.output;
+        this.measure(event.entry.usage.output, now);
         break;
       case "activity":
         this.activity = event.text === null ? undefined : { text: event.text, fraction: event.fraction };

@@ -88,6 +88,10 @@ function blockLines(block: Exclude<Block, { kind: "prose" }>, canvas: BlockCanva
       return callLines(block.call, canvas);
     case "reads":
       return readsLines(block.calls, canvas);
+    case "steps": {
+      const lines = canvas.expanded ? block.blocks.flatMap((step) => renderBlock(step, canvas)) : [];
+      return lines[0] === BLANK ? lines.slice(1) : lines;
+    }
     case "changes": {
       const count = plural(block.files.length + block.more, "file");
       const command = phrase(block.command ?? "A command", { fg: "dim" });

@@ -8,8 +8,8 @@ import { attachedPath } from "../../protocol/requests/composer.ts";
 import type { Status } from "../../protocol/status.ts";
 import type { TurnResult } from "../../protocol/turn.ts";
 import type { Block, BlockOf, CallState } from "./block.ts";
-import { BlockList } from "./list.ts";
 import { Progress } from "./progress.ts";
+import { QuietList } from "./quiet.ts";
 import { Receipt } from "./receipt.ts";
 
 export interface TranscriptOptions {
@@ -25,7 +25,7 @@ export class Transcript {
   /** The model's latest words. */
   lastAnswer = "";
 
-  private readonly list = new BlockList();
+  private readonly list = new QuietList();
   private receipt = new Receipt();
   /** What the current step has streamed, which its entry confirms or a retry takes back. */
   private streamed: BlockOf<"prose" | "thinking">[] = [];
@@ -41,6 +41,7 @@ export class Transcript {
     private readonly options: TranscriptOptions = {},
   ) {
     this.status = snapshot.status;
+    this.followQuiet();
     if (snapshot.omitted > 0)
       this.notice("info", {
         message: `${snapshot.omitted} earlier entries are not shown.`,
@@ -51,6 +52,7 @@ export class Transcript {
       if (entry.kind === "assistant" && entry.stop === "interrupted") this.notice("info", { message: "Interrupted" });
     }
     this.list.closeGroup();
+    this.list.showAnswer();
     this.receipt = new Receipt();
     if (snapshot.status.busy) this.progress.startedAt = Date.now();
     for (const { id } of snapshot.interactions) this.progress.ask(id, Date.now());
@@ -66,7 +68,10 @@ export class Transcript {
   }
 
   apply(event: Event, now: number = Date.now()): void {
-    if (event.type === "status") this.status = { ...this.status, ...event.change };
+    if (event.type === "status") {
+      this.status = { ...this.status, ...event.change };
+      this.followQuiet();
+    }
     if (event.agent !== (this.options.agent ?? MAIN_AGENT)) return;
     const waited = this.progress.apply(event, now, this.status.model?.local ?? false);
     for (const { call } of waited > 0 ? this.running.values() : []) call.startedAt += waited;
@@ -80,6 +85,7 @@ export class Transcript {
         this.endTurn(event.result, now);
         return;
       case "step-start":
+        this.list.answer = [];
         this.dropStreamed();
         return;
       case "text":
@@ -126,13 +132,19 @@ export class Transcript {
     this.list.add({ kind: "notice", level, problem: { message, fix, detail } });
   }
 
+  /** Whoever opens a subagent's transcript wants its steps. */
+  private followQuiet(): void {
+    this.list.quiet = this.status.quiet && (this.options.agent ?? MAIN_AGENT) === MAIN_AGENT;
+    this.progress.quiet = this.list.quiet;
+  }
+
   private addEntry(entry: Entry, now: number): void {
     if (entry.kind === "user") this.addUser(entry);
     else if (entry.kind === "assistant") this.addReply(entry, now);
     else if (entry.kind === "result") this.addResult(entry, now);
     else if (entry.kind === "changes") {
       this.receipt.addChanges(entry.files, entry.more);
-      const source = this.blocks.findLast((block) => block.kind === "call" && block.call.callId === entry.callId);
+      const source = this.list.steps.findLast((block) => block.kind === "call" && block.call.callId === entry.callId);
       const command = source?.kind === "call" ? source.call.label : undefined;
       this.list.add({ kind: "changes", command, files: entry.files, more: entry.more });
     } else if (entry.kind === "compaction") {
@@ -184,12 +196,17 @@ export class Transcript {
     }
     const said = (shown === undefined ? texts : [shown]).filter((text) => text.trim());
     if (said.length > 0) this.lastAnswer = said.join("\n\n");
-    for (const block of streamed.filter(({ kind }) => kind === "prose")) {
+    const prose: BlockOf<"prose">[] = [];
+    for (const block of streamed.filter((one) => one.kind === "prose")) {
       const text = said.shift();
       if (text === undefined) this.list.remove(block);
-      else this.list.change(Object.assign(block, { text }), true);
+      else {
+        this.list.change(Object.assign(block, { text }), true);
+        prose.push(block);
+      }
     }
-    for (const text of said) this.list.add({ kind: "prose", text });
+    for (const text of said) prose.push(this.list.add({ kind: "prose", text }));
+    this.list.answer = content.some(({ type }) => type === "call") ? [] : prose;
   }
 
   private addCall(heading: CallHeading, input: JsonObject | undefined, now: number): { call: CallState; block: Block } {
@@ -241,6 +258,7 @@ export class Transcript {
         now,
       );
     this.list.closeGroup();
+    this.list.showAnswer();
     this.echoed = undefined;
     if (result.problem) this.notice(result.outcome === "failed" ? "error" : "warning", this.reassuring(result.problem));
     const { receipt } = this;
