@@ -8,7 +8,7 @@ export const subagentsFeature: Feature = {
   commands: async () => [(await import("./command.ts")).tasksCommand],
   requests: {
     agentTranscript: ({ runtime }, { id }) => ({
-      entries: runtime.use(roster).get(id).transcript(),
+      ...runtime.use(roster).get(id).transcript(),
       seq: runtime.events.seq,
     }),
     messageAgent: ({ runtime }, { id, text }) => runtime.use(roster).get(id).message(text),

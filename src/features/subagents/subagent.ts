@@ -21,6 +21,7 @@ import { equip } from "./equipment.ts";
 import type { Isolation } from "./isolation.ts";
 import { limitsOf } from "./limits.ts";
 import { type Roster, roster } from "./roster.ts";
+import { stillUnderWay } from "./under-way.ts";
 
 export interface Assignment {
   definition: AgentDefinition;
@@ -71,6 +72,7 @@ export class Subagent {
   private readonly log: Log;
   private readonly messages: Submission[] = [];
   private stopper = new AbortController();
+  private underWay: Event[] = [];
   private isolation?: Isolation;
   private rowTimer?: Timer;
 
@@ -125,8 +127,11 @@ export class Subagent {
     await this.running;
   }
 
-  transcript(): Entry[] {
-    return this.log.tail(TRANSCRIPT_CHARS).entries.slice(-TRANSCRIPT_ENTRIES);
+  /** A fork's starts where it left its parent. */
+  transcript(): { entries: Entry[]; underWay: Event[] } {
+    const latest = this.log.tail(TRANSCRIPT_CHARS).entries.slice(-TRANSCRIPT_ENTRIES);
+    const inherited = new Set(this.assignment.history?.map(({ id }) => id));
+    return { entries: latest.filter(({ id }) => !inherited.has(id)), underWay: this.underWay };
   }
 
   forget(): void {
@@ -231,6 +236,7 @@ export class Subagent {
   }
 
   private follow(event: Event, row: AgentStatus, run: Run): void {
+    this.underWay = stillUnderWay(this.underWay, event);
     let activity = "";
     if (event.type === "call-start") activity = `${event.name}(${event.label})`;
     else if (event.type === "entry" && event.entry.kind === "assistant") {

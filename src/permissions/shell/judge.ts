@@ -39,7 +39,9 @@ export async function judgeShell(
   // A rule that gives a command in full has named whatever is in it.
   const isNamed = (text: string | undefined): boolean => !!text && allowing.some((rule) => isExactly(rule, text));
 
-  const concerns: (Concern | undefined)[] = [ruleConcern(against, (rule) => matchesText(rule, source))];
+  const concerns: (Concern | undefined)[] = [
+    ruleConcern(against, (rule) => rule.spec === undefined || matchesText(rule, source)),
+  ];
   const settledByName: Concern[] = [];
   for (const { reason, opaque } of analysis.doubts) {
     const evasive = opaque && (denies || hasRulesAgainst("Read", situation));

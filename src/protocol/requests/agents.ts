@@ -1,4 +1,5 @@
 import type { Entry } from "../entry.ts";
+import type { Event } from "../event.ts";
 
 /** A subagent's row in the panel. */
 export interface AgentStatus {
@@ -19,8 +20,8 @@ export interface AgentStatus {
 
 /** Each takes an agent's `id` or `name`. */
 export interface AgentRequests {
-  /** Its latest entries, and the last event that they reflect. */
-  agentTranscript(agent: { id: string }): { entries: Entry[]; seq: number };
+  /** Its latest entries, the events of what is still under way, and the last event that they reflect. */
+  agentTranscript(agent: { id: string }): { entries: Entry[]; underWay: Event[]; seq: number };
   /** A running background agent reads it at its next step; a finished one is resumed with it. */
   messageAgent(message: { id: string; text: string }): void;
   /** Stops a background agent, or dismisses the row of one that has ended. With no id, stops them all. */
