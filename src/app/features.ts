@@ -14,6 +14,7 @@ import { instructionsFeature } from "../features/instructions/feature.ts";
 import { lessonsFeature } from "../features/lessons/feature.ts";
 import { logsFeature } from "../features/logs/feature.ts";
 import { loopFeature } from "../features/loop/feature.ts";
+import { mcpFeature } from "../features/mcp/feature.ts";
 import { memoryFeature } from "../features/memory/feature.ts";
 import { modelsFeature } from "../features/models/feature.ts";
 import { monitorFeature } from "../features/monitor/feature.ts";
@@ -55,6 +56,7 @@ export const FEATURES: readonly Feature[] = [
   skillsFeature,
   memoryFeature,
   lessonsFeature,
+  mcpFeature,
   composerFeature,
   hooksFeature,
   permissionsFeature,

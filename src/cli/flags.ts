@@ -13,6 +13,7 @@ import {
   existingFolder,
   fileText,
   override,
+  serverTable,
   setting,
   toolList,
   uuid,
@@ -332,6 +333,21 @@ const settings: Flag[] = [
     value: "a,b",
     summary: "Which of the user, project and local settings to load",
     apply: field("settingSources", settingSources),
+  },
+  {
+    names: ["mcp-config"],
+    value: "file|json",
+    takes: "list",
+    completes: "file",
+    summary: "Add MCP servers for this run",
+    apply({ launch }, given) {
+      launch.mcpServers = { ...launch.mcpServers, ...serverTable(given) };
+    },
+  },
+  {
+    names: ["strict-mcp-config"],
+    summary: "Use no MCP servers but those from --mcp-config",
+    apply: field("strictMcpConfig", on),
   },
   {
     names: ["plugin-dir"],

@@ -2,6 +2,7 @@ import { readFileSync } from "node:fs";
 import { keyPathValue, mergeValues } from "../config/merge.ts";
 import { parseJsonTable } from "../config/read.ts";
 import { flagDefinition } from "../extensions/agents/definition.ts";
+import { serversIn } from "../extensions/mcp/sources.ts";
 import { targetStatOf } from "../platform/disk.ts";
 import { resolvePath } from "../platform/paths.ts";
 import { isObject, type JsonObject } from "../protocol/json.ts";
@@ -67,7 +68,7 @@ export function existingFolder(path: string): string {
 }
 
 export function agentTable(value: string): Record<string, JsonObject> {
-  const table = parseJsonTable(/^\s*([{[]|$)/.test(value) ? value : fileText(value));
+  const table = jsonTable(value);
   for (const [name, given] of Object.entries(table)) {
     try {
       flagDefinition(name, isObject(given) ? given : {});
@@ -76,4 +77,15 @@ export function agentTable(value: string): Record<string, JsonObject> {
     }
   }
   return table as Record<string, JsonObject>;
+}
+
+export function serverTable(value: string): JsonObject {
+  const servers = serversIn(jsonTable(value));
+  if (isObject(servers) && Object.values(servers).every(isObject)) return servers;
+  throw new UsageFailure('expected {"mcpServers": {"<name>": {"command": …}}}.');
+}
+
+/** JSON, or a file of it. */
+function jsonTable(value: string): JsonObject {
+  return parseJsonTable(/^\s*([{[]|$)/.test(value) ? value : fileText(value));
 }

@@ -1,7 +1,7 @@
 import { isObject, type JsonObject } from "../protocol/json.ts";
 
 /** Lists that every layer adds to. Any other list is replaced by a stronger layer's. */
-const ADDS_UP = /^(permissions|hooks|sandbox|secrets)\./;
+const ADDS_UP = /^(permissions|hooks|mcp|sandbox|secrets)\./;
 
 /** Tables merge by key, rule and hook lists add up, and otherwise `stronger` wins. Neither input is changed. */
 export function mergeValues(weaker: JsonObject, stronger: JsonObject, prefix = ""): JsonObject {

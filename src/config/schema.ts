@@ -5,6 +5,7 @@ import { generalSettings } from "./schema/general.ts";
 import { guardrailSettings } from "./schema/guardrails.ts";
 import { historySettings } from "./schema/history.ts";
 import { hookSettings } from "./schema/hooks.ts";
+import { mcpSettings } from "./schema/mcp.ts";
 import { memorySettings } from "./schema/memory.ts";
 import { modelSettings } from "./schema/models.ts";
 import { optimizeSettings } from "./schema/optimize.ts";
@@ -30,6 +31,7 @@ export const settingsSchema = z.strictObject({
   ...guardrailSettings,
   ...extensionSettings,
   ...hookSettings,
+  ...mcpSettings,
   ...memorySettings,
   ...terminalSettings,
   ...generalSettings,

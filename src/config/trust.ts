@@ -19,6 +19,7 @@ const UNTRUSTED_KEYS = [
 
 /** Besides settings, what a project can hold that counts only once it is trusted. */
 const TRUSTED_ONLY: readonly { path: string; compat?: keyof Settings["compat"] }[] = [
+  { path: ".mcp.json", compat: "claude" },
   { path: "GEMINI.md", compat: "gemini" },
   { path: ".cursor/rules", compat: "cursor" },
   { path: ".github/copilot-instructions.md", compat: "copilot" },
@@ -75,9 +76,9 @@ function isEmpty(value: unknown): boolean {
 }
 
 export function trustedOnlyPaths(root: string, compat: Settings["compat"]): string[] {
-  return TRUSTED_ONLY.filter((one) => (!one.compat || compat[one.compat]) && existsSync(join(root, one.path))).map(
-    ({ path }) => path,
-  );
+  return TRUSTED_ONLY.filter((one) => (!one.compat || compat[one.compat]) && existsSync(join(root, one.path)))
+    .filter((one) => one.compat !== "claude" || !trustsFilesOf("claude", { root, trusted: false }))
+    .map(({ path }) => path);
 }
 
 /** Agents and output styles need trust. Skills and commands need it for all but the text inside the project. */

@@ -26,7 +26,7 @@ const SECRET = anyOf([
 ]);
 const EXAMPLE = /\/\.(?:env|dev\.vars)[^/]*[._-](?:example|sample|template|dist|defaults)(?:\.[^/]*)?$/i;
 /** In Chanto's home: logins, and the config, which may hold keys. */
-const OWN_SECRET = /^\/(?:config\.toml|[^/]*(?:auth|credential|token|account|key)[^/]*(?:\/.*)?)$/i;
+const OWN_SECRET = /^\/(?:config\.toml|mcp\.json|[^/]*(?:auth|credential|token|account|key)[^/]*(?:\/.*)?)$/i;
 
 const PROTECTED = anyOf([
   String.raw`\.(?:git|husky|codex)${AND_BELOW}`,

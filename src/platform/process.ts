@@ -55,10 +55,14 @@ const DEFAULT_MAX_BYTES = 64 * 1024 * 1024;
 const groups = new Set<number>();
 
 /** Starts a program in a session of its own, so that it has no terminal to wait on. Throws if it cannot start. */
-export function startProcess(argv: string[], options: ProcessOptions, onOutput: OutputListener): Child {
+export function startProcess(
+  argv: string[],
+  options: Omit<ProcessOptions, "stdin"> & { stdin?: ProcessOptions["stdin"] | ReadableStream<Uint8Array> },
+  onOutput: OutputListener,
+): Child & { pid: number } {
   const { cwd, env = process.env, stdin } = options;
   const pipe = options.realPipe ? openPipe() : undefined;
-  let child: Bun.Subprocess<"ignore" | Uint8Array, number | "pipe", "pipe">;
+  let child: Bun.Subprocess<"ignore" | Uint8Array | ReadableStream<Uint8Array>, number | "pipe", "pipe">;
   try {
     const input = typeof stdin === "string" ? Buffer.from(stdin) : (stdin ?? "ignore");
     child = Bun.spawn(argv, { cwd, env, stdin: input, stdout: pipe?.write ?? "pipe", stderr: "pipe", detached: true });
@@ -94,7 +98,7 @@ export function startProcess(argv: string[], options: ProcessOptions, onOutput: 
     await killGroup(child.pid, options.graceMs ?? KILL_GRACE_MS, Promise.all([closed, exited]));
     await exited;
   }
-  return { exited, kill };
+  return { pid: child.pid, exited, kill };
 }
 
 /** Runs a program to its end, and gives what it wrote even if it had to be killed. Throws if it cannot start. */

@@ -58,6 +58,10 @@ export interface Launch {
   pluginDirs?: string[];
   /** The only skills that the model is offered; all of them when absent. */
   skills?: string[];
+  /** `--mcp-config`: servers by name, as in `.mcp.json`. */
+  mcpServers?: JsonObject;
+  /** Use no MCP servers but those and the driving program's. */
+  strictMcpConfig?: boolean;
   /** `--agent`: the definition that drives the main conversation. */
   agent?: string;
   /** `--agents`: definitions by name, in Claude Code's keys. */

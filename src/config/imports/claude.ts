@@ -23,6 +23,11 @@ export const CLAUDE_MAPPINGS: readonly Mapping[] = [
   ["statusLine.command", "status_line"],
   ["outputStyle", "output_style"],
   ["enabledPlugins", "enabled_plugins"],
+  ["enableAllProjectMcpServers", "mcp.enable_all"],
+  ["enabledMcpjsonServers", "mcp.enabled"],
+  ["disabledMcpjsonServers", "mcp.disabled"],
+  ["allowedMcpServers", "mcp.allowed"],
+  ["deniedMcpServers", "mcp.denied"],
   ["axScreenReader", "screen_reader"],
   ["sandbox.enabled", "sandbox.enabled"],
   ["sandbox.autoAllowBashIfSandboxed", "sandbox.auto_allow"],
@@ -46,11 +51,15 @@ function modelName(model: unknown): unknown {
   return model === "default" ? undefined : model.replace(/\[1m\]$/i, "").replace(/^opusplan$/, "opus");
 }
 
+export function claudeStateFile(): string {
+  return join(process.env.CLAUDE_CONFIG_DIR || homedir(), ".claude.json");
+}
+
 let lastAnswer: { question: string; trusted: boolean } | undefined;
 
 /** `.claude.json` also holds every project's history and can run to megabytes, so it is parsed as seldom as can be. */
 export function claudeTrusts(root: string): boolean {
-  const path = join(process.env.CLAUDE_CONFIG_DIR || homedir(), ".claude.json");
+  const path = claudeStateFile();
   const question = JSON.stringify([root, path, statSync(path).mtimeMs]);
   if (lastAnswer?.question !== question) {
     const bytes = readFileSync(path);

@@ -15,6 +15,7 @@ const PROVIDER_MAPPINGS: readonly Mapping[] = [
 export const CODEX_MAPPINGS: readonly Mapping[] = [
   // `hooks.state` is Codex's own bookkeeping, not an event.
   ["hooks", "hooks", (all) => (isObject(all) ? withoutKey(all, ["state"]) : all)],
+  ["mcp_servers", "mcp_servers"],
   ["model_providers", "providers", (all) => (isObject(all) ? mapValues(all, provider) : all)],
 ];
 

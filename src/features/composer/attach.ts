@@ -29,11 +29,21 @@ const FEWEST_USEFUL_BYTES = 1000;
 
 /** Adds the files and folders that a prompt names with `@`. A word that names nothing on disk is only a word. */
 export async function attach(prompt: Prompt, turn: Turn): Promise<void> {
-  // Pasted text is in `content` but not in `shown`, and must not be able to pull files in.
-  const typed = prompt.literal || prompt.shown === undefined ? textOf(prompt.content) : prompt.shown;
-  prompt.content.push(
-    ...(await attachments(mentionsIn(prompt.mentions ?? typed, turn.agent.runtime.config.cwd), turn)),
-  );
+  prompt.content.push(...(await attachments(mentionsIn(typedText(prompt), turn.agent.runtime.config.cwd), turn)));
+}
+
+/** Pasted text is in `content` but not in `shown`, and must not be able to pull files in. */
+function typedText({ mentions, literal, shown, content }: Prompt): string {
+  return mentions ?? (literal || shown === undefined ? textOf(content) : shown);
+}
+
+/** What follows each `@`, less the punctuation after it. */
+export function mentionedWords(prompt: Prompt): string[] {
+  return wordsIn(typedText(prompt)).map(unpunctuated);
+}
+
+export async function attachmentRoom(turn: Turn): Promise<number> {
+  return Math.min(MOST_BYTES, (await currentModel(turn).window()) * BYTES_PER_WINDOW_TOKEN);
 }
 
 export async function attachments(mentions: Mention[], turn: Turn): Promise<InputBlock[]> {
@@ -41,7 +51,7 @@ export async function attachments(mentions: Mention[], turn: Turn): Promise<Inpu
   const { agent, signal } = turn;
   const { cwd } = agent.runtime.config;
   const attached: InputBlock[] = [];
-  let room = Math.min(MOST_BYTES, (await currentModel(turn).window()) * BYTES_PER_WINDOW_TOKEN);
+  let room = await attachmentRoom(turn);
 
   for (const [index, mention] of mentions.entries()) {
     const name = modelPath(agent, mention.path);
@@ -65,9 +75,8 @@ export async function attachments(mentions: Mention[], turn: Turn): Promise<Inpu
 
 export function mentionsIn(text: string, cwd: string): Mention[] {
   const found = new Map<string, Mention>();
-  for (const [, quoted, after, bare] of text.replace(CODE, " ").matchAll(MENTION).take(MOST_MENTIONS)) {
-    const word = bare ?? `${quoted}${after}`;
-    const mention = [word, word.replace(/('s)?[.,;:!?)\]'"。，]*$/, "")]
+  for (const word of wordsIn(text)) {
+    const mention = [word, unpunctuated(word)]
       .flatMap(readings)
       .find(({ path }) => path && existsSync(resolvePath(cwd, path)));
     if (!mention) continue;
@@ -75,6 +84,15 @@ export function mentionsIn(text: string, cwd: string): Mention[] {
     found.set(JSON.stringify(resolved), resolved);
   }
   return [...found.values()];
+}
+
+function wordsIn(text: string): string[] {
+  const found = text.replace(CODE, " ").matchAll(MENTION).take(MOST_MENTIONS);
+  return [...found].map(([, quoted, after, bare]) => bare ?? `${quoted}${after}`);
+}
+
+function unpunctuated(word: string): string {
+  return word.replace(/('s)?[.,;:!?)\]'"。，]*$/, "");
 }
 
 /** A word as a path, and as a path with lines: `a.ts:10-20`, `a.ts#L10`. */

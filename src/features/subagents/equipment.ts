@@ -12,7 +12,7 @@ import { addHooks } from "../hooks/added.ts";
 
 const MEMORY_BYTES = 8000;
 
-/** Gives the agent that `isOwner` picks what its definition brings along: hooks, skills and notes. */
+/** Gives the agent that `isOwner` picks what its definition brings along: hooks, skills, MCP servers and notes. */
 export function equip(definition: AgentDefinition, isOwner: (agent: Agent) => boolean): Policy {
   const equipped = new WeakSet<Agent>();
   return {
@@ -22,6 +22,8 @@ export function equip(definition: AgentDefinition, isOwner: (agent: Agent) => bo
       equipped.add(agent);
       if (definition.hooks) addHooks(agent, definition.hooks, { origin: definition.path ?? "--agents" });
       for (const name of definition.skills) await loadSkill(name, turn);
+      if (definition.mcpServers.length > 0)
+        await (await import("../mcp/agent-servers.ts")).connectAgentServers(agent, definition.mcpServers, turn.signal);
       if (definition.memory) await loadNotes(definition, agent);
     },
   };

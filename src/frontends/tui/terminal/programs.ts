@@ -42,8 +42,3 @@ export async function suspend(screen: Screen): Promise<void> {
     await Bun.sleep(20);
   });
 }
-
-export function openLink(url: string): void {
-  const opener = WINDOWS ? ["explorer"] : [process.platform === "darwin" ? "open" : "xdg-open"];
-  Bun.spawn([...opener, url], { stdio: ["ignore", "ignore", "ignore"], detached: true }).unref();
-}

@@ -56,7 +56,7 @@ export class Pointer {
     this.lastClick = { x, y, at: performance.now() };
     const link = sliceSpans(row.line.spans, spot.from, spot.to)[0]?.link;
     if (link) {
-      this.ui.attempt(import("../terminal/programs.ts").then(({ openLink }) => openLink(link)));
+      this.ui.attempt(import("../../../platform/browser.ts").then(({ openLink }) => openLink(link)));
     } else if (this.document.blocks[spot.block]?.expandable) {
       this.viewport.hold();
       this.document.toggle(spot.block);

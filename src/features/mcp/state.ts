@@ -1,0 +1,29 @@
+import type { Runtime } from "../../agent/runtime.ts";
+import type { Session } from "../../session/session.ts";
+import type { Hub } from "./hub.ts";
+
+/** All that a session holds until it has a server. */
+export class McpState {
+  session?: Session;
+  /** The project whose servers these are. Moving to another does not start that one's. */
+  root?: string;
+  hub?: Hub;
+  /** Set from when servers are known of until the code for them has loaded. */
+  waking?: () => Promise<Hub>;
+
+  async [Symbol.asyncDispose](): Promise<void> {
+    await this.hub?.close();
+  }
+}
+
+/** For `runtime.use`. */
+export function mcpState(_runtime: Runtime): McpState {
+  return new McpState();
+}
+
+export async function openHub(session: Session): Promise<Hub> {
+  const { Hub } = await import("./hub.ts");
+  const state = session.runtime.use(mcpState);
+  state.hub ??= new Hub(session);
+  return state.hub;
+}
