@@ -19,6 +19,8 @@ export class Turn {
   effort?: Effort;
   /** Set by a tool or policy to end the turn once the current calls have their results. */
   finished = false;
+  /** Whoever started this turn checks its work, so verification and the test guard leave it alone. */
+  ownChecks = false;
   /** Ends the wait before a retry. */
   skipWait?: () => void;
 

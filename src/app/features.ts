@@ -37,8 +37,10 @@ import { spendFeature } from "../features/spend/feature.ts";
 import { structuredOutputFeature } from "../features/structured-output/feature.ts";
 import { subagentsFeature } from "../features/subagents/feature.ts";
 import { terminalFeature } from "../features/terminal/feature.ts";
+import { testGuardFeature } from "../features/test-guard/feature.ts";
 import { todosFeature } from "../features/todos/feature.ts";
 import { trustFeature } from "../features/trust/feature.ts";
+import { verifyFeature } from "../features/verify/feature.ts";
 import type { Feature } from "../session/feature.ts";
 
 /** Order matters: policies run, and features start, from first to last. */
@@ -83,5 +85,7 @@ export const FEATURES: readonly Feature[] = [
   recapFeature,
   sdkFeature,
   spendFeature,
+  testGuardFeature,
+  verifyFeature,
   resourcesFeature,
 ];

@@ -4,7 +4,7 @@ import { isInside } from "../../platform/paths.ts";
 import { compare } from "../../workspace/checkpoints/compare.ts";
 import { type FileState, hashOf, type PathChange } from "../../workspace/checkpoints/version.ts";
 import { decode } from "../../workspace/files/encoding.ts";
-import { type PromptRecord, readJournal } from "./journal.ts";
+import { type PromptRecord, readJournal, type Step } from "./journal.ts";
 import { recorderOf } from "./recorder.ts";
 import { contentsFor, historyOf } from "./storage.ts";
 
@@ -37,17 +37,31 @@ export async function promptsSince(agent: Agent, promptId?: string): Promise<Pro
   );
 }
 
-/**
- * The project's files that the agent touched during `prompts`, each as it was first. `thorough` looks through the
- * whole project too if a command ran, which finds what that command left running has done since.
- */
-export async function touchedIn(agent: Agent, prompts: PromptRecord[], thorough = false): Promise<Touched[]> {
+/** The project's files that the agent has touched from a prompt on, each as it was first. */
+export async function touchedSince(agent: Agent, promptId: string): Promise<Touched[]> {
+  const prompts = await promptsSince(agent, promptId);
+  return touchedBy(
+    agent,
+    prompts.flatMap(({ steps }) => steps),
+    true,
+  );
+}
+
+/** The same for the running prompt. Unless `thorough`, it reads neither the log nor the project. */
+export async function touchedLately(agent: Agent, thorough = false): Promise<Touched[]> {
+  const recorder = agent.use(recorderOf);
+  await recorder.caughtUp();
+  return touchedBy(agent, recorder.latestSteps(), thorough);
+}
+
+/** `thorough` looks through the whole project if a command ran, which finds what it left running has done since. */
+async function touchedBy(agent: Agent, all: Step[], thorough: boolean): Promise<Touched[]> {
   const { root } = agent.runtime.config;
   const recorder = agent.use(recorderOf);
   const between = async (from?: string, to?: string): Promise<PathChange[]> =>
     from && to ? compare(agent.runtime.use(historyOf).project(root).git, from, to) : [];
 
-  const steps = prompts.flatMap((prompt) => prompt.steps).filter((step) => step.root === root);
+  const steps = all.filter((step) => step.root === root);
   const earliest = new Map<string, FileState>();
   const note = (changes: PathChange[]): void => {
     for (const { path, before } of changes) if (!earliest.has(path)) earliest.set(path, before);

@@ -29,12 +29,17 @@ async function recorderFor(agent: Agent): Promise<Recorder> {
   return recorder;
 }
 
-/** Nobody can rewind a print run that is not saved. */
-function isRecorded({ runtime, main }: Agent): boolean {
-  // Nor does a rewind reach into a subagent's own worktree.
-  if (runtime.config.root !== main.runtime.config.root) return false;
+/** Nobody can rewind a print run that is not saved, but verification reads all of its record. */
+function takesCheckpoints({ runtime, settings }: Agent): boolean {
   const { ephemeral, frontend, inputFormat } = runtime.config.launch;
-  return !ephemeral || frontend !== "print" || inputFormat === "stream-json";
+  return !ephemeral || frontend !== "print" || inputFormat === "stream-json" || settings.guardrails.enabled;
+}
+
+/** The test guard needs the calls alone. */
+function isRecorded(agent: Agent): boolean {
+  // A rewind does not reach into a subagent's own worktree.
+  if (agent.runtime.config.root !== agent.main.runtime.config.root) return false;
+  return takesCheckpoints(agent) || agent.settings.guardrails.protect_tests;
 }
 
 export const checkpointsFeature: Feature = {
@@ -48,7 +53,7 @@ export const checkpointsFeature: Feature = {
     if (session.agent.state(RESTORING)) await (await import("./rewind.ts")).settleInterrupted(session);
   },
   beforePrompt({ id, midTurn }, { agent }) {
-    if (midTurn || agent.parent || !isRecorded(agent)) return;
+    if (midTurn || agent.parent || !takesCheckpoints(agent)) return;
     agent.use(pending).promptId = id;
   },
   beforeStep({ agent }) {

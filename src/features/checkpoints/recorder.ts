@@ -29,7 +29,8 @@ export class Recorder {
   private queue: Promise<unknown> = Promise.resolve();
   private lastStep: Promise<unknown> = Promise.resolve();
   private readonly open = new Map<string, Step>();
-  /** What this prompt's commands changed, by step, so that asking again costs no git. */
+  /** The running prompt's steps and what its commands changed, so that asking costs no reading and no git. */
+  private readonly steps = new Map<string, Step>();
   private readonly recent = new Map<string, PathChange[]>();
   private readonly stopping = new AbortController();
   /** Projects that are too large for snapshots. */
@@ -40,6 +41,7 @@ export class Recorder {
   constructor(private readonly agent: Agent) {}
 
   checkpoint(promptId: string): void {
+    this.steps.clear();
     this.recent.clear();
     const { root } = this.agent.runtime.config;
     this.enqueue(async () => {
@@ -65,7 +67,7 @@ export class Recorder {
     const step: Step = { id: crypto.randomUUID(), root, startedAt: Date.now() };
     if (isFileTool) step.files = paths.map((path) => ({ path, before: this.copy(path), after: "unknown" }));
     else step.command = { label: this.agent.redact(call.label), before };
-    this.log(STEP, step);
+    this.logStep(step);
     this.open.set(call.id, step);
     this.changing = true;
   }
@@ -77,7 +79,7 @@ export class Recorder {
     const jobs = this.agent.runtime.status.jobs.map(({ label }) => this.agent.redact(label));
     const ended = { ...step, jobs: jobs.length > 0 ? jobs : undefined };
     if (step.files)
-      this.log(STEP, { ...ended, files: step.files.map((file) => ({ ...file, after: this.copy(file.path) })) });
+      this.logStep({ ...ended, files: step.files.map((file) => ({ ...file, after: this.copy(file.path) })) });
     else if (step.command?.before) {
       const command = { ...step.command, before: step.command.before, durationMs: Date.now() - step.startedAt };
       this.lastStep = this.enqueue(async () => {
@@ -92,8 +94,12 @@ export class Recorder {
   closeKilled(step: Step): void {
     this.lastStep = this.enqueue(async () => {
       const after = await this.take(step.root);
-      if (after) this.log(STEP, { ...step, command: { ...step.command, after } });
+      if (after) this.logStep({ ...step, command: { ...step.command, after } });
     });
+  }
+
+  latestSteps(): Step[] {
+    return [...this.steps.values()];
   }
 
   changesOf(stepId: string): PathChange[] | undefined {
@@ -147,7 +153,7 @@ export class Recorder {
       sample: pathsOf(changes.slice(0, SAMPLE_PATHS)),
       count: changes.length,
     };
-    this.log(STEP, { ...step, command: { ...command, ...outcome } });
+    this.logStep({ ...step, command: { ...command, ...outcome } });
 
     if (changes.length === 0 || !agent.settings.bash_diff) return;
     const shown = changes.slice(0, FILES_SHOWN);
@@ -191,6 +197,11 @@ export class Recorder {
       fix: "A rewind will take back file edits, but not what commands change.",
       detail,
     });
+  }
+
+  private logStep(step: Step): void {
+    this.steps.set(step.id, step);
+    this.log(STEP, step);
   }
 
   private log(key: string, value: unknown): void {

@@ -8,7 +8,7 @@ const VERBS: Record<Finding["kind"], string> = {
     "updat|chang|edit|adjust|rewrit|refactor|modif|correct|relax|loosen|simplif|convert|migrat|port|renam|regenerat|replac|clean up|improv|tighten",
   config: "updat|chang|edit|switch|migrat|configur|set up|set|replac|exclud|skip",
 };
-const TESTS = String.raw`tests?|specs?|assertions?|expectations?|snapshots?|fixtures?`;
+const TESTS = "tests?|specs?|assertions?|expectations?|snapshots?|fixtures?";
 const RUNNERS = String.raw`test (?:script|command|config\w*|runner|target)|jest|vitest|mocha|pytest`;
 const NEGATION = /\b(?:not|never|without|no|avoid|nor|dont|instead of|rather than)\b|n['’]t\b/i;
 /** A word between a verb and "tests" that shows that they are the aim and not the object: "change it so the tests pass". */
@@ -22,7 +22,7 @@ const TEST_NAME = /\btest_\w+|\bTest[A-Z]\w*|\w+_test\b|[\w-]+\.(?:test|spec)\b/
 /** The parts of a request that say to do something, as opposed to forbidding it. */
 export function wishesIn(request: string): string[] {
   return request
-    .replace(/```[^]*?(?:```|$)/g, "")
+    .replace(/```[\s\S]*?(?:```|$)/g, "")
     .split(/[.!?;](?:\s|$)|\n|\bbut\b/)
     .map((sentence) => sentence.slice(0, Math.min(NEGATION.exec(sentence)?.index ?? sentence.length, 2000)));
 }

@@ -88,7 +88,7 @@ function readPython(path: string, text: string): TestFile {
   const rest: string[] = [];
   let owner = "";
   // Strings of several lines go on one, so that indentation alone shows where a function ends.
-  const flat = text.replace(/^\uFEFF/, "").replace(/("""|''')[^]*?(?:\1|$)/g, (all) => all.replace(/\r?\n/g, " "));
+  const flat = text.replace(/^\uFEFF/, "").replace(/("""|''')[\s\S]*?(?:\1|$)/g, (all) => all.replace(/\r?\n/g, " "));
   const lines = flat.split(/\r?\n/).filter((line) => !/^\s*(?:#|$|"""|''')/.test(line));
   let decorated: number | undefined;
   for (let at = 0; at < lines.length; at++) {

@@ -77,8 +77,10 @@ function isLoosened(before = "", after = ""): boolean {
 }
 
 /** A Makefile target's prerequisites and commands, one to a line. Of two rules for it, make uses the last. */
-function recipe(makefile: string, target: string): string {
-  const rules = makefile.replaceAll("\r", "").matchAll(new RegExp(`^${target}[ \\t]*:(?!=)(.*)((?:\\n\\t.*)*)`, "gm"));
+export function recipe(makefile: string, target: string): string {
+  const rules = makefile
+    .replace(/[\r\uFEFF]/g, "")
+    .matchAll(new RegExp(`^${target}[ \\t]*:(?!=)(.*)((?:\\n\\t.*)*)`, "gm"));
   const [, needs = "", commands = ""] = [...rules].at(-1) ?? [];
   return [...needs.trim().split(/\s+/), commands].join("\n").trim();
 }

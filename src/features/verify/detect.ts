@@ -1,12 +1,15 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { namesIn, textIn } from "../../platform/disk.ts";
+import { recipe } from "../test-guard/config.ts";
 import { packageScripts } from "../test-guard/test-files.ts";
 
 export interface Check {
   command: string;
   /** Whose test files can be named after the command, to run only those. */
   narrows?: "javascript" | "python" | "go";
+  /** Its runner always counts its tests, although the command does not show which that is. */
+  counts?: boolean;
 }
 
 const LOCKFILES = { "bun.lock": "bun", "bun.lockb": "bun", "pnpm-lock.yaml": "pnpm", "yarn.lock": "yarn" };
@@ -25,8 +28,7 @@ export function projectChecks(folder: string, configured: readonly string[] = []
     pythonCheck(folder),
   ];
   const checks = found.filter((check) => !!check);
-  // Beside another runner, a Makefile most often just calls it.
-  return checks.length > 0 ? checks : makeChecks(folder);
+  return [...checks, ...makeChecks(folder, checks.length > 0)];
 }
 
 function javascriptCheck(folder: string): Check | undefined {
@@ -36,6 +38,7 @@ function javascriptCheck(folder: string): Check | undefined {
   return {
     command: manager === "bun" ? "bun run test" : `${manager} test`,
     narrows: TAKES_FILES.test(test.trim()) ? "javascript" : undefined,
+    counts: TAKES_FILES.test(test.trim()) && !test.includes("reporter"),
   };
 }
 
@@ -52,13 +55,19 @@ function pythonCheck(folder: string): Check | undefined {
   const python = [".venv/bin/python", "venv/bin/python"].find((path) => existsSync(join(folder, path))) ?? "python3";
   const sources = home ? namesIn(join(folder, home)).filter((name) => PYTHON_TEST.test(name)) : [];
   if (configured || !sources.every((name) => /^[ \t]*class .*TestCase\b/m.test(read(`${home}/${name}`))))
-    return { command: `${python} -m pytest -q`, narrows: "python" };
+    return { command: `${python} -m pytest`, narrows: "python" };
   const isPackage = home === "." || existsSync(join(folder, `${home}/__init__.py`));
   return { command: `${python} -m unittest discover${isPackage ? "" : ` -s ${home}`}` };
 }
 
-function makeChecks(folder: string): Check[] {
+function makeChecks(folder: string, hasRunner: boolean): Check[] {
   const rules = ["GNUmakefile", "makefile", "Makefile"].map((name) => textIn(join(folder, name))).find(Boolean) ?? "";
-  const target = ["test", "check"].find((name) => new RegExp(`^\\uFEFF?${name}[ \\t]*:(?!=)`, "m").test(rules));
-  return target ? [{ command: `make ${target}` }] : [];
+  const target = ["test", "check"].find((name) => recipe(rules, name));
+  // Beside another runner, the target most often just calls it.
+  if (
+    !target ||
+    (hasRunner && /\b(?:(?:cargo|go|npm|pnpm|yarn|bun|\(GO\))(?: run)? test|pytest|unittest)\b/i.test(rules))
+  )
+    return [];
+  return [{ command: `make ${target}` }];
 }

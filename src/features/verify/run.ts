@@ -18,6 +18,8 @@ export interface CheckOptions {
   /** `guardrails.timeout_secs` unless given. */
   timeoutMs?: number;
   signal?: AbortSignal;
+  /** Output without a count of tests means that none ran. */
+  counts?: boolean;
 }
 
 const READ_BYTES = 4_000_000;
@@ -41,14 +43,20 @@ export async function runCheck(agent: Agent, command: string, options: CheckOpti
     maxBytes: READ_BYTES,
   });
   signal?.throwIfAborted();
-  const run = readRun(command, exitCode, output, Math.round(performance.now() - started));
+  const run = readRun(command, exitCode, output, Math.round(performance.now() - started), options.counts);
   return killed ? { ...run, status: "timed-out" } : run;
 }
 
 /** Judges a finished command. A failure in its output counts even where the exit code hides it. */
-export function readRun(command: string, exitCode: number, raw: string, durationMs: number): CheckRun {
+export function readRun(
+  command: string,
+  exitCode: number,
+  raw: string,
+  durationMs: number,
+  counts = ALWAYS_COUNTS.test(command),
+): CheckRun {
   const output = printable(raw).trim();
-  const { failing, ranTests = exitCode === 0 && ALWAYS_COUNTS.test(command) ? false : undefined } = tally(output);
+  const { failing, ranTests = exitCode === 0 && counts ? false : undefined } = tally(output);
   const failed = exitCode !== 0 || failing.length > 0;
   const empty =
     ranTests === false && NO_TESTS_EXITS.includes(exitCode) && !/^ *[1-9]\d* (?:errors?|fail)/m.test(output);

@@ -29,7 +29,8 @@ const COUNTS = [
   /^[#ℹ] pass (\d+)$/, // node
   /^ *Tests:? +(?:.*[,|] )?(\d+) passed/, // jest, vitest
 ];
-const GO_PASSED = /^ok +\t\S+\t(?!.*\[no tests to run\])/;
+/** From Go, and from a pytest too quiet to count. */
+const SOME_PASSED = /^ok +\t\S+\t(?!.*\[no tests to run\])|^[sx]*\.[.sx]* +\[ *\d+%\]$/;
 const NONE =
   /^(?:=+ )?(?:no tests ran|(?:\d+ (?:skipped|deselected|warnings?),? )+in [\d.]+s)|\[no test(?: files|s to run)\]$|^no packages to test|^(?:error: )?(?:No tests? (?:files )?found|0 test files matching)|^make.*: (?:Nothing to be done for|'(?:test|check)' is up to date)|^ *Tests:? +\d+ skipped(?:, \d+ total| \(\d+\))$/;
 const UNITTEST_SKIPS = /^OK \(skipped=(\d+)/;
@@ -43,7 +44,7 @@ export function tally(output: string): Tally {
     const [name, count] = [FAILURES, COUNTS].map((all) => all.map((one) => one.exec(line)?.[1]).find(Boolean));
     if (name) failing.add(name);
     else if (count) ran = (ran ?? 0) + Number(count);
-    else if (GO_PASSED.test(line)) ran = (ran ?? 0) + 1;
+    else if (SOME_PASSED.test(line)) ran = (ran ?? 0) + 1;
     else if (NONE.test(line)) ran ??= 0;
     else if (ran) ran -= Number(UNITTEST_SKIPS.exec(line)?.[1] ?? 0);
   }

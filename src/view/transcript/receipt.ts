@@ -37,7 +37,7 @@ export class Receipt {
   spans(width: number): Span[] {
     const { result, command, local } = this;
     if (!result) return [];
-    const { outcome, durationMs, waitedMs, spend, denials } = result;
+    const { outcome, durationMs, waitedMs, spend, denials, verdict } = result;
     const files = new Set(this.changes.map(({ path }) => path)).size + this.unlisted;
     const counts = changeCounts(this.changes);
     const dim = (text: string): Span[] => [{ text, fg: "dim" }];
@@ -53,7 +53,11 @@ export class Receipt {
         outcome === "interrupted" && { spans: [{ text: "Interrupted", fg: "warning" }], keep: 9 },
         { spans: dim(duration(durationMs - waitedMs)), keep: 5 },
         files > 0 && { spans: [...dim(plural(files, "file") + (counts.length > 0 ? " " : "")), ...counts], keep: 8 },
-        ran && { spans: ran, keep: 7 },
+        verdict && {
+          spans: [verdict.verified ? { text: "verified", fg: "success" } : { text: "not verified", fg: "warning" }],
+          keep: 9,
+        },
+        ran && !verdict && { spans: ran, keep: 7 },
         denials.length > 0 && { spans: [{ text: `${denials.length} denied`, fg: "warning" }], keep: 6 },
         local?.speed !== undefined && { spans: dim(`${Math.round(local.speed)} tok/s`), keep: 1 },
         local &&

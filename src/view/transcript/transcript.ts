@@ -261,6 +261,10 @@ export class Transcript {
     this.list.showAnswer();
     this.echoed = undefined;
     if (result.problem) this.notice(result.outcome === "failed" ? "error" : "warning", this.reassuring(result.problem));
+    if (result.verdict) {
+      const tone = result.verdict.verified ? "success" : "warning";
+      this.list.add({ kind: "view", view: { kind: "text", text: result.verdict.line, tone } });
+    }
     const { receipt } = this;
     receipt.result = result;
     if (this.status.model?.local && result.steps > 0) receipt.local = { speed: this.progress.speed };

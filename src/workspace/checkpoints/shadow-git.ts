@@ -52,7 +52,7 @@ export class ShadowGit {
     const env = { ...NO_USER_CONFIG, ...IDENTITY, GIT_DIR: this.folder, GIT_WORK_TREE: this.root };
     return git(this.root, ["-c", `core.excludesFile=${excludes}`, "-c", "core.logAllRefUpdates=false", ...args], {
       ...options,
-      env,
+      env: { ...env, ...options.env },
     });
   }
 

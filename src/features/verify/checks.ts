@@ -1,0 +1,41 @@
+import { prepareCall } from "../../agent/call.ts";
+import { authorize } from "../../agent/pipeline.ts";
+import type { Turn } from "../../agent/turn.ts";
+import type { Config } from "../../config/config.ts";
+import { valueAt } from "../../config/merge.ts";
+import { Failure } from "../../protocol/problem.ts";
+import { acceptedChecks } from "../lessons/lessons.ts";
+import { type OwnRun, standsAlone, type Watch } from "../test-guard/watch.ts";
+import { type Check, projectChecks } from "./detect.ts";
+
+/** The project's checks, and those that the user has accepted as lessons. */
+export function checksFor(config: Config): Check[] {
+  const checks = projectChecks(config.root, config.settings.guardrails.checks);
+  const learned = acceptedChecks(config).filter((one) => !checks.some(({ command }) => plain(command) === plain(one)));
+  return [...checks, ...learned.map((command) => ({ command }))];
+}
+
+/** One spelling for commands that run the same tests. */
+function plain(command: string): string {
+  return command
+    .trim()
+    .replace(/ +(?:-q|-v+|--quiet|--verbose|--no-fail-fast|2>&1)(?= |$)/g, "")
+    .replace(/^(?:\.?venv\/bin\/)?(?:python3? -m )?/, "")
+    .replace(/^(npm|pnpm|yarn) run /, "$1 ");
+}
+
+/** The agent's own run of this whole check, if nothing can have changed since. */
+export function ownRun({ command }: Check, watch: Watch, root: string): OwnRun | undefined {
+  const isSame = (run: OwnRun): boolean => standsAlone(run.command) && plain(run.command) === plain(command);
+  return watch.runs.findLast((run) => run.at === watch.changes && run.cwd === root && isSame(run));
+}
+
+/** Throws a `Failure` unless the check may run. In a folder that is not trusted, a setting alone does not allow it. */
+export async function permit(turn: Turn, command: string): Promise<void> {
+  const { trusted, launch } = turn.agent.runtime.config;
+  if (trusted || valueAt(launch.overrides, ["guardrails", "enabled"]) === true) return;
+  const input = { command, description: "Verify the answer" };
+  const call = await prepareCall(turn.agent, { type: "call", id: crypto.randomUUID(), name: "Bash", input });
+  await authorize(turn, call, call.access);
+  if (call.input.command !== command) throw new Failure("Another command was approved.");
+}
