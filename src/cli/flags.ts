@@ -384,6 +384,21 @@ const settings: Flag[] = [
     apply: field("setup", () => "maintenance"),
   },
   {
+    names: ["verify"],
+    summary: "Run the project's checks before an answer counts as done",
+    apply: switchSetting("guardrails.enabled", true),
+  },
+  {
+    names: ["verify-full"],
+    summary: "Verify with all tests, not only the related ones",
+    apply: switchSetting("guardrails", { enabled: true, scope: "full" }),
+  },
+  {
+    names: ["no-verify"],
+    summary: "Do not verify, whatever the settings say",
+    apply: switchSetting("guardrails.enabled", false),
+  },
+  {
     names: ["no-lessons"],
     summary: "Collect no evidence for lessons",
     apply: (plan) => override(plan, "learning.enabled", false),
