@@ -44,7 +44,7 @@ test.each(["Bash", "Bash(touch:*)"])("the deny rule %s holds for a monitor", asy
     config: `[permissions]\ndeny = ["${rule}"]`,
     script: [call("Monitor", { command: "touch ran" }), "ok"],
   });
-  const session = await app.open(BYPASS);
+  const session = await app.open({ ...BYPASS, tools: ["Monitor"] });
   expect((await session.submit("watch")).denials).toHaveLength(1);
 });
 

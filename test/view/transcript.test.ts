@@ -297,3 +297,18 @@ test("no block is too wide or holds a control character, whatever it is given", 
       expect(line.spans.map((span) => span.text + (span.link ?? "")).join("")).not.toMatch(/[\p{Cc}\p{Cs}]/u);
     }
   }));
+
+test("only the latest automatic turns stay on show, and all of the user's own", () => {
+  const stage = new Stage();
+  stage.prompt("mine");
+  stage.end();
+  for (let run = 1; run <= 103; run++) {
+    stage.emit({ type: "turn-start" });
+    stage.log({ kind: "user", content: [{ type: "text", text: `run ${run}.` }], automatic: true });
+    stage.reply("fine");
+    stage.end();
+  }
+  const screen = stage.screen();
+  expect(screen.match(/mine|Earlier automatic|run \d+/g).slice(0, 3)).toEqual(["mine", "Earlier automatic", "run 4"]);
+  expect(screen.match(/fine/g)).toHaveLength(100);
+});

@@ -9,12 +9,20 @@ export const PROMPT_ROWS = 12;
 /** Shared by all lists, so that the blocks of a replaced transcript are never taken for the new one's. */
 let lastId = 0;
 
+/** How many turns that nobody typed, such as a loop's, stay on show. */
+const KEPT_AUTOMATIC_TURNS = 100;
+/** Has no rows. It holds a forgotten block's place, since screens know blocks by their index. */
+const GAP: Block = { kind: "steps", blocks: [], id: 0, version: 0, settled: true, expandable: false, spaced: false };
+const FORGOTTEN = { message: "Earlier automatic turns are not shown.", fix: "/export has them all." };
+
 /** A transcript's blocks, with their ids, versions and spacing. */
 export class BlockList {
   readonly blocks: Block[] = [];
   version = 0;
   /** The row that the next read joins. */
   private group?: BlockOf<"reads">;
+  private readonly automaticTurns: { from: number; to: number }[] = [];
+  private forgottenTo = -1;
 
   add<Body extends BlockBody>(body: Body, settled = true): Body & BlockState {
     this.closeGroup();
@@ -49,6 +57,21 @@ export class BlockList {
   change(block: Block, settled = block.settled): void {
     block.settled = settled;
     block.version++;
+    this.version++;
+  }
+
+  /** The blocks from an index on were an automatic turn's. The oldest such turn goes, so that memory stays flat. */
+  endAutomaticTurn(start: number): void {
+    if (start >= this.blocks.length) return;
+    this.automaticTurns.push({ from: start, to: this.blocks.length });
+    const oldest = this.automaticTurns.length > KEPT_AUTOMATIC_TURNS && this.automaticTurns.shift();
+    if (!oldest) return;
+    const { from, to } = oldest;
+    const { id } = this.blocks[from] ?? GAP;
+    this.blocks.fill(GAP, from, to);
+    if (from !== this.forgottenTo)
+      this.blocks[from] = { ...GAP, id, kind: "notice", level: "info", problem: FORGOTTEN, spaced: true };
+    this.forgottenTo = to;
     this.version++;
   }
 

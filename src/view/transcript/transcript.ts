@@ -35,6 +35,8 @@ export class Transcript {
   /** A typed command that is already shown. */
   private echoed?: string;
   private prompted = false;
+  /** Where the current turn's blocks start, for as long as the user has had no part in it. */
+  private automaticFrom?: number;
 
   constructor(
     snapshot: Snapshot,
@@ -79,6 +81,7 @@ export class Transcript {
     switch (event.type) {
       case "turn-start":
         this.prompted = false;
+        this.automaticFrom = this.echoed ? undefined : this.blocks.length;
         this.receipt = new Receipt();
         return;
       case "turn-end":
@@ -155,6 +158,7 @@ export class Transcript {
 
   private addUser({ content, shown, automatic }: UserMessage): void {
     this.prompted = true;
+    if (!automatic) this.automaticFrom = undefined;
     const texts = content.flatMap((block) => (block.type === "text" ? [block.text] : []));
     const attachments = texts.flatMap((text) => attachedPath(text) ?? []);
     const text = shown ?? (texts.filter((one) => !attachedPath(one)).join("\n") || "[Image]");
@@ -269,5 +273,7 @@ export class Transcript {
     receipt.result = result;
     if (this.status.model?.local && result.steps > 0) receipt.local = { speed: this.progress.speed };
     if (receipt.worthShowing) this.list.add({ kind: "receipt", receipt });
+    if (this.automaticFrom !== undefined) this.list.endAutomaticTurn(this.automaticFrom);
+    this.automaticFrom = undefined;
   }
 }
