@@ -52,6 +52,7 @@ export const flags: Scenario[] = [
     script: [read("a.txt"), read("a.txt")],
     runs: [json("hi", "--max-turns", "1"), text("hi", "--max-turns=1")],
   },
+  { name: "--max-budget-usd", files, script: [read("a.txt")], runs: [json("hi", "--max-budget-usd", "0.0001")] },
   { name: "an API error", script: Array(5).fill(fail(400, "Bad request")), runs: [json("hi")] },
   {
     name: "--json-schema",

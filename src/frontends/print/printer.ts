@@ -67,7 +67,7 @@ export class Printer {
     if (event.type === "view") this.views.push(event.view);
     if (event.type === "notice") this.reported.add(event.message);
     if (event.agent === MAIN_AGENT) this.followReplies(event);
-    noteEvent(event, verbose && outputFormat === "text");
+    noteEvent(event, verbose && outputFormat === "text" && !this.status.quiet);
     this.output.event?.(event);
   }
 

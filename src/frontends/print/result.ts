@@ -1,8 +1,9 @@
+import { apiUsage } from "../../protocol/api-blocks.ts";
 import type { JsonObject } from "../../protocol/json.ts";
 import { type Problem, problemText } from "../../protocol/problem.ts";
 import type { Status } from "../../protocol/status.ts";
 import type { TurnResult } from "../../protocol/turn.ts";
-import { addSpend, NO_SPEND, type Spend, type Usage } from "../../protocol/usage.ts";
+import { addSpend, NO_SPEND, type Spend } from "../../protocol/usage.ts";
 
 export interface Ending extends TurnResult {
   /** The turn ended while the model's calls were being run. */
@@ -28,15 +29,6 @@ export function refusalMessage(problem: Problem, status: Status): JsonObject {
     status,
     "turn",
   );
-}
-
-export function apiUsage({ input, output, cacheRead, cacheWrite }: Usage | Spend): JsonObject {
-  return {
-    input_tokens: input,
-    output_tokens: output,
-    cache_creation_input_tokens: cacheWrite,
-    cache_read_input_tokens: cacheRead,
-  };
 }
 
 /** "ollama/qwen3" is "qwen3". */

@@ -1,5 +1,5 @@
 import { VERSION } from "../../platform/version.ts";
-import { apiBlock, apiResult } from "../../protocol/api-blocks.ts";
+import { apiBlock, apiResult, apiUsage } from "../../protocol/api-blocks.ts";
 import type { Client } from "../../protocol/client.ts";
 import { callsOf, type ReplyBlock, textOf } from "../../protocol/content.ts";
 import type { AssistantMessage, Entry, Logged, ResultMessage } from "../../protocol/entry.ts";
@@ -9,7 +9,7 @@ import type { Launch } from "../../protocol/launch.ts";
 import type { Submission } from "../../protocol/turn.ts";
 import { NO_SPEND } from "../../protocol/usage.ts";
 import { PartialMessage } from "./partial.ts";
-import { apiUsage, modelName } from "./result.ts";
+import { modelName } from "./result.ts";
 
 const ALWAYS_REPORTED = ["SessionStart", "Setup"];
 
