@@ -1,4 +1,4 @@
-import { existsSync, statSync } from "node:fs";
+import { copyFileSync, existsSync, renameSync, rmSync, statSync } from "node:fs";
 import { join, relative } from "node:path";
 import { parseArgs } from "node:util";
 
@@ -19,6 +19,7 @@ export const RELEASE: Build = { path: EXECUTABLE, flags: ["--aot"] };
 export const QUICK: Build = { path: join(root, "dist", `chanto-quick${suffix}`), flags: ["--bytecode"] };
 
 function build({ path, flags }: Build): void {
+  const [linked, copy] = [join(root, "dist", `linked-${process.pid}${suffix}`), `${path}.${process.pid}`];
   const compiler = Bun.spawnSync(
     [
       process.execPath,
@@ -30,13 +31,17 @@ function build({ path, flags }: Build): void {
       // Otherwise the executable would load the .env and run the bunfig preload of whatever folder it starts in.
       ...["--no-compile-autoload-dotenv", "--no-compile-autoload-bunfig"],
       ...["--define", 'process.env.OPENTUI_LIBC="glibc"'],
-      ...["--outfile", path],
+      ...["--outfile", linked],
       "src/main.ts",
       ...new Bun.Glob("src/**/*.worker.ts").scanSync(root),
     ],
     { cwd: root },
   );
   if (!compiler.success) throw new Error(`The build failed.\n${compiler.stderr}`);
+  // As the compiler leaves it in the page cache, the file starts 2 ms later than a plain copy of it does.
+  copyFileSync(linked, copy);
+  rmSync(linked);
+  renameSync(copy, path);
 }
 
 export function isFresh({ path }: Build): boolean {
