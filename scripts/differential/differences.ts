@@ -104,6 +104,16 @@ export const DIFFERENCES: Difference[] = [
     scenarios: ["extensions: an unknown command"],
     explains: chantoHas({ exit: [1], events: ["result/error_during_execution"], requests: [0] }),
   },
+  {
+    name: "A spent budget",
+    scenarios: ["flags: --max-budget-usd"],
+    explains: chantoHas({ "result/error_max_budget_usd.num_turns": [2] }),
+  },
+  {
+    name: "A turn that a hook ends",
+    scenarios: ["hooks: continue false ends the turn"],
+    explains: ({ fact, chanto }) => fact === "result/success.result" && String(chanto).endsWith("enough"),
+  },
   { name: "Usage errors", scenarios: ["flags: an unknown flag"], explains: chantoHas({ exit: [2] }) },
   { name: "SIGINT", scenarios: ["flags: SIGINT"], explains: chantoHas({ exit: [1] }) },
   {

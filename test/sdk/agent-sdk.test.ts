@@ -1,6 +1,7 @@
 import { expect, test } from "bun:test";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import { createSdkMcpServer, tool } from "@anthropic-ai/claude-agent-sdk";
 import { App, call, eventually, fail, stallAfter, WIRE_NAMES } from "../support/index.ts";
 import { ask, Chat } from "./support.ts";
 
@@ -300,4 +301,36 @@ test("canUseTool approves a plan, and is asked on a subagent's behalf", async ()
     ["Write", prompt.parent_tool_use_id],
   ]);
   expect(app.exists("a.txt")).toBe(true);
+});
+
+test("in-process and external MCP servers both serve tools, and a changed list is noticed", async () => {
+  const script = [
+    call("mcp__shop__unlock"),
+    call("mcp__far__shout", { word: "far" }),
+    "one",
+    call("mcp__shop__secret"),
+    "two",
+  ];
+  await using app = new App({ script });
+  const said = (text) => ({ content: [{ type: "text", text }] });
+  const unlock = tool("unlock", "Adds a tool", {}, async () => {
+    shop.instance.registerTool("secret", {}, async () => said("FOUND"));
+    return said("UNLOCKED");
+  });
+  const shop = createSdkMcpServer({ name: "shop", tools: [unlock] });
+  const far = { command: process.execPath, args: [join(import.meta.dir, "../../scripts/differential/mcp-server.ts")] };
+  const chat = new Chat(app, {
+    mcpServers: { shop, far },
+    strictMcpConfig: true,
+    allowedTools: ["mcp__shop", "mcp__far"],
+  });
+  chat.send("one");
+  const { mcp_servers } = await chat.until("system");
+  expect(Object.fromEntries(mcp_servers.map(({ name, status }) => [name, status]))).toEqual({
+    shop: "connected",
+    far: "connected",
+  });
+  await chat.until("result");
+  await chat.say("two");
+  expect(app.server.last.results.map(({ text }) => text)).toEqual(["UNLOCKED", "FAR", "FOUND"]);
 });

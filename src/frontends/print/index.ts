@@ -4,7 +4,7 @@ import type { Launch } from "../../protocol/launch.ts";
 import { Failure } from "../../protocol/problem.ts";
 import { note } from "./notes.ts";
 import { Printer } from "./printer.ts";
-import { succeeded } from "./result.ts";
+import { exitCodeOf } from "./result.ts";
 import { readPipedInput } from "./stdin.ts";
 
 /** Answers one prompt and exits, or with stream-json input each that a program sends. */
@@ -18,7 +18,7 @@ export const print: Frontend = async (host, launch) => {
   const shown = launch.prompt === prompt ? undefined : launch.prompt;
   const result = await printer.answer({ content: toBlocks(prompt), shown });
   await client.send("close");
-  return succeeded(result) ? 0 : 1;
+  return exitCodeOf(result);
 };
 
 async function readPrompt({ prompt }: Launch): Promise<string> {

@@ -5,6 +5,7 @@ import type { Launch } from "../../protocol/launch.ts";
 import { problemText } from "../../protocol/problem.ts";
 import type { Status } from "../../protocol/status.ts";
 import type { Submission, TurnResult } from "../../protocol/turn.ts";
+import { answerWithVerdict } from "../../protocol/verdict.ts";
 import type { View } from "../../protocol/view.ts";
 import { note, noteEvent } from "./notes.ts";
 import { chooseOutput, type Output } from "./output.ts";
@@ -56,7 +57,10 @@ export class Printer {
     // Stopped from outside, as by SIGTERM: there is no result.
     if (this.closing && outcome === "interrupted" && !this.cancelled) return result;
     const text = result.steps === 0 && this.views.length > 0 ? await viewsText(this.views) : result.text;
-    output.end({ ...result, text, duringCalls: this.reply === "calls", sentBack: this.sentBack });
+    // There stdout holds the JSON alone.
+    if (result.verdict && launch.jsonSchema) note(result.verdict.line);
+    const answer = launch.jsonSchema ? text : answerWithVerdict({ ...result, text });
+    output.end({ ...result, text: answer, duringCalls: this.reply === "calls", sentBack: this.sentBack });
     return result;
   }
 

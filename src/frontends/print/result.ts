@@ -16,6 +16,11 @@ export function succeeded({ outcome }: Pick<TurnResult, "outcome">): boolean {
   return outcome === "completed" || outcome === "stopped";
 }
 
+export function exitCodeOf(result: Pick<TurnResult, "outcome" | "verdict">): number {
+  if (!succeeded(result)) return 1;
+  return result.verdict?.verified === false ? 3 : 0;
+}
+
 /** Claude Code's `is_error`, which a missing structured answer does not set. */
 export function isError(result: Pick<TurnResult, "outcome" | "problem">): boolean {
   return !succeeded(result) && result.problem?.code !== "no-structured-output";
@@ -63,6 +68,11 @@ export function resultMessage(result: Ending, status: Status, counts: "turn" | "
       tool_input: input,
     })),
     structured_output: result.structured,
+    verification: result.verdict && {
+      verified: result.verdict.verified,
+      summary: result.verdict.line,
+      checks: result.verdict.checks.map(({ durationMs, ...check }) => ({ ...check, duration_ms: durationMs })),
+    },
   };
 }
 

@@ -5,7 +5,7 @@ import type { Launch } from "../../../protocol/launch.ts";
 import { Failure, problemText, toProblem } from "../../../protocol/problem.ts";
 import { writeJson } from "../output.ts";
 import { Printer } from "../printer.ts";
-import { isError, refusalMessage, succeeded } from "../result.ts";
+import { exitCodeOf, isError, refusalMessage, succeeded } from "../result.ts";
 import { stamped } from "../stream-json.ts";
 import { Calls } from "./calls.ts";
 import { changesLaunch, initialized } from "./initialize.ts";
@@ -84,7 +84,9 @@ class Driver implements Driven {
     // The Agent SDK throws at any other code than 0, so there it follows the last result, as in Claude Code.
     if (this.opening) return outcomes.slice(-1).some(isError) ? 1 : 0;
     const failed = outcomes.some((one) => !succeeded(one) && (one.outcome !== "interrupted" || this.printer.cancelled));
-    return failed || this.rejected ? 1 : 0;
+    if (failed || this.rejected) return 1;
+    const last = outcomes.at(-1);
+    return last && succeeded(last) ? exitCodeOf(last) : 0;
   }
 
   async take(line: JsonObject | Failure): Promise<void> {

@@ -9,7 +9,7 @@ interface Waiting {
 
 /** Runs a program's messages in order, each as a turn of its own with its own result. */
 export class Prompts {
-  readonly outcomes: Pick<TurnResult, "outcome" | "problem">[] = [];
+  readonly outcomes: Pick<TurnResult, "outcome" | "problem" | "verdict">[] = [];
   /** The first is the one being answered. */
   private readonly waiting = new Set<Waiting>();
   private readonly usedIds = new Set<string>();
@@ -34,8 +34,8 @@ export class Prompts {
     this.done = this.done.then(async () => {
       await ready;
       if (!this.waiting.has(next)) return;
-      const { outcome, problem } = await this.printer.answer(next.submission);
-      this.outcomes.push({ outcome, problem });
+      const { outcome, problem, verdict } = await this.printer.answer(next.submission);
+      this.outcomes.push({ outcome, problem, verdict });
       this.waiting.delete(next);
     });
   }
