@@ -94,7 +94,7 @@ export class Recorder {
   closeKilled(step: Step): void {
     this.lastStep = this.enqueue(async () => {
       const after = await this.take(step.root);
-      if (after) this.logStep({ ...step, command: { ...step.command, after } });
+      if (after && step.command) this.logStep({ ...step, command: { ...step.command, after } });
     });
   }
 
