@@ -25,6 +25,8 @@ import { pluginsFeature } from "../features/plugins/feature.ts";
 import { presenceFeature } from "../features/presence/feature.ts";
 import { recapFeature } from "../features/recap/feature.ts";
 import { resourcesFeature } from "../features/resources/feature.ts";
+import { runnerFeature } from "../features/runner/feature.ts";
+import { runsFeature } from "../features/runs/feature.ts";
 import { sandboxFeature } from "../features/sandbox/feature.ts";
 import { sdkFeature } from "../features/sdk/feature.ts";
 import { secretsFeature } from "../features/secrets/feature.ts";
@@ -83,6 +85,8 @@ export const FEATURES: readonly Feature[] = [
   optimizeFeature,
   presenceFeature,
   recapFeature,
+  runnerFeature,
+  runsFeature,
   sdkFeature,
   spendFeature,
   testGuardFeature,

@@ -1,4 +1,5 @@
 import { loadConfig } from "../config/load.ts";
+import type { Isolation } from "../features/worktree/isolate.ts";
 import type { Client, Host } from "../protocol/client.ts";
 import type { Launch } from "../protocol/launch.ts";
 import { localClient } from "../session/client.ts";
@@ -11,8 +12,45 @@ import { chooseTools } from "./tools.ts";
 /** Opens sessions in this process. */
 export class LocalHost implements Host {
   private readonly sessions: Session[] = [];
+  private readonly worktrees: { owner: Session; visit: Promise<Isolation> }[] = [];
+  private readonly owners = new Set<Session>();
+  private closed: Promise<void> = Promise.resolve();
+
+  /** What to tell the user once everything has closed. */
+  get partingNotes(): string[] {
+    return this.sessions.flatMap(({ partingNotes }) => partingNotes);
+  }
 
   async open(launch: Launch): Promise<Client> {
+    return localClient(await this.session(launch.worktree === undefined ? launch : await this.inWorktree(launch)));
+  }
+
+  /** A signal may call this while the end of the run does. */
+  async close(): Promise<void> {
+    await Promise.all(this.sessions.filter((one) => !this.owners.has(one)).map((session) => session.close()));
+    this.closed = this.closed.then(() => this.leaveWorktrees());
+    await this.closed;
+  }
+
+  /** The hooks that make and remove the worktree run in the project, in a session that is never started. */
+  private async inWorktree({ worktree = "", ...launch }: Launch): Promise<Launch> {
+    const fresh = { continueLatest: false, resume: undefined, fromPr: undefined, ephemeral: true };
+    const owner = await this.session({ ...launch, ...fresh });
+    const visit = import("../features/worktree/visit.ts").then((it) => it.visitWorktree(owner.agent, worktree));
+    this.owners.add(owner);
+    this.worktrees.push({ owner, visit });
+    return { ...launch, cwd: (await visit).place.cwd, trust: owner.runtime.config.trusted };
+  }
+
+  private async leaveWorktrees(): Promise<void> {
+    for (const { owner, visit } of this.worktrees.splice(0)) {
+      const kept = await (await visit.catch(() => undefined))?.close();
+      if (kept) owner.partingNotes.push(kept);
+      await owner.close();
+    }
+  }
+
+  private async session(launch: Launch): Promise<Session> {
     let config = await loadConfig(launch);
     const store = new Store(launch.ephemeral ?? false);
     const conversation = await openConversation(store, config);
@@ -22,10 +60,6 @@ export class LocalHost implements Host {
 
     const session = new Session({ config, store, ...conversation, tools: chooseTools(launch), features: FEATURES });
     this.sessions.push(session);
-    return localClient(session);
-  }
-
-  async close(): Promise<void> {
-    await Promise.all(this.sessions.map((session) => session.close()));
+    return session;
   }
 }

@@ -309,6 +309,21 @@ const sessions: Flag[] = [
   },
   { names: ["session-id"], value: "uuid", summary: "The new session's id", apply: field("sessionId", uuid) },
   { names: ["name", "n"], value: "title", summary: "Name the session", apply: field("title", String) },
+  {
+    names: ["worktree", "w"],
+    value: "name",
+    takes: "optional",
+    looksLike: /^\S+$/,
+    summary: "Work in a git worktree and branch of its own",
+    apply: field("worktree", String),
+  },
+  {
+    names: ["bg", "background"],
+    summary: "Run the prompt in the background; chanto run --bg is the same",
+    apply(plan) {
+      plan.command ??= { name: "bg", words: plan.launch.prompt ? [plan.launch.prompt] : [] };
+    },
+  },
   { names: ["no-session-persistence"], summary: "Save nothing", apply: field("ephemeral", on) },
   {
     names: ["cwd", "C", "cd"],

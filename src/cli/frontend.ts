@@ -18,6 +18,10 @@ const FRONTENDS: Record<FrontendName, () => Promise<Frontend>> = {
 /** Loads the one frontend that this run needs, and completes the launch for it. */
 export async function chooseFrontend(plan: Plan): Promise<{ frontend: Frontend; launch: Launch }> {
   const { launch, command } = plan;
+  if (command?.name === "attach" && command.words.length === 1 && isatty(0) && isatty(1)) {
+    const chosen = await chooseFrontend({ ...plan, command: undefined });
+    return { ...chosen, frontend: (await import("./attach.ts")).attached(chosen.frontend, command.words[0] ?? "") };
+  }
   if (command) {
     if (command.name !== "trust") await warnOfSettings(launch);
     const { subcommand } = await import("../frontends/plain/subcommand.ts");

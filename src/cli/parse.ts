@@ -30,6 +30,7 @@ export async function parse(words: readonly string[]): Promise<Plan> {
     plan.report = async () => (await import("./help.ts")).commandHelp(command.name);
   checkConflicts(plan.launch);
   checkPrinting(plan);
+  checkBackground(plan);
   return plan;
 }
 
@@ -71,6 +72,16 @@ function checkPrinting({ launch, frontend }: Plan): void {
     throw new UsageFailure(
       `${streams ? "--input-format" : "--json-schema"} is for print mode, so it cannot go with --plain.`,
     );
+}
+
+function checkBackground({ launch, command, frontend }: Plan): void {
+  if (command && launch.worktree !== undefined)
+    throw new UsageFailure(`--worktree is for a session, so it cannot go with ${command.name}.`);
+  if (command?.name !== "bg") return;
+  if (launch.continueLatest || launch.resume !== undefined || launch.fromPr)
+    throw new UsageFailure("--bg starts a new conversation.", { fix: "Resume the session, then use /background." });
+  if (frontend === "print" || launch.outputFormat || launch.ephemeral)
+    throw new UsageFailure("--bg cannot go with -p, --output-format or --no-session-persistence.");
 }
 
 function checkConflicts({ sessionId, continueLatest, resume, resumeAt, forkSession, fromPr }: Launch): void {

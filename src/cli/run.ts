@@ -32,5 +32,6 @@ export async function run(words: string[]): Promise<number> {
     return error instanceof UsageFailure ? EXIT_USAGE : EXIT_ERROR;
   } finally {
     await host.close();
+    for (const note of host.partingNotes) writeErr(`${printable(note)}\n`);
   }
 }

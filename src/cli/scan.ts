@@ -21,12 +21,12 @@ export async function scan(
   const given = new Map<Flag, string[]>();
   const positionals: string[] = [];
   const rest = words.toReversed();
-  const printing = (): boolean => [...given.keys()].some(({ names }) => names[0] === "print");
+  const has = (name: string): boolean => [...given.keys()].some(({ names }) => names[0] === name);
 
   for (let word = rest.pop(); word !== undefined; word = rest.pop()) {
     if (word === "--") return { given, positionals: [...positionals, ...rest.reverse()] };
     if (!isFlag(word)) {
-      const first = positionals.length === 0 && !printing();
+      const first = positionals.length === 0 && !has("print") && !has("bg");
       if (first && word === "exec") rest.push("--print");
       else if (first && (await isSubcommand(word)))
         return { given, positionals, command: { name: word, words: rest.reverse() } };
@@ -39,6 +39,8 @@ export async function scan(
       ? [word[1], word.slice(2).replace(/^=/, "") || undefined]
       : word.slice(2).split(/=(.*)/s);
     const flag = findFlag(flags, name, word);
+    // "run" is an ordinary first word of a prompt, except in "run --bg".
+    if (flag.names[0] === "bg" && !has("bg") && positionals[0] === "run" && words[0] === "run") positionals.shift();
     const values = given.get(flag) ?? [];
     given.set(flag, values);
     if (flag.value) values.push(...(attached === undefined ? takeValues(flag, rest) : [attached]));

@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, realpathSync } from "node:fs";
-import { join } from "node:path";
+import { join, relative } from "node:path";
 import { claudeHome, codexHome } from "../platform/homes.ts";
-import { withTilde } from "../platform/paths.ts";
+import { mainCheckout, withTilde } from "../platform/paths.ts";
 import type { JsonObject } from "../protocol/json.ts";
 import type { Launch } from "../protocol/launch.ts";
 import { Failure, toProblem } from "../protocol/problem.ts";
@@ -35,10 +35,15 @@ export function discoveredSources(root: string, { restricted, settingSources }: 
     { scope: "local", agent: "chanto", origin: settingsFile("local", root) },
   ];
   const exists = ({ origin }: Source): boolean => existsSync(origin);
+  // A worktree lacks the files that git ignores, and their deny rules must not be lost.
+  const inEither = (source: Source): Source =>
+    mainCheckout(root) === root || exists(source)
+      ? source
+      : { ...source, origin: join(mainCheckout(root), relative(root, source.origin)) };
   // Started in the home folder, the project's files are the user's.
   const isUsers = ({ origin }: Source): boolean =>
     user.filter(exists).some((own) => realpathSync(own.origin) === realpathSync(origin));
-  return [...user, ...project.filter((source) => exists(source) && !isUsers(source))].filter(
+  return [...user, ...project.map(inEither).filter((source) => exists(source) && !isUsers(source))].filter(
     ({ scope }) => settingSources?.some((wanted) => wanted === scope) ?? true,
   );
 }

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { realPathOf, targetStatOf, textIn } from "../platform/disk.ts";
-import { chantoHome, isInside, projectKey, relativeIfInside } from "../platform/paths.ts";
+import { chantoHome, isInside, mainCheckout, projectKey, relativeIfInside } from "../platform/paths.ts";
 import { isObject, type JsonObject } from "../protocol/json.ts";
 import type { Config, Layer } from "./config.ts";
 import { extensionFiles, extensionFolders, type Place } from "./extension-folders.ts";
@@ -36,20 +36,20 @@ const GRANTING_FIELD = /\b(?:allowed[-_]?tools|hooks|model|effort)["']?\s*:/i;
 
 /** In Chanto's home, where the project cannot write. */
 export function trustFile(root: string): string {
-  return join(chantoHome(), "trust", `${projectKey(root)}.json`);
+  return join(chantoHome(), "trust", `${projectKey(mainCheckout(root))}.json`);
 }
 
 /** The user's answer for exactly this folder, if they have given one. */
 export function savedTrust(root: string): boolean | undefined {
   const saved = readTable(trustFile(root));
-  return saved?.root === root ? saved.trusted === true : undefined;
+  return saved?.root === mainCheckout(root) ? saved.trusted === true : undefined;
 }
 
 /** Whether one agent's files in the project count. Trust given in that agent will do, unless it was refused here. */
 export function trustsFilesOf(agent: Layer["agent"], { root, trusted }: Pick<Config, "root" | "trusted">): boolean {
   if (trusted || agent === "chanto" || savedTrust(root) === false) return trusted;
   try {
-    return agent === "claude" ? claudeTrusts(root) : codexTrusts(root);
+    return agent === "claude" ? claudeTrusts(mainCheckout(root)) : codexTrusts(mainCheckout(root));
   } catch {
     // A record that is missing or cannot be read grants nothing.
     return false;
@@ -111,11 +111,12 @@ export function withinProjectLimits(values: JsonObject): { allowed: JsonObject; 
   const runtimeVariables = Object.keys(isObject(values.env) ? values.env : {}).filter((name) => /^BUN_/i.test(name));
   const paths = [
     ...(values.mode === "bypassPermissions" ? [["mode"]] : []),
+    ...(valueAt(values, ["background", "mode"]) === "bypassPermissions" ? [["background", "mode"]] : []),
     ...runtimeVariables.map((name) => ["env", name]),
   ];
   return {
     allowed: paths.reduce(withoutKey, values),
-    refused: paths.map((path) => (path.length > 1 ? path.join(".") : "bypass mode")),
+    refused: paths.map((path) => (path[0] === "env" ? path.join(".") : "bypass mode")),
   };
 }
 

@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { homedir } from "node:os";
-import { dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
+import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
+import { realPathOf, textIn } from "./disk.ts";
 
 /** Where Chanto keeps its config, sessions and checkpoints. */
 export function chantoHome(): string {
@@ -40,6 +41,17 @@ export function ancestors(folder: string): string[] {
 /** The top folder of the repository that holds `cwd`, or `cwd` outside git. */
 export function projectRoot(cwd: string): string {
   return ancestors(cwd).find((folder) => existsSync(join(folder, ".git"))) ?? cwd;
+}
+
+/** The checkout that Chanto made this worktree from, whose trust and saved rules hold in it. Otherwise `root`. */
+export function mainCheckout(root: string): string {
+  const folder = dirname(root);
+  if (folder.endsWith(`${sep}.chanto${sep}worktrees`)) return mainCheckout(dirname(dirname(folder)));
+  const ofRuns =
+    basename(dirname(folder)) === "worktrees" &&
+    dirname(folder) === realPathOf(join(chantoHome(), "runs", "worktrees"));
+  const project = ofRuns && textIn(join(folder, "project"));
+  return project ? mainCheckout(project) : root;
 }
 
 /** A project's name in Chanto's home. */

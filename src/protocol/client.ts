@@ -38,6 +38,8 @@ export interface Snapshot {
 
 /** All that a frontend knows of a session. */
 export interface Client {
+  /** The session is another process's and outlives this client: `close` only leaves it. */
+  readonly remote?: boolean;
   /** Rejects with a `Failure` when the request cannot be met. */
   send<Name extends RequestName>(name: Name, ...params: Params<Name>): Promise<Response<Name>>;
   snapshot(options?: { entries: boolean }): Promise<Snapshot>;

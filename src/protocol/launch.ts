@@ -81,8 +81,6 @@ export interface Launch {
   worktree?: string;
   /** The id of the background run that this session is. */
   run?: string;
-  /** The frontend shows a session that goes on without it, so ctrl+c leaves and interrupts nothing. */
-  attached?: boolean;
 
   trust?: boolean;
   /** Who answers approvals in print mode: "stdio" for the driving program, or an MCP tool's name. */

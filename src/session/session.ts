@@ -36,6 +36,8 @@ export class Session {
   readonly inbox = new Inbox(this);
   /** Shared by each conversation that this session opens. */
   readonly choice: ModelChoice = { fallbacks: [], think: true };
+  /** What to tell the user once the frontend has given the terminal back. */
+  readonly partingNotes: string[] = [];
   agent: Agent;
 
   private readonly tools: readonly Tool[];

@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync, realpathSync, writeFileSync } from "node:fs";
 import { join, relative } from "node:path";
-import { projectGit } from "../platform/git.ts";
+import { gitFolder, projectGit } from "../platform/git.ts";
 import { Slots } from "../platform/slots.ts";
 import { Failure, toProblem } from "../protocol/problem.ts";
 
@@ -18,7 +18,7 @@ const NEVER = new AbortController().signal;
 const oneAtATime = new Slots(() => 1);
 
 /** Where a project's own worktrees go. The folder ignores itself, so `git status` never shows it. */
-export function worktreePlace(root: string, name: string): Pick<Worktree, "path" | "branch"> {
+function worktreePlace(root: string, name: string): Pick<Worktree, "path" | "branch"> {
   const folder = join(root, ".chanto", "worktrees");
   mkdirSync(folder, { recursive: true });
   if (!existsSync(join(folder, ".gitignore"))) writeFileSync(join(folder, ".gitignore"), "*\n");
@@ -55,9 +55,20 @@ export function placeIn(path: string, { root, cwd }: { root: string; cwd: string
   return { root: path, cwd: existsSync(inside) ? inside : path };
 }
 
-/** Removes a worktree and its branch, unless that would lose a file or a commit. Resolves to whether it did. */
-export async function removeIfUnchanged({ root, path, branch, base }: Worktree): Promise<boolean> {
-  using _ = await oneAtATime.take(NEVER);
+/** The project's worktree of this name. One that was kept, or a branch that was, is taken up again. */
+export async function openWorktree(root: string, name: string): Promise<Worktree> {
+  const worktree = { root, base: await headCommit(root), ...worktreePlace(root, name) };
+  const { path, branch } = worktree;
+  if (gitFolder(path)) return worktree;
+  if (!(await projectGit(root, ["branch", "--list", "--", branch]))) return addWorktree(worktree);
+  // Git still lists a worktree whose folder was deleted by hand.
+  if (!existsSync(path)) await changeWorktrees(root, ["remove", "--", path]).catch(() => {});
+  await changeWorktrees(root, ["add", "--quiet", "--", path, branch]);
+  return worktree;
+}
+
+/** Whether a worktree has no file or commit that its project lacks. Whatever cannot be checked counts as changed. */
+export async function isUnchanged({ root, path, branch, base }: Worktree): Promise<boolean> {
   try {
     const dirty = await projectGit(path, [
       "status",
@@ -65,22 +76,20 @@ export async function removeIfUnchanged({ root, path, branch, base }: Worktree):
       "--untracked-files=all",
       "--ignore-submodules=dirty",
     ]);
-    const head = await headCommit(path);
-    const unmerged = await projectGit(root, [
-      "rev-list",
-      "--max-count=1",
-      head,
-      `refs/heads/${branch}`,
-      `^${base}`,
-      "^HEAD",
-      "--",
-    ]);
-    if (dirty || unmerged) return false;
-    await projectGit(root, ["worktree", "remove", "--", path]);
-    await projectGit(root, ["branch", "--delete", "--force", "--", branch]);
-    return true;
+    const tips = [await headCommit(path), branch];
+    return !dirty && !(await projectGit(root, ["rev-list", "--max-count=1", ...tips, `^${base}`, "^HEAD", "--"]));
   } catch {
-    // Whatever cannot be checked is kept.
-    return !existsSync(path);
+    return false;
   }
+}
+
+/** Removes a worktree and its branch, unless that would lose a file or a commit. Resolves to whether it did. */
+export async function removeIfUnchanged(worktree: Worktree): Promise<boolean> {
+  const { root, path, branch } = worktree;
+  using _ = await oneAtATime.take(NEVER);
+  if (await isUnchanged(worktree))
+    await projectGit(root, ["worktree", "remove", "--", path])
+      .then(() => projectGit(root, ["branch", "--delete", "--force", "--", branch]))
+      .catch(() => {});
+  return !existsSync(path);
 }

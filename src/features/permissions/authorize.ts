@@ -4,6 +4,7 @@ import type { Turn } from "../../agent/turn.ts";
 import { judge, type Verdict } from "../../permissions/judge.ts";
 import type { Access } from "../../protocol/call.ts";
 import { problemText } from "../../protocol/problem.ts";
+import { runsSandboxedUnasked } from "../sandbox/state.ts";
 import { judgedPlaces } from "./moved.ts";
 import { dangerousCalls, stoppedTurns } from "./refusals.ts";
 import { situationOf } from "./situation.ts";
@@ -37,6 +38,11 @@ async function decide(call: Call, access: Access[], turn: Turn): Promise<void> {
   if (verdict.decision === "allow" || (approved.has(call) && fetchesWhatWasShown(call, access))) return;
 
   const { mode } = turn.agent.runtime.status;
+  if (
+    runsSandboxedUnasked(turn.agent.runtime) &&
+    (await (await import("./auto.ts")).isHarmlessInSandbox(access, verdict, turn))
+  )
+    return;
   const objection =
     mode === "auto"
       ? await (await import("./auto.ts")).review(call, access, verdict, turn)

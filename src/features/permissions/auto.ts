@@ -38,7 +38,7 @@ export async function review(
   if (danger) return { reason: `${danger}, and the model keeps trying such calls`, waitMs, rules: [] };
   if (verdict.guarded) return { reason: verdict.reason };
 
-  if (access.length > 0 && access.every((one) => one.kind === "shell" && !one.unsandboxed)) {
+  if (isConfinable(access)) {
     if (settings.sandbox.auto_allow && (await willSandbox(runtime))) return undefined;
     const { workspace } = grants(runtime);
     const mayHurry = fast_path && auto_mode_rules.length === 0 && !resemblesRefused(runtime, verdict);
@@ -49,4 +49,18 @@ export async function review(
   if (reason === undefined) return undefined;
   noteRefusal(runtime, verdict);
   return { reason, waitMs };
+}
+
+function isConfinable(access: Access[]): boolean {
+  return access.length > 0 && access.every((one) => one.kind === "shell" && !one.unsandboxed);
+}
+
+/** Whether the sandbox is reason enough to let a call run. It is not for what a rule, a secret or plain danger guards. */
+export async function isHarmlessInSandbox(
+  access: Access[],
+  verdict: Verdict,
+  { agent: { runtime } }: Turn,
+): Promise<boolean> {
+  const isDangerous = verdict.scripts.some((script) => dangerOf(script, runtime.config.root));
+  return !verdict.guarded && !isDangerous && isConfinable(access) && (await willSandbox(runtime));
 }

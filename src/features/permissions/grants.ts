@@ -8,7 +8,15 @@ import { readTable } from "../../config/read.ts";
 import { realPath } from "../../permissions/paths.ts";
 import { EFFECTS, type Effect, parseRule, type Rule, type Source } from "../../permissions/rules.ts";
 import type { Grounds } from "../../permissions/situation.ts";
-import { chantoHome, isInside, projectKey, relativeIfInside, resolvePath, withTilde } from "../../platform/paths.ts";
+import {
+  chantoHome,
+  isInside,
+  mainCheckout,
+  projectKey,
+  relativeIfInside,
+  resolvePath,
+  withTilde,
+} from "../../platform/paths.ts";
 import { problemText, toProblem } from "../../protocol/problem.ts";
 
 export const SESSION = "this session";
@@ -16,7 +24,7 @@ export const SAVED = "saved for this project";
 
 /** In Chanto's home, where the project cannot write. */
 export function savedRulesFile(root: string): string {
-  return join(chantoHome(), "permissions", `${projectKey(root)}.json`);
+  return join(chantoHome(), "permissions", `${projectKey(mainCheckout(root))}.json`);
 }
 
 function strings(value: unknown): string[] {

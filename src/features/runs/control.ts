@@ -62,7 +62,7 @@ export async function withEndedRun<Result>(id: string, act: (run: Run) => Promis
   return await act(run);
 }
 
-/** Carries on in the same conversation and worktree. Only a run that was cut off keeps what is left of its time. */
+/** Carries on in the same conversation and worktree. Only a run that was cut off keeps what is left of its limits. */
 export function resumeRun(id: string, prompt?: string): Promise<Run> {
   return withEndedRun(id, (run) => {
     if (!existsSync(run.worktree.path))
@@ -74,7 +74,11 @@ export function resumeRun(id: string, prompt?: string): Promise<Run> {
         fix: `Say what else to do: chanto runs resume ${run.id} <prompt>`,
       });
     const next = [run.next, prompt].filter(Boolean).join("\n\n") || undefined;
-    return launchWorker({ ...run, next, workedMs: run.state === "interrupted" ? run.workedMs : 0 });
+    return launchWorker({
+      ...run,
+      next,
+      ...(run.state !== "interrupted" && { workedMs: 0, spentBefore: run.spend.costUsd }),
+    });
   });
 }
 

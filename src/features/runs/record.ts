@@ -28,6 +28,7 @@ export interface Run {
   worktree: Worktree;
   /** The commit that the checkout was at. */
   head: string;
+  fromBranch?: string;
   launch: Launch;
   limits: Settings["background"];
   notify: Settings["notify"];
@@ -46,6 +47,9 @@ export interface Run {
   problem?: string;
   /** What the project's checks said, if they ran. */
   verdict?: "verified" | "not verified";
+  checks?: string;
+  /** What it had cost when it was last given a new allowance. */
+  spentBefore?: number;
   /** Its last commit, and the last that has been applied. */
   tip?: string;
   applied?: string;

@@ -3,6 +3,7 @@ import { dirname, join } from "node:path";
 import type { Config } from "../../config/config.ts";
 import { loadConfig } from "../../config/load.ts";
 import { mergeValues } from "../../config/merge.ts";
+import { projectGit } from "../../platform/git.ts";
 import { projectKey } from "../../platform/paths.ts";
 import type { JsonObject } from "../../protocol/json.ts";
 import type { Launch } from "../../protocol/launch.ts";
@@ -26,7 +27,7 @@ export interface RunRequest {
   /** What to send when the run is resumed, where "carry on" will not do. */
   resumePrompt?: string;
   /** Gives the run a saved session to continue, in the place that it will work in. */
-  adopt?(place: { root: string; cwd: string }): { sessionId: string; prompt: string };
+  adopt?(place: { root: string; cwd: string }): { sessionId?: string; prompt: string };
 }
 
 /** The parts of a command line that hold for the runs that it starts. */
@@ -63,16 +64,18 @@ export async function startRun(config: Pick<Config, "launch" | "root" | "cwd">, 
   const { sessionId, prompt: next = task } = request.adopt?.(place) ?? {};
   const launch = { ...asked, overrides, cwd: place.cwd };
   const now = Date.now();
-  const run = { id, task, label, worktree, head, launch, limits, notify, sessionId, next, resumePrompt };
+  const fromBranch = await projectGit(root, ["branch", "--show-current"]).then((name) => name.trim() || undefined);
+  const run = { id, task, label, worktree, head, fromBranch, launch, limits, notify, sessionId, next, resumePrompt };
   return launchWorker({ ...run, state: "queued", created: now, launched: now, workedMs: 0, spend: NO_SPEND });
 }
 
 /** What `[background]` means in a session's own settings. */
 function settingsOf({ settings }: Config, request: RunRequest): JsonObject {
-  const { mode, model = request.model, sandbox } = settings.background;
+  const { mode, model = request.model, sandbox, verify, max_cost_usd } = settings.background;
   // Asking for the sandbox in so many words would refuse every command on a machine that has none.
   const isUsual = sandbox && settings.sandbox.enabled && mode !== "bypassPermissions";
-  return { mode, ...(model && { model }), ...(!isUsual && { sandbox: { enabled: sandbox } }) };
+  const limits = { guardrails: { enabled: verify }, spend: { session_usd: max_cost_usd } };
+  return { mode, ...limits, ...(model && { model }), ...(!isUsual && { sandbox: { enabled: sandbox } }) };
 }
 
 /** Holds a project's worktrees, and says whose they are. */
@@ -85,7 +88,14 @@ function projectFolder(root: string): string {
 
 export function launchWorker(before: Run): Run {
   const { id } = before;
-  const fresh = { pid: undefined, ended: undefined, problem: undefined, question: undefined, verdict: undefined };
+  const fresh = {
+    pid: undefined,
+    ended: undefined,
+    problem: undefined,
+    question: undefined,
+    verdict: undefined,
+    checks: undefined,
+  };
   const run = saveRun({ ...before, ...fresh, state: "queued", launched: Date.now() });
   rmSync(runFile(id, "stop"), { force: true });
   const log = openSync(runFile(id, "worker.log"), "a", 0o600);

@@ -1,4 +1,5 @@
 import { existsSync } from "node:fs";
+import { mergeValues, valueAt } from "../../config/merge.ts";
 import { waitForLock } from "../../platform/lock.ts";
 import { waitFor } from "../../platform/process.ts";
 import { serveClient } from "../../platform/remote/serve.ts";
@@ -45,7 +46,9 @@ export async function work(host: Host, id: string): Promise<number> {
     (error): Ending => (halt.signal.aborted ? halt.signal.reason : failure(error)),
   );
   const work = await gatherWork(tracker.run).then((tip) => ({ tip }), failure);
+  const verdict = tracker.result?.verdict;
   tracker.update({
+    ...(verdict && { verdict: verdict.verified ? "verified" : "not verified", checks: verdict.line }),
     ...ending,
     ...work,
     report: tracker.result?.text || run.report,
@@ -55,6 +58,12 @@ export async function work(host: Host, id: string): Promise<number> {
   await held.disposeAsync();
   if (ending.state !== "cancelled") await notify(tracker.run);
   return 0;
+}
+
+/** A budget counts the whole session, and a run that is resumed gets a new one. */
+function withAllowance({ launch: { overrides }, spentBefore = 0 }: Run): Launch["overrides"] {
+  const allowance = Number(valueAt(overrides, ["spend", "session_usd"]));
+  return mergeValues(overrides, { spend: { session_usd: spentBefore + allowance } });
 }
 
 function failure(error: unknown): Ending {
@@ -71,7 +80,7 @@ async function converse(
   const { id, launch, sessionId, next, resumePrompt = CARRY_ON } = tracker.run;
   // Nobody is asked about trust or set-up, which the start of a session would do.
   const attends: Launch["attends"] = [];
-  const client = await host.open({ ...launch, attends, resume: sessionId });
+  const client = await host.open({ ...launch, overrides: withAllowance(tracker.run), attends, resume: sessionId });
   await using _ = { [Symbol.asyncDispose]: () => client.send("close") };
   tracker.follow(client, (await client.snapshot()).status);
   client.subscribe(0, ({ type }) => type === "closing" && halt.abort({ state: "cancelled" }));
@@ -117,7 +126,7 @@ function admit(
   const gated: Client = {
     ...client,
     async send(name, ...params) {
-      if (name === "start" || name === "submit" || name === "command") await started;
+      if (name === "submit" || name === "command") await started;
       return client.send(name, ...params);
     },
   };
@@ -135,6 +144,7 @@ function admit(
 }
 
 function endingOf({ outcome, problem }: TurnResult): Ending {
+  if (problem?.code === "budget") return { state: "failed", problem: `${problem.message} (background.max_cost_usd)` };
   if (outcome === "completed") return { state: "done" };
   if (outcome === "interrupted" || outcome === "withdrawn") return { state: "cancelled" };
   return { state: "failed", problem: problem && problemText(problem) };

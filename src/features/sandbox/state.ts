@@ -43,9 +43,16 @@ export function requiresSandbox(runtime: Runtime): boolean {
   return limited || demandedBy(runtime).length > 0 || runtime.use(sandboxState).toggled === true;
 }
 
-export function networkSetting({ config, status }: Runtime): "allow" | "deny" | "allowlist" {
+/** Whether this is a background run whose commands need no approval in the sandbox. They can edit, so edits must not. */
+export function runsSandboxedUnasked({ config: { launch, settings }, status }: Runtime): boolean {
+  const acceptsEdits = status.mode === "acceptEdits" || status.mode === "auto";
+  return launch.run !== undefined && settings.background.allow_sandboxed_commands && acceptsEdits;
+}
+
+export function networkSetting(runtime: Runtime): "allow" | "deny" | "allowlist" {
+  const { config, status } = runtime;
   const { network, auto_allow } = config.settings.sandbox;
-  return network ?? (auto_allow && status.mode === "auto" ? "allowlist" : "allow");
+  return network ?? ((auto_allow && status.mode === "auto") || runsSandboxedUnasked(runtime) ? "allowlist" : "allow");
 }
 
 export function networkAccess(runtime: Runtime): "open" | "none" | "proxy" {

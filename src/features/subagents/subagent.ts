@@ -17,8 +17,8 @@ import { perform } from "../../session/work.ts";
 import type { Log } from "../../store/log.ts";
 import { Store } from "../../store/store.ts";
 import { instructionsFeature } from "../instructions/feature.ts";
+import type { Isolation } from "../worktree/isolate.ts";
 import { equip } from "./equipment.ts";
-import type { Isolation } from "./isolation.ts";
 import { limitsOf } from "./limits.ts";
 import { type Roster, roster } from "./roster.ts";
 import { stillUnderWay } from "./under-way.ts";
@@ -155,7 +155,7 @@ export class Subagent {
       Object.assign(row, { state: "running", startedAt: Date.now() });
       this.roster.show();
       if (this.assignment.isolated)
-        this.isolation ??= await (await import("./isolation.ts")).isolate(
+        this.isolation ??= await (await import("../worktree/isolate.ts")).isolate(
           parent,
           `agent-${crypto.randomUUID().slice(0, 8)}`,
         );

@@ -1,6 +1,6 @@
 import { savedTrust, trustFile, withheldWarning } from "../../config/trust.ts";
 import { replaceFile } from "../../config/write.ts";
-import { withTilde } from "../../platform/paths.ts";
+import { mainCheckout, withTilde } from "../../platform/paths.ts";
 import type { Session } from "../../session/session.ts";
 
 /** Asks once for each folder, and only if it holds something that trust would enable. Names what stays off. */
@@ -13,7 +13,7 @@ export async function askForTrust(session: Session, signal?: AbortSignal): Promi
       ...withheld.map((what) => `  ${what}`),
       "Without trust, Chanto still works here and keeps the folder's deny and ask rules.",
     ].join("\n");
-    const title = `Do you trust ${withTilde(root)}?`;
+    const title = `Do you trust ${withTilde(mainCheckout(root))}?`;
     const trusted = await runtime.ask(
       {
         kind: "confirm",
@@ -33,6 +33,6 @@ export async function askForTrust(session: Session, signal?: AbortSignal): Promi
 
 export async function setTrust(session: Session, trusted: boolean): Promise<void> {
   const { root } = session.runtime.config;
-  replaceFile(trustFile(root), `${JSON.stringify({ root, trusted })}\n`);
+  replaceFile(trustFile(root), `${JSON.stringify({ root: mainCheckout(root), trusted })}\n`);
   await session.reconfigure({ trust: false });
 }

@@ -1,5 +1,5 @@
 import type { Client, Snapshot } from "../../protocol/client.ts";
-import type { Event } from "../../protocol/event.ts";
+import { type Event, MAIN_AGENT } from "../../protocol/event.ts";
 
 export interface Follower {
   /** Called first, and again whenever the conversation is replaced. */
@@ -32,6 +32,9 @@ export async function follow(client: Client, entries: boolean, follower: Followe
 
   const first = await client.snapshot({ entries });
   follower.load(first);
+  // A session in another process may be waiting already.
+  for (const interaction of first.interactions)
+    follower.apply({ type: "interaction", interaction, seq: first.seq, agent: MAIN_AGENT });
   client.subscribe(first.seq, receive);
   return { closed };
 }

@@ -113,7 +113,7 @@ class Repl implements Follower {
   close(): void {
     this.started = false;
     const { saved, sessionId } = this.printer.transcript.status;
-    if (saved) this.hint(`Continue with chanto -r ${sessionId.slice(0, 8)}`);
+    if (saved && !this.client.remote) this.hint(`Continue with chanto -r ${sessionId.slice(0, 8)}`);
     this.draw();
     clearTimeout(this.frame?.timer);
     this.keyboard.close();
@@ -134,7 +134,7 @@ class Repl implements Follower {
   private announce(event: Event): void {
     const { transcript } = this.printer;
     if (event.type === "entry" && event.entry.kind === "user" && !event.entry.midTurn)
-      this.hint("Working… ctrl+c stops");
+      this.hint(`Working… ctrl+c ${this.client.remote ? "leaves" : "stops"}`);
     if (event.type === "call-start" && event.category === "shell" && !this.style.editing)
       this.hint(`Running ${event.label}`);
     if (event.type === "activity" && event.text && !event.fraction && transcript.status.busy) this.hint(event.text);
@@ -166,6 +166,7 @@ class Repl implements Follower {
 
   private stop(key: "ctrl+c" | "escape"): void {
     const { draft } = this.keyboard;
+    if (this.client.remote && key === "ctrl+c" && !draft) return void this.client.send("close");
     if (this.asker.take(null)) return;
     const { busy, loop } = this.printer.transcript.status;
     if (busy || (loop && !draft)) {

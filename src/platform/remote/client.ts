@@ -5,6 +5,9 @@ import type { Ask, Line, Receiver, Tell } from "./wire.ts";
 
 /** A client for a session in another process. Closing it only leaves: the session goes on. */
 export class RemoteClient implements Client, Receiver<Tell> {
+  readonly remote = true;
+  /** This end closed the line, and not the session's. */
+  left = false;
   private asked = 0;
   private last?: Event;
   private gone = false;
@@ -17,6 +20,7 @@ export class RemoteClient implements Client, Receiver<Tell> {
 
   async send<Name extends RequestName>(name: Name, ...params: Params<Name>): Promise<Response<Name>> {
     if (name !== "close") return (await this.ask({ id: ++this.asked, request: name, params })) as Response<Name>;
+    this.left ||= !this.gone && this.last?.type !== "closed";
     this.closed();
     this.line.close();
     return undefined as Response<Name>;
@@ -34,7 +38,10 @@ export class RemoteClient implements Client, Receiver<Tell> {
 
   receive(message: Tell): void {
     if (this.gone) return;
-    if ("event" in message) return this.deliver(message.event);
+    if ("event" in message) {
+      this.deliver(message.event);
+      return;
+    }
     const { id, value, problem } = message;
     if (problem) this.pending.get(id)?.reject(new Failure(problem.message, problem));
     else this.pending.get(id)?.resolve(value);
@@ -45,10 +52,15 @@ export class RemoteClient implements Client, Receiver<Tell> {
   closed(): void {
     if (this.gone) return;
     this.gone = true;
+    for (const reply of this.pending.values()) this.abandon(reply);
+    this.pending.clear();
     for (const type of this.last?.type === "closed" ? [] : (["closing", "closed"] as const))
       this.deliver({ type, seq: (this.last?.seq ?? 0) + 1, agent: MAIN_AGENT });
-    for (const { reject } of this.pending.values()) reject(lost());
-    this.pending.clear();
+  }
+
+  /** A listener hears "closed" and winds up, so an error for each open request would only be noise. */
+  private abandon({ reject }: PromiseWithResolvers<unknown>): void {
+    if (this.listeners.size === 0) reject(new Failure("The connection to the session has ended."));
   }
 
   private deliver(event: Event): void {
@@ -58,14 +70,12 @@ export class RemoteClient implements Client, Receiver<Tell> {
   }
 
   private ask(ask: Ask): Promise<unknown> {
-    if (this.gone) throw lost();
     const reply = Promise.withResolvers<unknown>();
-    this.pending.set(ask.id, reply);
-    this.line.send(ask);
+    if (this.gone) this.abandon(reply);
+    else {
+      this.pending.set(ask.id, reply);
+      this.line.send(ask);
+    }
     return reply.promise;
   }
-}
-
-function lost(): Failure {
-  return new Failure("The connection to the session has ended.");
 }
