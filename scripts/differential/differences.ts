@@ -14,7 +14,7 @@ const words = (text: string): string[] => text.trim().split(/\s+/);
 const fieldOf = (fact: string): string => fact.slice(fact.lastIndexOf(".") + 1);
 
 function onlyInClaude(fields: string): Explains {
-  return ({ fact, chanto }) => chanto === undefined && words(fields).includes(fieldOf(fact));
+  return ({ fact, chanto }) => chanto === undefined && words(fields).some((field) => fact.endsWith(`.${field}`));
 }
 
 /** Each fact with Chanto's own value. */
@@ -58,7 +58,7 @@ export const DIFFERENCES: Difference[] = [
       user_message_uuid user_message_uuids request_sent_wall_ms first_request_input_tokens prompt_ending
       first_request_cache_read_input_tokens owed_rows aborted container stop_details abandoned_blocks
       post_tokens cumulative_dropped_tokens logical_parent_uuid local_command agent_id subagent_type task_description
-      prompt_id context_window background_tasks session_crons`,
+      tool_use_meta mcp_servers.source mcp_server prompt_id context_window background_tasks session_crons`,
     ),
   },
   {

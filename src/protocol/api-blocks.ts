@@ -22,6 +22,11 @@ export function apiContent(content: InputBlock[]): string | JsonObject[] {
   return content.every(({ type }) => type === "text") ? textOf(content) : content.map(apiBlock);
 }
 
+/** An MCP tool's result stays the list of blocks that its server sent. */
+export function mcpBlocks(toolName: string, content: InputBlock[]): JsonObject[] | undefined {
+  return toolName.startsWith("mcp__") ? content.map(apiBlock) : undefined;
+}
+
 export function apiResult({ callId, content, status }: ResultMessage): JsonObject {
   return { type: "tool_result", tool_use_id: callId, content: apiContent(content), is_error: status !== "ok" };
 }

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { call } from "../../../test/support/script.ts";
-import { json, read, type Scenario, settings, stream, text, write } from "../scenario.ts";
+import { json, RECORD, read, type Scenario, settings, stream, text, write } from "../scenario.ts";
 
 const server = { command: process.execPath, args: [join(import.meta.dir, "../mcp-server.ts")] };
 const MCP_CONFIG = JSON.stringify({ mcpServers: { shop: server } });
@@ -85,6 +85,14 @@ export const extensions: Scenario[] = [
     script: [shout],
     runs: [stream("hi", "--mcp-config", MCP_CONFIG, "--allowedTools", "mcp__shop")],
     watch: ["QUIET"],
+  },
+  {
+    name: "hooks see an MCP call",
+    files: settings({
+      hooks: { PostToolUse: [{ matcher: "mcp__shop__.*", hooks: [{ type: "command", command: RECORD }] }] },
+    }),
+    script: [shout],
+    runs: [json("hi", "--mcp-config", MCP_CONFIG, "--allowedTools", "mcp__shop__shout")],
   },
   {
     name: "an MCP tool needs approval",

@@ -4,6 +4,7 @@ import type { ToolOutput } from "../../agent/tool.ts";
 import type { Turn } from "../../agent/turn.ts";
 import { type Answer, combine } from "../../extensions/hooks/answer.ts";
 import { PARTING_SECS } from "../../extensions/hooks/events.ts";
+import { mcpBlocks } from "../../protocol/api-blocks.ts";
 import { textOf, toBlocks } from "../../protocol/content.ts";
 import { decisionAnswer, suggestionsOf } from "../../protocol/decision.ts";
 import type { ResultMessage } from "../../protocol/entry.ts";
@@ -128,7 +129,10 @@ export async function afterRun(call: Call, output: ToolOutput, turn: Turn): Prom
   const duration_ms = Math.round(performance.now() - (startedAt.get(call) ?? performance.now()));
   const [event, more] = output.isError
     ? ["PostToolUseFailure", { error: text, is_interrupt: signal.aborted }]
-    : ["PostToolUse", { tool_response: output.display?.data ?? text }];
+    : [
+        "PostToolUse",
+        { tool_response: output.display?.data ?? mcpBlocks(call.tool.name, toBlocks(output.content)) ?? text },
+      ];
   const { block, stop, specific } = combine(await fireForCall(event, call, turn, { ...more, duration_ms }));
 
   const updated = specific.updatedToolOutput ?? specific.updatedMCPToolOutput;

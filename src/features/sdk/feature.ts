@@ -5,6 +5,7 @@ import { chosenModel } from "../models/choice.ts";
 export const sdkFeature: Feature = {
   requests: {
     keySource: ({ agent }) => chosenModel(agent)?.server.credential?.source ?? null,
+    mcpTools: ({ agent }) => agent.tools().flatMap(({ name }) => (name.startsWith("mcp__") ? name : [])),
     knownModels: async (session) => (await import("./models.ts")).knownModels(session),
     rewindFiles: async (session, wanted) => (await import("./rewind-files.ts")).rewindFiles(session, wanted),
   },

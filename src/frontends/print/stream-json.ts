@@ -1,5 +1,5 @@
 import { VERSION } from "../../platform/version.ts";
-import { apiBlock, apiResult, apiUsage } from "../../protocol/api-blocks.ts";
+import { apiBlock, apiResult, apiUsage, mcpBlocks } from "../../protocol/api-blocks.ts";
 import type { Client } from "../../protocol/client.ts";
 import { callsOf, type ReplyBlock, textOf } from "../../protocol/content.ts";
 import type { AssistantMessage, Entry, Logged, ResultMessage } from "../../protocol/entry.ts";
@@ -20,8 +20,9 @@ export function stamped(message: JsonObject, sessionId: string): JsonObject {
 
 /** The line that opens each prompt's events. */
 export async function initMessage(client: Client): Promise<JsonObject> {
-  const [tools, commands, extensions, keySource] = await Promise.all([
+  const [tools, mcpTools, commands, extensions, keySource] = await Promise.all([
     client.send("tools"),
+    client.send("mcpTools"),
     client.send("commands"),
     client.send("extensions"),
     client.send("keySource"),
@@ -33,7 +34,7 @@ export async function initMessage(client: Client): Promise<JsonObject> {
     cwd: status.cwd,
     model: status.model?.name ?? "",
     permissionMode: status.mode,
-    tools,
+    tools: [...new Set([...tools, ...mcpTools])],
     mcp_servers: status.mcpServers,
     slash_commands: commands.map(({ name }) => name),
     agents: extensions.agents.map(({ name }) => name),
@@ -185,11 +186,12 @@ function stopReason({ stop, content }: AssistantMessage): string | null {
 }
 
 function toolResult(entry: Logged<ResultMessage>, agent: string): JsonObject {
+  const blocks = entry.status === "ok" ? mcpBlocks(entry.name, entry.content) : undefined;
   return {
     type: "user",
-    message: { role: "user", content: [apiResult(entry)] },
+    message: { role: "user", content: [{ ...apiResult(entry), ...(blocks && { content: blocks }) }] },
     parent_tool_use_id: parentOf(agent),
-    tool_use_result: entry.display?.data ?? textOf(entry.content),
+    tool_use_result: entry.display?.data ?? blocks ?? textOf(entry.content),
     uuid: entry.id,
   };
 }

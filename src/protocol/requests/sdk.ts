@@ -17,6 +17,8 @@ export interface RewoundFiles {
 export interface SdkRequests {
   /** Where the model's key comes from, such as "$OPENAI_API_KEY". */
   keySource(): string | null;
+  /** The names of all MCP tools, with those that the model has yet to search for. */
+  mcpTools(): string[];
   /** The models that are known without asking a server. */
   knownModels(): { spec: string; detail: string }[];
   /** Takes back the agent's changes to files, and leaves the conversation as it is. */
