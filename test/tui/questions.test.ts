@@ -8,8 +8,8 @@ import { App, drafts, IDLE } from "./modes.ts";
 
 const options = (...labels: string[]): SelectOption[] => labels.map((label) => ({ value: label.toLowerCase(), label }));
 
-function play(app: App, events: EventBody[], rows = 24) {
-  const command = [process.execPath, join(import.meta.dir, "fixtures/ask.ts"), JSON.stringify(events)];
+function play(app: App, events: EventBody[], rows = 24, ...more: string[]) {
+  const command = [process.execPath, join(import.meta.dir, "fixtures/ask.ts"), JSON.stringify(events), ...more];
   return terminalWith(app, command, { columns: 60, rows });
 }
 
@@ -144,6 +144,16 @@ test("an approval counts down, and never cuts its command or its rule", async ()
   await terminal.loses(countdown);
   terminal.press("2");
   expect(await answered()).toEqual({ decision: "always" });
+});
+
+test("attached to a run, ctrl+c leaves at once and answers nothing", async () => {
+  await using app = new App();
+  const interaction = { kind: "confirm", title: "Go on?", unattended: false, id: "1" } as const;
+  const terminal = play(app, [{ type: "interaction", interaction }], 24, "remote");
+  await terminal.asked("Go on?");
+  terminal.press("ctrl+c");
+  expect(await terminal.exited()).toBe(0);
+  expect(app.exists("answers.json")).toBe(false);
 });
 
 test("tab takes a suggested prompt, and ctrl+t shows every to-do", async () => {

@@ -101,7 +101,7 @@ export class App implements Ui {
     if (this.quitting) this.ending.resolve();
     this.quitting = true;
     this.controls.prompt.clear();
-    this.flash("Saving…");
+    this.flash("Leaving…");
     this.session.client.send("close").catch((error: unknown) => this.crash(error));
   }
 

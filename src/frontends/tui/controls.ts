@@ -81,6 +81,12 @@ export class Controls {
   key(key: Key): void {
     const { prompt, ui } = this;
     [this.wasArmed, this.armed] = [this.armed, undefined];
+    // Someone who is only attached to a run leaves it as it is: nothing is stopped or denied.
+    if (key.stroke === "ctrl+c" && ui.session.client.remote && !this.search) {
+      if (prompt.empty) ui.quit();
+      else prompt.clear();
+      return;
+    }
     if (this.showsHelp) {
       this.showsHelp = false;
       if (key.stroke === "escape" || key.stroke === "?") return;
@@ -175,7 +181,8 @@ export class Controls {
   /** With text to edit, ctrl+d deletes. */
   private exit({ stroke }: Key): boolean {
     if (stroke === "ctrl+d" && (!this.prompt.empty || this.search)) return false;
-    const unfinished = this.ui.session.status.busy || this.dialogs.dialog;
+    const { status, client } = this.ui.session;
+    const unfinished = !client.remote && (status.busy || this.dialogs.dialog);
     if (unfinished && !this.repeats("quit", FLASH_MS)) this.arm("quit", `${stroke} again quits`);
     else this.ui.quit();
     return true;

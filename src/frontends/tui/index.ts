@@ -49,7 +49,7 @@ function partingLines({ session, screen, canvas }: App): Line[] {
   const { lastAnswer, status } = session.transcript;
   const plain = { ...canvas, highlighter: undefined };
   const answer = !screen.inline && lastAnswer ? renderView({ kind: "markdown", text: lastAnswer }, plain) : [];
-  if (!status.saved) return answer;
+  if (!status.saved || session.client.remote) return answer;
   const command = `chanto -r ${status.sessionId.slice(0, SHORT_ID)}`;
   const resume: Line = { spans: [{ text: "Resume with ", fg: "dim" }, { text: command }] };
   return answer.length > 0 ? [...answer, BLANK, resume] : [resume];

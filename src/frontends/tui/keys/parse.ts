@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { nearestName } from "../../../platform/suggest.ts";
 import { Failure } from "../../../protocol/problem.ts";
 import { DEFAULT_BINDINGS, UNBOUND_ACTIONS } from "./defaults.ts";
