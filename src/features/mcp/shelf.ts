@@ -119,7 +119,9 @@ export class Shelf {
   }
 
   private listing(tools: McpTool[]): Map<Connection, string> {
-    return deferredListing(tools.filter(({ name }) => this.deferred.has(name)));
+    // By name, since loading a tool moves it.
+    const deferred = tools.filter(({ name }) => this.deferred.has(name));
+    return deferredListing(deferred.sort((a, b) => (a.name < b.name ? -1 : 1)));
   }
 
   private instructing(tools: McpTool[]): Connection[] {
