@@ -3,6 +3,7 @@ import { checkpointsFeature } from "../features/checkpoints/feature.ts";
 import { compactionFeature } from "../features/compaction/feature.ts";
 import { composerFeature } from "../features/composer/feature.ts";
 import { contextFeature } from "../features/context/feature.ts";
+import { costFeature } from "../features/cost/feature.ts";
 import { cronFeature } from "../features/cron/feature.ts";
 import { environmentFeature } from "../features/environment/feature.ts";
 import { extensionsFeature } from "../features/extensions/feature.ts";
@@ -36,6 +37,7 @@ import { shareFeature } from "../features/share/feature.ts";
 import { shellFeature } from "../features/shell/feature.ts";
 import { skillsFeature } from "../features/skills/feature.ts";
 import { spendFeature } from "../features/spend/feature.ts";
+import { statusFeature } from "../features/status/feature.ts";
 import { structuredOutputFeature } from "../features/structured-output/feature.ts";
 import { subagentsFeature } from "../features/subagents/feature.ts";
 import { terminalFeature } from "../features/terminal/feature.ts";
@@ -77,6 +79,7 @@ export const FEATURES: readonly Feature[] = [
   settingsFeature,
   helpFeature,
   btwFeature,
+  costFeature,
   cronFeature,
   extensionsFeature,
   importFeature,
@@ -89,6 +92,7 @@ export const FEATURES: readonly Feature[] = [
   runsFeature,
   sdkFeature,
   spendFeature,
+  statusFeature,
   testGuardFeature,
   verifyFeature,
   resourcesFeature,
