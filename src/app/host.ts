@@ -39,7 +39,7 @@ export class LocalHost implements Host {
     const visit = import("../features/worktree/visit.ts").then((it) => it.visitWorktree(owner.agent, worktree));
     this.owners.add(owner);
     this.worktrees.push({ owner, visit });
-    return { ...launch, cwd: (await visit).place.cwd, trust: owner.runtime.config.trusted };
+    return { ...launch, worktree, cwd: (await visit).place.cwd, trust: owner.runtime.config.trusted };
   }
 
   private async leaveWorktrees(): Promise<void> {
@@ -54,6 +54,7 @@ export class LocalHost implements Host {
     let config = await loadConfig(launch);
     const store = new Store(launch.ephemeral ?? false);
     const conversation = await openConversation(store, config);
+    if (launch.worktree !== undefined && conversation.log.info.root !== config.root) conversation.log.move(config);
     // Another project's session resumes in that project.
     const { root, cwd } = conversation.log.info;
     if (root !== config.root) config = await loadConfig({ ...launch, cwd });

@@ -40,7 +40,8 @@ export async function scan(
       : word.slice(2).split(/=(.*)/s);
     const flag = findFlag(flags, name, word);
     // "run" is an ordinary first word of a prompt, except in "run --bg".
-    if (flag.names[0] === "bg" && !has("bg") && positionals[0] === "run" && words[0] === "run") positionals.shift();
+    if (flag.names[0] === "bg" && !has("bg") && positionals[0] === "run" && positionals.length <= 2)
+      positionals.shift();
     const values = given.get(flag) ?? [];
     given.set(flag, values);
     if (flag.value) values.push(...(attached === undefined ? takeValues(flag, rest) : [attached]));

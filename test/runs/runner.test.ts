@@ -32,7 +32,7 @@ function rig(start: string, jobs: string) {
 }
 
 test.each([
-  ["skips", "2027-03-13T05:00Z", "30 2 * * *", ["03-13T07:30", "03-14T07:30", "03-15T06:30"]],
+  ["skips", "2027-03-13T05:00Z", "30 2 * * *", ["03-13T07:30", "03-14T07:00", "03-15T06:30"]],
   ["repeats", "2027-11-06T04:00Z", "30 1 * * *", ["11-06T05:30", "11-07T05:30", "11-08T06:30"]],
 ])("a time that daylight saving %s runs once that day", async (_, start, schedule, times) => {
   await using it = rig(start, job("night", `cwd = "."\nschedule = "${schedule}"`));

@@ -135,13 +135,13 @@ test("attach shows the waiting approval; ctrl+c leaves it open, and an answer fi
   await app.reaches(id, "needs-input");
   for (const flags of [["--plain"], []]) {
     const terminal = terminalWith(app, [...chantoCommand(), ...flags, "attach", id]);
-    await terminal.sees(/1\. Yes/);
+    await terminal.sees("Yes, and accept");
     terminal.press("ctrl+c");
     expect(await terminal.exited()).toBe(0);
     expect(terminal.screen).toContain(`Run ${id}: needs-input`);
   }
   const terminal = await openTerminal(app, ["attach", id]);
-  await terminal.asked(/1\. Yes/);
+  await terminal.asked("Yes, and accept");
   terminal.press("enter");
   expect(await terminal.exited()).toBe(0);
   expect(terminal.screen).toMatch(new RegExp(`Written\\.[\\s\\S]*Run ${id}: done`));
@@ -198,9 +198,41 @@ test("what cannot work is refused before anything starts", async () => {
     git: false,
     files: { ".chanto/config.toml": '[background]\nmode = "bypassPermissions"\n' },
   });
-  expect(await app.says("--trust", "--bg", "x")).toMatch(/at least one commit[\s\S]*cannot set bypass mode/);
+  expect(await app.says("--trust", "--bg", "x")).toMatch(/cannot set bypass mode[\s\S]*at least one commit/);
   expect((await app.run(["--bg"])).code).toBe(2);
   expect((await app.run(["--bg", "-c", "x"])).code).toBe(2);
   expect(await app.says("attach", "../x")).toContain("There is no run");
   expect(app.runs).toEqual([]);
+});
+
+test("a refusal holds the run for whoever is attached, and what they type next steers it", async () => {
+  await using app = new RunsApp({ script: [write("b.txt", "b\n"), "Left it."] });
+  const id = await app.background("add b", "--mode", "default");
+  const terminal = await openTerminal(app, ["attach", id]);
+  await terminal.asked("Yes, and accept");
+  terminal.press("escape");
+  await eventually(() => app.record(id).question?.includes("What next"));
+  terminal.send("leave it then");
+  expect(await terminal.exited()).toBe(0);
+  expect([app.record(id).report, app.server.last.userText]).toEqual([
+    "Left it.",
+    expect.stringContaining("leave it then"),
+  ]);
+});
+
+test("a run stops at its cost, gets a new allowance when resumed, and records what the checks said", async () => {
+  const dear = (name: string) => ({ ...write(name, "x\n"), usage: { input: 10, output: 1_000_000 } });
+  await using app = new RunsApp({
+    files: { Makefile: "test:\n\ttest -f b.txt\n" },
+    script: [dear("b.txt"), "Done."],
+    config: ({ provider }) => `[pricing."${provider}/scripted"]\ninput = 0\noutput = 3`,
+    background: "",
+  });
+  const id = await app.background("add b");
+  expect((await app.reaches(id, "failed")).problem).toContain("max_cost_usd");
+  await app.run(["runs", "resume", id]);
+  expect(await app.reaches(id, "done")).toMatchObject({
+    verdict: "verified",
+    checks: expect.stringContaining("make test"),
+  });
 });

@@ -67,3 +67,10 @@ test("a WorktreeCreate hook that fails stops the session from starting", async (
   expect([code, app.server.requests.length]).toEqual([1, 0]);
   expect(stderr).toContain("no space");
 });
+
+test("a session that is resumed with --worktree moves into it", async () => {
+  await using app = new App({ git: true, script: ["Hello.", write("b.txt", "b\n"), "Done."] });
+  await app.print("hello", "--name", "talk");
+  await app.print("add b", "-r", "talk", "-w", "fix", "--mode", "acceptEdits");
+  expect([app.exists("b.txt"), app.exists(".chanto/worktrees/fix/b.txt")]).toEqual([false, true]);
+});

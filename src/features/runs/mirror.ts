@@ -50,11 +50,13 @@ export class Mirror {
     const open = new Map<string, AbortController>();
     const ask = (interaction: Interaction): void => {
       const question = fromRun(id, interaction);
-      if (!this.runtime.attends(question.kind))
-        return this.show({
+      if (!this.runtime.attends(question.kind)) {
+        this.show({
           kind: "text",
           text: `Run ${id} waits for an answer. Give it at a terminal: chanto attach ${id}`,
         });
+        return;
+      }
       const over = new AbortController();
       open.set(interaction.id, over);
       this.runtime

@@ -34,7 +34,7 @@ export interface RunRequest {
 const INHERITED = [
   ...["betas", "systemPrompt", "appendSystemPrompt", "tools", "bare", "safeMode", "restricted", "pluginDirs", "skills"],
   ...["agent", "agents", "trust", "allowBypass", "settings", "managedSettings", "settingSources", "debug", "title"],
-  ...["mcpConfigs", "strictMcpConfig"],
+  ...["mcpServers", "strictMcpConfig"],
 ];
 
 const WORKER = Bun.isStandaloneExecutable

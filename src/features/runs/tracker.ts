@@ -1,6 +1,7 @@
 import { appendFileSync } from "node:fs";
 import { oneLine, plural } from "../../platform/text.ts";
 import type { Client } from "../../protocol/client.ts";
+import type { Entry } from "../../protocol/entry.ts";
 import { type Event, MAIN_AGENT } from "../../protocol/event.ts";
 import { type Answer, type Interaction, unattendedAnswer } from "../../protocol/interaction.ts";
 import type { Status } from "../../protocol/status.ts";
@@ -19,12 +20,14 @@ const QUESTION_COLUMNS = 160;
 /** Pieces of what a later event holds whole. */
 const FLEETING: readonly Event["type"][] = ["text", "reasoning", "call-delta", "prefill", "call-progress", "activity"];
 
+const WHAT_NEXT = "You stopped its turn. What next?";
 const UNANSWERED = "Nobody approved this call in time. Carry on without it, and say at the end what is left undone.";
 
 /** Keeps a run's record in step with its session, and keeps its time. */
 export class Tracker {
-  /** The last turn in which the model worked, or else the last. */
+  /** The last turn in which the model worked, or else the first. */
   result?: TurnResult;
+  private lastEntry?: Entry["kind"];
   private status: Partial<Status> = {};
   private readonly open = new Map<string, { text: string; timer: Timer }>();
 
@@ -45,7 +48,10 @@ export class Tracker {
       if (event.type === "status") this.changed(event.change);
       if (event.type === "step-start" && this.run.next)
         this.update({ next: undefined, sessionId: this.status.sessionId });
-      if (event.type === "turn-end" && (event.result.steps > 0 || !this.result?.steps)) this.result = event.result;
+      if (event.type === "turn-start") this.lastEntry = undefined;
+      if (event.type === "entry" && ["assistant", "result"].includes(event.entry.kind))
+        this.lastEntry = event.entry.kind;
+      if (event.type === "turn-end") this.ended(event.result);
     });
   }
 
@@ -67,6 +73,19 @@ export class Tracker {
       this.update({});
     }, TICK_MS);
     return { [Symbol.dispose]: () => clearInterval(timer) };
+  }
+
+  private ended(result: TurnResult): void {
+    // A refusal with no word of what to do instead ends the turn, but has not finished the task.
+    const wasRefused = result.outcome === "completed" && result.denials.length > 0 && this.lastEntry === "result";
+    if (result.steps > 0 || result.outcome === "interrupted" || !this.result)
+      this.result = wasRefused ? { ...result, outcome: "interrupted" } : result;
+  }
+
+  /** Marks the run as waiting for its next prompt, or as no longer so. */
+  hold(held: boolean): void {
+    if (held === (this.run.question === WHAT_NEXT) || this.open.size > 0) return;
+    this.update(held ? { state: "needs-input", question: WHAT_NEXT } : { state: "running", question: undefined });
   }
 
   private changed(change: Partial<Status>): void {

@@ -107,8 +107,11 @@ async function converse(
     attend();
     const result = await first;
     // Whoever is attached may have sent more, or have stopped the turn to do so.
-    const isPaused = (): boolean => visitors > 0 && (tracker.result ?? result).outcome === "interrupted";
-    while (!halt.signal.aborted && ((await client.snapshot()).status.busy || isPaused())) await Bun.sleep(IDLE_POLL_MS);
+    for (; !halt.signal.aborted; await Bun.sleep(IDLE_POLL_MS)) {
+      const { busy } = (await client.snapshot()).status;
+      if (!busy && (visitors === 0 || (tracker.result ?? result).outcome !== "interrupted")) break;
+      tracker.hold(!busy);
+    }
     return endingOf(tracker.result ?? result);
   })();
   return (await waitFor(finished, undefined, halt.signal)) === "done" && !halt.signal.aborted
