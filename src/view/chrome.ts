@@ -2,7 +2,7 @@ import { basename } from "node:path";
 import { withTilde } from "../platform/paths.ts";
 import type { Mode, Todo } from "../protocol/call.ts";
 import { textOf } from "../protocol/content.ts";
-import type { JobStatus, Status } from "../protocol/status.ts";
+import type { Status } from "../protocol/status.ts";
 import type { Submission } from "../protocol/turn.ts";
 import { ago, OUTCOME_COLUMN, percent, phrase, timeOfDay, tokenCount } from "./format.ts";
 import { indent, type Line, type Span, type Style, spaces, spansWidth } from "./line.ts";
@@ -118,30 +118,4 @@ export function queueLines(queued: readonly Submission[], width: number): Line[]
   });
   const more = queued.length - rows.length;
   return more > 0 ? [...rows, { spans: truncate([{ text: `  and ${more} more`, fg: "faint" }], width) }] : rows;
-}
-
-export interface JobPanel {
-  width: number;
-  /** The index of the row that has the focus. */
-  selected?: number;
-  maxRows?: number;
-}
-
-/** Background shells. Rows that do not fit scroll into view with the selection. */
-export function jobLines(jobs: readonly JobStatus[], { width, selected, maxRows = 5 }: JobPanel): Line[] {
-  const count = jobs.length > maxRows ? maxRows - 1 : maxRows;
-  const start = Math.max(0, (selected ?? 0) - count + 1);
-  const rows = jobs.slice(start, start + count).map(({ id, label }, index): Line => {
-    const chosen = start + index === selected;
-    const end: Span[] = [phrase(id, { fg: "faint" }), { text: chosen ? " · x stops" : "", fg: "faint" }];
-    const name = truncate(
-      [phrase(label, chosen ? { fg: "accent", bold: true } : { fg: "dim" })],
-      width - spansWidth(end) - 6,
-    );
-    const mark: Span = { text: chosen ? ">⚙ " : " ⚙ ", fg: chosen ? "accent" : "dim" };
-    return { spans: truncate([mark, ...name, { text: " · ", fg: "faint" }, ...end], width) };
-  });
-  const below = jobs.length - start - rows.length;
-  const more = below > 0 ? `↓ ${below} more` : start > 0 && `↑ ${start} more`;
-  return more ? [...rows, { spans: truncate([{ text: `   ${more}`, fg: "faint" }], width) }] : rows;
 }

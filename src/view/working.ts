@@ -9,6 +9,8 @@ export interface WorkingOptions {
   width: number;
   now: number;
   animations?: boolean;
+  /** What the key does, where it does not stop the turn. */
+  escape?: string;
 }
 
 const LABEL_COLUMNS = 32;
@@ -17,7 +19,10 @@ const SILENT_MS = 20_000;
 const LOADING_MS = 2000;
 
 /** What the turn is waiting for. Nothing when idle. */
-export function workingLine(progress: Progress, { width, now, animations }: WorkingOptions): Line | undefined {
+export function workingLine(
+  progress: Progress,
+  { width, now, animations, escape: onEscape = "esc stops" }: WorkingOptions,
+): Line | undefined {
   const { startedAt, askedAt, activity, phase, speed, quiet, calls, tokens } = progress;
   if (startedAt === undefined && !activity) return undefined;
   const waiting = askedAt !== undefined;
@@ -37,7 +42,7 @@ export function workingLine(progress: Progress, { width, now, animations }: Work
       streaming &&
         !silent &&
         speed !== undefined && { spans: [{ text: `${Math.round(speed)} tok/s`, fg: "dim" }], keep: 1 },
-      startedAt !== undefined && !waiting && { spans: [{ text: "esc stops", fg: "faint" }], keep: 4 },
+      startedAt !== undefined && !waiting && { spans: [{ text: onEscape, fg: "faint" }], keep: 4 },
     ],
     width - 2,
   );

@@ -1,7 +1,8 @@
 import { expect, test } from "bun:test";
 import type { Todo } from "../../src/protocol/call.ts";
 import { toAnsi } from "../../src/view/ansi.ts";
-import { footerLines, headerLines, jobLines, todoLines } from "../../src/view/chrome.ts";
+import { workPanel, workRows } from "../../src/view/background.ts";
+import { footerLines, headerLines, todoLines } from "../../src/view/chrome.ts";
 import { tokenCount } from "../../src/view/format.ts";
 import { toText } from "../../src/view/line.ts";
 import { resolveTheme } from "../../src/view/theme/resolve.ts";
@@ -93,7 +94,7 @@ test("long lists show a window around what matters", () => {
   );
   const jobs = [..."123456"].map((id) => ({ id: `bash_${id}`, label: "npm run dev", startedAt: 0 }));
   expect(
-    `\n${toText([...todoLines(todos, 40), ...jobLines(jobs, { width: 40, selected: 2, maxRows: 3 })])}\n`,
+    `\n${toText([...todoLines(todos, 40), ...workPanel(workRows({ jobs, agents: [] }), { width: 40, now: 0, selected: 2, maxRows: 3 }).lines])}\n`,
   ).toMatchInlineSnapshot(`
     "
       ✓ c                3 of 9 done, ctrl+t

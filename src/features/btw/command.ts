@@ -13,6 +13,8 @@ interface Exchange {
 const THREAD_LENGTH = 20;
 const TITLE_COLUMNS = 100;
 const STEPS: Record<string, number> = { earlier: -1, later: 1 };
+/** They do nothing until there is an answer, and must not start a draft either. */
+const HELD_KEYS = ["f", "x"].map((key) => ({ id: "wait", key, label: "" }));
 
 const threadOf = (): Exchange[] => [];
 const asText = ({ question, answer }: Exchange): string => `Side question: ${question}\nYour answer: ${answer}`;
@@ -55,7 +57,7 @@ function overlay(title: string, view: View, actions?: Select["actions"]): Select
     kind: "select",
     title: `btw: ${oneLine(title, TITLE_COLUMNS)}`,
     view,
-    options: [{ value: "close", label: "Close" }],
+    options: [],
     actions,
   };
 }
@@ -64,8 +66,12 @@ function overlay(title: string, view: View, actions?: Select["actions"]): Select
 async function askInOverlay(context: CommandContext): Promise<boolean> {
   const { agent, turn, args } = context;
   const answered = new AbortController();
-  const waiting = overlay(args, { kind: "text", text: "Asking the side question…", tone: "dim" });
-  const closed = agent.runtime.ask(waiting, AbortSignal.any([answered.signal, turn.signal])).then(
+  const waiting = overlay(args, { kind: "text", text: "Asking the side question…", tone: "dim" }, HELD_KEYS);
+  const signal = AbortSignal.any([answered.signal, turn.signal]);
+  const wait = async (): Promise<void> => {
+    while ((await agent.runtime.ask(waiting, signal))?.action);
+  };
+  const closed = wait().then(
     () => "closed" as const,
     () => "closed" as const,
   );

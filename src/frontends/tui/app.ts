@@ -1,10 +1,11 @@
-import type { Event } from "../../protocol/event.ts";
+import { type Event, MAIN_AGENT } from "../../protocol/event.ts";
 import type { TerminalSettings } from "../../protocol/requests/terminal.ts";
 import type { Canvas } from "../../view/canvas.ts";
 import { SPINNER_MS } from "../../view/format.ts";
 import { WorkerHighlighter } from "../../view/highlight/highlighter.ts";
 import type { Background, Theme } from "../../view/theme/keys.ts";
 import { resolveTheme } from "../../view/theme/resolve.ts";
+import type { AgentView } from "./agent-view.ts";
 import type { Connection } from "./connection.ts";
 import { Controls } from "./controls.ts";
 import { Desktop } from "./desktop/desktop.ts";
@@ -85,6 +86,7 @@ export class App implements Ui {
   async close(): Promise<void> {
     this.stopFollowingKeys?.();
     this.desktop.close();
+    this.session.viewed = undefined;
     // The prompt goes, and whatever was still changing stays in the scrollback.
     if (this.screen.inline) this.screen.draw({ lines: [] }, this.theme, this.controls.scrollback.take(true));
     this.highlighter.close();
@@ -122,6 +124,12 @@ export class App implements Ui {
   flash(text: string): void {
     this.flashed = { text, until: performance.now() + FLASH_MS };
     this.redraw();
+  }
+
+  view(agent?: AgentView): void {
+    this.session.viewed?.close();
+    this.session.viewed = agent;
+    this.sent();
   }
 
   sent(): void {
@@ -177,9 +185,10 @@ export class App implements Ui {
     else if (event.type === "interaction" || event.type === "interaction-end") controls.dialogs.sync();
     else if (event.type === "reset") {
       controls.search = undefined;
-      this.sent();
+      this.view();
       if (this.screen.inline) controls.scrollback.restart(this.screen.width);
     }
+    if (event.agent !== MAIN_AGENT && event.agent !== this.session.viewed?.agent.id) return;
     // Only streams are gathered.
     if (/^(text|reasoning|call-|prefill|activity|entry|step-start|status)/.test(event.type)) this.pacer.soon();
     else this.pacer.after(0);
@@ -219,21 +228,26 @@ export class App implements Ui {
       this.pacer.after(replayAt - now);
       return;
     }
-    if (replayAt !== undefined) {
+    // Inline, the main conversation's rows wait while an agent's are shown.
+    const prints = screen.inline && !this.session.viewed;
+    if (replayAt !== undefined && prints) {
       this.replayAt = undefined;
       controls.scrollback.replay(screen.clear());
     }
 
     const flashMs = this.flashed.until - now;
     const below = dock(this, controls, canvas, flashMs > 0 ? this.flashed.text : undefined);
-    const finished = screen.inline ? controls.scrollback.take() : [];
+    const finished = prints ? controls.scrollback.take() : [];
     const { width, height } = screen;
-    const frame = screen.inline ? inlineFrame(controls, below, height) : fullFrame(controls, below, canvas, height);
+    const frame = screen.inline
+      ? inlineFrame(controls, below, height, !prints)
+      : fullFrame(controls, below, canvas, height);
     screen.draw(frame, this.theme, finished);
     this.drawnSize = `${width} ${height}`;
 
     const tickMs = below.moving && this.settings.animations ? SPINNER_MS : 1000;
-    if (below.moving || controls.dialogs.deadline) this.pacer.after(tickMs - (Date.now() % tickMs) + 1);
+    const counting = this.session.status.agents.some(({ state }) => state === "running");
+    if (below.moving || counting || controls.dialogs.deadline) this.pacer.after(tickMs - (Date.now() % tickMs) + 1);
     if (flashMs > 0) this.pacer.after(flashMs);
   }
 }

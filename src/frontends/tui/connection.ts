@@ -6,6 +6,7 @@ import { toProblem } from "../../protocol/problem.ts";
 import type { Status } from "../../protocol/status.ts";
 import type { Submission } from "../../protocol/turn.ts";
 import { Transcript } from "../../view/transcript/transcript.ts";
+import type { AgentView } from "./agent-view.ts";
 
 export const shownText = ({ shown, content }: Submission): string => shown ?? textOf(content);
 
@@ -15,6 +16,8 @@ const SIGNS_OF_LIFE: readonly Event["type"][] = ["turn-start", "view", "notice",
 /** A session as the screen knows it, kept current from its events. */
 export class Connection {
   transcript: Transcript;
+  /** The subagent whose transcript is shown in place of the main one. */
+  viewed?: AgentView;
   interactions: Interaction[];
   private inQueue: Submission[];
   /** What was sent while `start` was still running; the session does not list it yet. */
@@ -39,6 +42,10 @@ export class Connection {
 
   get status(): Status {
     return this.transcript.status;
+  }
+
+  get shown(): Transcript {
+    return this.viewed?.transcript ?? this.transcript;
   }
 
   get queued(): Submission[] {
@@ -68,7 +75,7 @@ export class Connection {
   }
 
   report(error: unknown): void {
-    this.transcript.notice("error", toProblem(error));
+    this.shown.notice("error", toProblem(error));
   }
 
   private echo(due: (submission: Submission) => boolean): void {

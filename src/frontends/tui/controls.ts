@@ -1,6 +1,5 @@
 import { Dialogs } from "./dialogs/dialogs.ts";
 import { editable } from "./editing/field.ts";
-import { JobList } from "./jobs.ts";
 import type { Actions } from "./keys/defaults.ts";
 import { dispatch } from "./keys/dispatch.ts";
 import type { Focus } from "./keys/focus.ts";
@@ -14,6 +13,7 @@ import { Scrollback } from "./transcript/scrollback.ts";
 import { TranscriptSearch } from "./transcript/search.ts";
 import { Viewport } from "./transcript/viewport.ts";
 import { FLASH_MS, type Ui } from "./ui.ts";
+import { WorkList } from "./work-list.ts";
 
 const DOUBLE_ESCAPE_MS = 800;
 const WHEEL_ROWS = 3;
@@ -22,7 +22,7 @@ const WHEEL_ROWS = 3;
 export class Controls {
   readonly prompt: Prompt;
   readonly dialogs: Dialogs;
-  readonly jobs: JobList;
+  readonly work: WorkList;
   readonly viewport: Viewport;
   readonly scrollback: Scrollback;
   readonly pointer: Pointer;
@@ -47,10 +47,10 @@ export class Controls {
     "chat:cycleMode": () => this.ui.attempt(this.ui.session.client.send("cycleMode")),
     "chat:modelPicker": () => this.prompt.command("/model"),
     "chat:thinkingToggle": () => this.prompt.command(`/think ${this.ui.session.status.think ? "off" : "on"}`),
-    "chat:killAgents": () => this.jobs.stopAll(),
+    "chat:killAgents": () => this.work.stopAll(),
     "chat:help": () => this.toggleHelp(),
     "task:background": () => this.background(),
-    "history:next": () => this.prompt.empty && this.jobs.select(0),
+    "history:next": () => this.prompt.empty && this.work.select(0),
     "history:search": () => this.openSearch(new HistorySearch(this.prompt, this.closeSearch)),
     "transcript:search": () =>
       !this.ui.screen.inline && this.openSearch(new TranscriptSearch(this.document, this.viewport, this.closeSearch)),
@@ -72,7 +72,7 @@ export class Controls {
   ) {
     this.prompt = new Prompt(ui);
     this.dialogs = new Dialogs(ui, this.prompt);
-    this.jobs = new JobList(ui, this.prompt);
+    this.work = new WorkList(ui, this.prompt);
     this.viewport = new Viewport(document);
     this.scrollback = new Scrollback(document);
     this.pointer = new Pointer(ui, document, this.viewport);
@@ -117,18 +117,19 @@ export class Controls {
       const scrolled = (event.y >= dockRow && this.dialogs.dialog) || this.viewport;
       scrolled.scroll?.(direction === "up" ? -WHEEL_ROWS : WHEEL_ROWS);
     } else {
+      if (event.type === "down" && event.button === 0) this.work.click(event.y);
       this.pointer.handle(event);
     }
   }
 
   private focus(key?: Key): Focus {
-    const { dialogs, search, jobs } = this;
+    const { dialogs, search, work } = this;
     if (search) dialogs.hold();
     if (search) return search;
     // A refusal needs no pause, and a stop must never wait.
     const refuses = dialogs.inFront && (key?.stroke === "escape" || key?.stroke === "ctrl+c");
     if ((dialogs.takesKey() || refuses) && dialogs.dialog) return dialogs.dialog;
-    return jobs.index >= 0 ? jobs : this.prompt;
+    return work.index >= 0 ? work : this.prompt;
   }
 
   private readonly closeSearch = (): void => {
@@ -150,7 +151,8 @@ export class Controls {
 
   private escape(): void {
     const { prompt, viewport } = this;
-    if (this.ui.session.status.busy) this.ui.attempt(prompt.takeBack("interrupt"));
+    if (this.ui.session.viewed) this.ui.view();
+    else if (this.ui.session.status.busy) this.ui.attempt(prompt.takeBack("interrupt"));
     else if (this.pointer.selection) this.pointer.clear();
     else if (!viewport.following) viewport.jump();
     else if (!this.repeats("rewind", DOUBLE_ESCAPE_MS)) this.escapeOnce();

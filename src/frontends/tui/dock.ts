@@ -1,5 +1,5 @@
 import type { Canvas } from "../../view/canvas.ts";
-import { footerLines, jobLines, modeColor, queueLines, todoLines } from "../../view/chrome.ts";
+import { footerLines, modeColor, queueLines, todoLines } from "../../view/chrome.ts";
 import { phrase } from "../../view/format.ts";
 import { BLANK, type Line, type Span } from "../../view/line.ts";
 import { workingLine } from "../../view/working.ts";
@@ -26,21 +26,25 @@ export interface Dock {
 
 const PLACEHOLDER = "Ask, or / commands, @ files, ? keys";
 const SIGILS: Record<string, string> = { "!": "runs in your shell", "#": "saves a note" };
-const SHORT_SCREEN = 24;
 
 export function dock(ui: Ui, controls: Controls, canvas: Canvas, flash: string | undefined): Dock {
   const { width } = canvas;
   const { height } = ui.screen;
-  const { status, transcript, queued } = ui.session;
-  const { dialogs, jobs, search } = controls;
+  const { status, transcript, shown, viewed, queued } = ui.session;
+  const { dialogs, work, search } = controls;
   const { dialog } = dialogs;
   const footer = [
     ...footerLines(status, { width, speed: transcript.progress.speed }),
-    ...(dialog ? [] : jobLines(status.jobs, jobPanel(jobs.index, width, height))),
+    ...work.render(dialog !== undefined),
   ];
-  const working = workingLine(transcript.progress, { width, now: Date.now(), animations: ui.settings.animations });
+  const working = workingLine(shown.progress, {
+    width,
+    now: Date.now(),
+    animations: ui.settings.animations,
+    escape: viewed && "esc goes back",
+  });
   const todos = todoLines(status.todos, width, { expanded: controls.showsAllTodos }).slice(0, height / 2);
-  const progress = stack(!dialog && todos, !dialog && working, queueLines(queued, width)).lines;
+  const progress = stack(!dialog && !viewed && todos, !dialog && working, queueLines(queued, width)).lines;
   const notice = noticeOf(ui, controls, flash);
   const menu = menuOf(ui, controls, canvas);
   if (!dialog) return { progress, input: promptBox(ui, controls, canvas, notice), menu, footer, moving: !!working };
@@ -64,18 +68,14 @@ export function fitDock({ progress, input, footer }: Dock, rows: number): Panel 
   return bottomOf({ ...input, lines: input.lines.slice(0, end) }, rows);
 }
 
-function jobPanel(index: number, width: number, height: number): Parameters<typeof jobLines>[1] {
-  return { width, selected: index < 0 ? undefined : index, maxRows: height < SHORT_SCREEN ? 3 : 5 };
-}
-
 function noticeOf(ui: Ui, { viewport }: Controls, flash: string | undefined): Span | undefined {
   if (flash) return phrase(flash, { fg: "dim" });
   if (viewport.following) return undefined;
   return { text: `↓ more below · ${ui.keymap.keysFor("scroll:bottom") ?? "scroll down"}`, fg: "accent" };
 }
 
-function promptBox(ui: Ui, { prompt, search, jobs }: Controls, { width }: Canvas, notice?: Span): Panel {
-  const { status } = ui.session;
+function promptBox(ui: Ui, { prompt, search, work }: Controls, { width }: Canvas, notice?: Span): Panel {
+  const { status, viewed } = ui.session;
   if (search) {
     const history = search instanceof HistorySearch;
     const lead: Span[] = [{ text: history ? "History: " : "Find: ", fg: "accent", bold: true }];
@@ -91,17 +91,20 @@ function promptBox(ui: Ui, { prompt, search, jobs }: Controls, { width }: Canvas
   const sigil = SIGILS[text.charAt(0)];
   const frame = text.startsWith("!") ? "warning" : modeColor(status.mode);
   const suggestion = status.suggestion && `${phrase(status.suggestion).text}  (tab)`;
+  const addressee = viewed && phrase(`Message ${viewed.agent.type} (${viewed.agent.name})…`).text;
   const field = prompt.field.render({
     lead: [{ text: "> ", fg: frame === "border" ? "accent" : frame, bold: true }],
     width,
     maxRows: clamp(Math.floor(ui.screen.height / 3), 1, 15),
-    ghost: text ? phrase(prompt.completion.argumentHint ?? "").text : suggestion || PLACEHOLDER,
+    ghost: text ? phrase(prompt.completion.argumentHint ?? "").text : addressee || suggestion || PLACEHOLDER,
     marks: [[TAG, { fg: "accent" }]],
   });
-  const label = [prompt.vim?.mode.toUpperCase(), sigil].filter(Boolean).join(" · ");
+  const label = [prompt.vim?.mode.toUpperCase(), sigil ?? (text && viewed && `to ${viewed.agent.name}`)]
+    .filter(Boolean)
+    .join(" · ");
   return stack(
     rule(width, frame, undefined, notice),
-    jobs.index < 0 ? field : field.lines,
+    work.index < 0 ? field : field.lines,
     rule(width, frame, label ? { text: label, fg: sigil ? "warning" : "dim" } : undefined),
   );
 }

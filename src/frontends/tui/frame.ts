@@ -21,11 +21,12 @@ export function fullFrame({ viewport, search, pointer }: Controls, dock: Dock, c
   return frame;
 }
 
-/** What may still change, over the dock. A menu takes the footer's place. */
-export function inlineFrame({ scrollback }: Controls, dock: Dock, height: number): Panel {
+/** What may still change, or the end of an agent's transcript, over the dock. A menu takes the footer's place. */
+export function inlineFrame({ scrollback, viewport }: Controls, dock: Dock, height: number, ofAgent: boolean): Panel {
   // The terminal needs two rows of its own to scroll finished output through.
   const rows = Math.max(1, height - 2);
   const footer = dock.menu.length > 0 ? dock.menu.slice(0, rows - dock.input.lines.length) : dock.footer;
   const below = fitDock({ ...dock, footer }, rows);
-  return stack(scrollback.live(rows - below.lines.length), below);
+  const room = Math.max(0, rows - below.lines.length);
+  return stack(ofAgent ? viewport.layOut(room).map(({ line }) => line) : scrollback.live(room), below);
 }

@@ -1,4 +1,5 @@
 import type { TerminalSettings } from "../../protocol/requests/terminal.ts";
+import type { AgentView } from "./agent-view.ts";
 import type { Connection } from "./connection.ts";
 import type { Keymap } from "./keys/keymap.ts";
 import type { Clipboard } from "./terminal/clipboard.ts";
@@ -20,6 +21,8 @@ export interface Ui {
   /** Draws every cell again, after something else has written to the terminal. */
   repaint(): void;
   quit(): void;
+  /** Shows a subagent's transcript, or without one the main conversation's. */
+  view(agent?: AgentView): void;
   /** Shows a few words above the prompt for a moment. */
   flash(text: string): void;
   /** The user has sent something, and wants to see what comes of it. */

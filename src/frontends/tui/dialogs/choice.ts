@@ -23,6 +23,7 @@ export interface Choice extends Omit<Select, "kind"> {
 
 const PICKER_ROWS = 10;
 const PREVIEW_ROWS = 8;
+const ARROWS: Record<string, string> = { left: "←", right: "→" };
 
 /** Every dialog that is answered from a list: numbered options, or a picker with a filter. */
 export class ChoiceDialog implements Dialog {
@@ -43,10 +44,10 @@ export class ChoiceDialog implements Dialog {
     "select:cancel": () => this.answer(null),
     "confirm:no": () => this.answer(null),
     "app:interrupt": () => this.answer(null),
-    "select:previous": () => this.cursor.step(-1, this.count),
-    "confirm:previous": () => this.cursor.step(-1, this.count),
-    "select:next": () => this.cursor.step(1, this.count),
-    "confirm:next": () => this.cursor.step(1, this.count),
+    "select:previous": () => this.step(-1),
+    "confirm:previous": () => this.step(-1),
+    "select:next": () => this.step(1),
+    "confirm:next": () => this.step(1),
     "select:pageUp": () => this.page(-1),
     "select:pageDown": () => this.page(1),
     "select:first": () => !this.writing && this.cursor.moveTo(0),
@@ -69,6 +70,11 @@ export class ChoiceDialog implements Dialog {
 
   private get count(): number {
     return this.options.length + (this.own ? 1 : 0);
+  }
+
+  /** With nothing to choose, it only shows its view. */
+  private get readOnly(): boolean {
+    return !this.picker && this.count === 0;
   }
 
   /** Whether the row for the user's own answer is highlighted. */
@@ -162,9 +168,9 @@ export class ChoiceDialog implements Dialog {
     const { multiple, actions = [], hints: given } = this.choice;
     const usual = [
       multiple && `${this.picker ? "tab" : "space"} marks`,
-      multiple ? "enter accepts" : "enter picks",
-      ...actions.map(({ key, label }) => `${key} ${label}`),
-      "esc cancels",
+      !this.readOnly && (multiple ? "enter accepts" : "enter picks"),
+      ...actions.map(({ key, label }) => label && `${ARROWS[key] ?? key} ${label}`),
+      this.readOnly ? "esc closes" : "esc cancels",
     ];
     return hints(given ?? usual, width);
   }
@@ -180,6 +186,11 @@ export class ChoiceDialog implements Dialog {
       more: `${detail} ${keywords}`,
     }));
     this.cursor = new ListCursor();
+  }
+
+  private step(direction: 1 | -1): void {
+    if (this.readOnly) this.scroll(direction);
+    else this.cursor.step(direction, this.count);
   }
 
   private page(direction: 1 | -1): boolean {
@@ -204,6 +215,7 @@ export class ChoiceDialog implements Dialog {
   private accept(): void {
     const selection = this.selection();
     const written = this.picker ? this.choice.freeText && selection.text : selection.text || this.own?.optional;
-    if (selection.values.length > 0 || written) this.answer(selection);
+    if (this.readOnly) this.answer(null);
+    else if (selection.values.length > 0 || written) this.answer(selection);
   }
 }

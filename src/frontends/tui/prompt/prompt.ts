@@ -115,12 +115,19 @@ export class Prompt implements Focus {
   /** Sends a command that a key stands for. The draft stays. */
   command(text: string): void {
     this.commanded = true;
+    if (this.ui.session.viewed) this.ui.view();
     this.ui.attempt(this.ui.session.submit({ content: [{ type: "text", text }] }));
   }
 
   submit(delivery?: Submission["delivery"]): void {
     const draft = this.field.text.replace(/^\s*\n/, "").trimEnd();
     if (!draft) return;
+    const { viewed } = this.ui.session;
+    if (viewed && !/^[/!]/.test(draft)) {
+      if (viewed.message(this.attachments.expand(draft))) this.clear();
+      return;
+    }
+    if (viewed) this.ui.view();
     this.field.set(draft);
     this.clear();
     if (this.stashed) this.stash();

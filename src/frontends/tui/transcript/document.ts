@@ -1,4 +1,5 @@
 import { VERSION } from "../../../platform/version.ts";
+import { agentHeader } from "../../../view/background.ts";
 import type { Canvas } from "../../../view/canvas.ts";
 import { headerLines } from "../../../view/chrome.ts";
 import type { Line } from "../../../view/line.ts";
@@ -39,7 +40,7 @@ export class Document {
   ) {}
 
   get blocks(): readonly Block[] {
-    return this.ui.session.transcript.blocks;
+    return this.ui.session.shown.blocks;
   }
 
   get start(): Place {
@@ -73,8 +74,13 @@ export class Document {
       this.laidOut.add(index);
       return layoutBlock(block, { ...canvas, expanded, now: Date.now(), animations: this.ui.settings.animations });
     }
-    const lines = index === HEADER ? headerLines(this.ui.session.status, VERSION, canvas.width) : [];
+    const lines = index === HEADER ? this.header(canvas.width) : [];
     return { lines, final: this.blocks.length > 0 ? lines.length : 0 };
+  }
+
+  private header(width: number): Line[] {
+    const { status, viewed } = this.ui.session;
+    return viewed ? [agentHeader(viewed.agent, width)] : headerLines(status, VERSION, width);
   }
 
   /** Keeps memory flat however far the user scrolls. */
