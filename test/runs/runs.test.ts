@@ -210,7 +210,7 @@ test("a refusal holds the run for whoever is attached, and what they type next s
   const id = await app.background("add b", "--mode", "default");
   const terminal = await openTerminal(app, ["attach", id]);
   await terminal.asked("Yes, and accept");
-  terminal.press("escape");
+  terminal.press("esc");
   await eventually(() => app.record(id).question?.includes("What next"));
   terminal.send("leave it then");
   expect(await terminal.exited()).toBe(0);
@@ -223,7 +223,7 @@ test("a refusal holds the run for whoever is attached, and what they type next s
 test("a run stops at its cost, gets a new allowance when resumed, and records what the checks said", async () => {
   const dear = (name: string) => ({ ...write(name, "x\n"), usage: { input: 10, output: 1_000_000 } });
   await using app = new RunsApp({
-    files: { Makefile: "test:\n\ttest -f b.txt\n" },
+    files: { Makefile: "test:\n\ttest -f b.txt && echo 1 passed in 0.01s\n" },
     script: [dear("b.txt"), "Done."],
     config: ({ provider }) => `[pricing."${provider}/scripted"]\ninput = 0\noutput = 3`,
     background: "",

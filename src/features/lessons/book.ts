@@ -3,7 +3,7 @@ import * as z from "zod";
 import { readTable } from "../../config/read.ts";
 import { replaceFile } from "../../config/write.ts";
 import { waitForLock } from "../../platform/lock.ts";
-import { chantoHome, projectKey, withTilde } from "../../platform/paths.ts";
+import { chantoHome, mainCheckout, projectKey, withTilde } from "../../platform/paths.ts";
 import { Failure } from "../../protocol/problem.ts";
 
 const KEPT_EVIDENCE = 200;
@@ -36,7 +36,7 @@ export type Book = z.infer<typeof bookSchema>;
 export type Evidence = Book["evidence"][number];
 export type Lesson = Book["lessons"][number];
 
-const bookFile = (root: string): string => join(chantoHome(), "learned", `${projectKey(root)}.json`);
+const bookFile = (root: string): string => join(chantoHome(), "learned", `${projectKey(mainCheckout(root))}.json`);
 
 export function readBook(root: string): Book {
   const path = bookFile(root);

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import type { Config } from "../../config/config.ts";
-import { chantoHome, projectKey } from "../../platform/paths.ts";
+import { chantoHome, mainCheckout, projectKey } from "../../platform/paths.ts";
 
 export const SCOPES = ["project", "user"] as const;
 export const TYPES = ["user", "feedback", "project", "reference"] as const;
@@ -8,7 +8,9 @@ export type Scope = (typeof SCOPES)[number];
 
 /** Both are in Chanto's home, so a repository cannot plant a memory. */
 export function memoryFolder(scope: Scope, root: string): string {
-  return scope === "user" ? join(chantoHome(), "memory") : join(chantoHome(), "projects", projectKey(root), "memory");
+  return scope === "user"
+    ? join(chantoHome(), "memory")
+    : join(chantoHome(), "projects", projectKey(mainCheckout(root)), "memory");
 }
 
 export function remembers({ launch }: Config): boolean {
