@@ -15,7 +15,7 @@ const oauth = {
   grant: scenario.includes("client-credentials") ? "client_credentials" : undefined,
   client_metadata_url: scenario.includes("cimd") ? "https://conformance-test.local/client-metadata.json" : undefined,
   identity_provider: given.idp_issuer && {
-    url: given.idp_issuer,
+    token_url: given.idp_token_endpoint,
     client_id: given.idp_client_id,
     id_token: given.idp_id_token,
   },

@@ -4,6 +4,8 @@ export class OAuthServer {
   token = "";
   refreshes = true;
   session = "first";
+  /** Who the authorization server claims to be, if not itself. */
+  issuer?: string;
   /** Each request's path, and the custom header that came with it. */
   readonly seen: string[] = [];
 
@@ -45,7 +47,7 @@ export class OAuthServer {
       return Response.json({ access_token: this.token, token_type: "Bearer", refresh_token: "again" });
     }
     return Response.json({
-      issuer: origin,
+      issuer: this.issuer ?? origin,
       authorization_endpoint: `${origin}/authorize`,
       token_endpoint: `${origin}/token`,
       registration_endpoint: `${origin}/register`,

@@ -57,3 +57,12 @@ test("without a login, nothing is sent to the authorization server", async () =>
   await openWith(app, { safe: { url: server.url } });
   expect(server.seen).toEqual(["/mcp -"]);
 });
+
+test("an authorization server that claims to be another is refused", async () => {
+  await using server = new OAuthServer();
+  server.issuer = new URL(server.url).origin;
+  await using app = new App({ env: { BROWSER: "true" } });
+  const { problem } = await (await openWith(app, { safe: { url: server.url } })).submit("/mcp login safe");
+  expect(problem?.message).toContain("Issuer mismatch");
+  expect(server.seen).not.toContain("/register -");
+});

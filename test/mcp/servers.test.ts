@@ -1,3 +1,4 @@
+// biome-ignore-all lint/suspicious/noTemplateCurlyInString: these are the placeholders that users write
 import { expect, test } from "bun:test";
 import { existsSync, readFileSync } from "node:fs";
 import { App, call, calls, eventually } from "../support/index.ts";
@@ -293,4 +294,19 @@ test("disabling in the panel holds for the project, and enabling undoes it", asy
   expect([await statuses(first), await statuses(second)]).toEqual([{ s: "disabled" }, { s: "disabled" }]);
   await second.submit("/mcp enable s");
   expect(await settled(second)).toEqual({ s: "connected" });
+});
+
+test("ten servers and 200 skills leave the first request under 30 KB", async () => {
+  const skill = (n: number) => `---\ndescription: ${`Use this for job ${n} and its like. `.repeat(6)}\n---\nDo it.`;
+  const homeFiles = Object.fromEntries(
+    Array.from({ length: 200 }, (_, n) => [`.claude/skills/skill-${n}/SKILL.md`, skill(n)]),
+  );
+  await using app = new App({ homeFiles, window: 200_000, script: ["Done"] });
+  const url = await serveEverything(app, "streamableHttp");
+  await (await openWith(app, Object.fromEntries(Array.from({ length: 10 }, (_, n) => [`server${n}`, { url }])))).submit(
+    "Go",
+  );
+  const [first] = app.server.requests;
+  expect(first?.userText).toContain("mcp__server9__{echo,");
+  expect(Buffer.byteLength(first?.raw ?? "")).toBeLessThan(30_000);
 });

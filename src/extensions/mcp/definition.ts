@@ -22,7 +22,7 @@ const oauth = z.object({
   grant: z.enum(["authorization_code", "client_credentials"]).optional(),
   private_key: z.string().optional(),
   algorithm: z.string().default("ES256"),
-  identity_provider: z.object({ url: z.string(), client_id: z.string(), id_token: z.string() }).optional(),
+  identity_provider: z.object({ token_url: z.string(), client_id: z.string(), id_token: z.string() }).optional(),
 });
 
 const definition = z.object({

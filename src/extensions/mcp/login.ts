@@ -2,6 +2,8 @@ import {
   type AuthOptions,
   auth,
   computeScopeUnion,
+  discoverOAuthServerInfo,
+  IssuerMismatchError,
   type OAuthClientProvider,
   type OAuthDiscoveryState,
   type StoredOAuthClientInformation,
@@ -68,7 +70,7 @@ export async function logIn(remote: Remote, visit: Visit, interrupt: AbortSignal
       verifier = made;
     },
     tokens: () => undefined,
-    saveTokens: (tokens) => logins.save({ client, tokens: { scope: asked, ...tokens } }),
+    saveTokens: (tokens) => logins.save({ client, discovery, tokens: { scope: asked, ...tokens } }),
     redirectToAuthorization(url) {
       if (!/^https?:$/.test(url.protocol)) throw new Failure("its login page is not a web address");
       asked = url.searchParams.get("scope") ?? undefined;
@@ -86,7 +88,11 @@ export async function logIn(remote: Remote, visit: Visit, interrupt: AbortSignal
   };
 
   try {
-    await auth(provider, options);
+    await auth(provider, options).catch(async (error: unknown) => {
+      discovery = error instanceof IssuerMismatchError ? await ownAuthorizer(options) : undefined;
+      if (!discovery) throw error;
+      await auth(provider, options);
+    });
     if ((await waitFor(answer.promise, undefined, signal)) !== "done") throw new Failure("the login was not finished");
     const query = await answer.promise;
     const authorizationCode = query.get("code");
@@ -97,4 +103,11 @@ export async function logIn(remote: Remote, visit: Visit, interrupt: AbortSignal
     over.abort();
     void listener.stop();
   }
+}
+
+/** Under the protocol's 2025-03-26 revision a server is its own authorizer, and may name a path of its own as issuer. */
+async function ownAuthorizer({ serverUrl, ...options }: AuthOptions): Promise<OAuthDiscoveryState | undefined> {
+  const found = await discoverOAuthServerInfo(serverUrl, { ...options, skipIssuerMetadataValidation: true });
+  const issuer = URL.parse(found.authorizationServerMetadata?.issuer ?? "");
+  return !found.resourceMetadata && issuer?.origin === new URL(serverUrl).origin ? found : undefined;
 }

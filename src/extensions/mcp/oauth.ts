@@ -4,10 +4,11 @@ import {
   ClientCredentialsProvider,
   CrossAppAccessProvider,
   computeScopeUnion,
-  discoverAndRequestJwtAuthGrant,
   type OAuthClientMetadata,
   type OAuthClientProvider,
+  type OAuthDiscoveryState,
   PrivateKeyJwtProvider,
+  requestJwtAuthorizationGrant,
   type StoredOAuthClientInformation,
   type StoredOAuthTokens,
   UnauthorizedError,
@@ -24,6 +25,8 @@ export const SILENT = { debug() {}, warn() {} };
 interface Saved {
   client?: StoredOAuthClientInformation;
   tokens?: StoredOAuthTokens;
+  /** Who gave the tokens, and so who alone may renew them. */
+  discovery?: OAuthDiscoveryState;
   /** What the server has asked for since the last login. */
   scope?: string;
 }
@@ -70,9 +73,13 @@ export function clientMetadata({ oauth }: Definition, redirectUrl: string): OAut
   };
 }
 
+export function needsNoUser({ oauth }: Definition): boolean {
+  return oauth.grant === "client_credentials" || oauth.identity_provider !== undefined;
+}
+
 /** Gets and renews tokens with nobody there. It never registers a client or opens a browser. */
 export function standingProvider(server: Definition, logins: Logins): OAuthClientProvider | undefined {
-  if (server.oauth.grant === "client_credentials" || server.oauth.identity_provider) return machineProvider(server);
+  if (needsNoUser(server)) return machineProvider(server);
   if (!logins.saved.tokens) return undefined;
   const refuse = (): never => {
     throw new UnauthorizedError("the login has expired");
@@ -84,6 +91,7 @@ export function standingProvider(server: Definition, logins: Logins): OAuthClien
     redirectUrl,
     clientMetadata: clientMetadata(server, redirectUrl),
     clientInformation: () => logins.saved.client ?? refuse(),
+    discoveryState: () => logins.saved.discovery,
     tokens: () => logins.saved.tokens,
     saveTokens: (tokens) => logins.save({ tokens }),
     saveCodeVerifier: refuse,
@@ -105,8 +113,8 @@ function machineProvider({ oauth }: Definition): OAuthClientProvider {
     clientId,
     clientSecret,
     async assertion({ authorizationServerUrl: audience, resourceUrl: resource, scope }) {
-      const identity = { idpUrl: idp.url, clientId: idp.client_id, idToken: idp.id_token };
-      return (await discoverAndRequestJwtAuthGrant({ ...identity, audience, resource, scope })).jwtAuthGrant;
+      const identity = { tokenEndpoint: idp.token_url, clientId: idp.client_id, idToken: idp.id_token };
+      return (await requestJwtAuthorizationGrant({ ...identity, audience, resource, scope })).jwtAuthGrant;
     },
   });
 }
