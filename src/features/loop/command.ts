@@ -6,12 +6,16 @@ import { current } from "./current.ts";
 import { schedulingDisabled, staysOpen } from "./interactive.ts";
 import { wakeupTool } from "./wakeup-tool.ts";
 
+const HOUR_MS = 3_600_000;
+/** For estimating what a self-paced loop costs. */
+const ASSUMED_PACE_MS = HOUR_MS / 6;
+
 export const loopCommand: Command = {
   name: "loop",
   args: "[interval] [prompt] | status | stop",
   summary: "Run a prompt now, and again and again",
   duringTurn: (args) => /^(status|stop)$/i.test(args),
-  async run({ session, agent, args, show }) {
+  async run({ session, agent, turn, args, show }) {
     const { runtime } = session;
     const { loop } = runtime.use(current);
     const verb = args.toLowerCase();
@@ -33,6 +37,10 @@ export const loopCommand: Command = {
       throw new Failure("This session has no ScheduleWakeup tool to pace a loop.", {
         fix: "Give an interval: /loop 10m …",
       });
+
+    const { guardSpend } = await import("../spend/guard.ts");
+    const count = Math.ceil(HOUR_MS / (plan.intervalMs ?? ASSUMED_PACE_MS));
+    await guardSpend(turn, { what: "An hour of this loop", count, rounds: true });
 
     const fresh = new Loop(session, plan);
     fresh.start();

@@ -54,9 +54,16 @@ const ROLE =
 /** These need the user, or outlive a subagent. */
 const MAIN_ONLY_TOOLS = ["AskUserQuestion", "ExitPlanMode", "CronCreate", "CronList", "CronDelete", "ScheduleWakeup"];
 const ENDED_ROW_MS = 30_000;
+/** How often a row follows a reply that is still coming. */
+const STREAM_GLANCE_MS = 1000;
 const ACTIVITY_COLUMNS = 120;
 const TRANSCRIPT_ENTRIES = 400;
 const TRANSCRIPT_CHARS = 2_000_000;
+
+function lastLine(text: string): string {
+  const trimmed = text.trimEnd();
+  return trimmed.slice(trimmed.lastIndexOf("\n") + 1);
+}
 
 /** A child conversation. It can run again after it has finished, with all that it knew. */
 export class Subagent {
@@ -74,6 +81,7 @@ export class Subagent {
   private stopper = new AbortController();
   private underWay: Event[] = [];
   private isolation?: Isolation;
+  private shownAt = performance.now();
   private rowTimer?: Timer;
 
   constructor(
@@ -239,14 +247,18 @@ export class Subagent {
     this.underWay = stillUnderWay(this.underWay, event);
     let activity = "";
     if (event.type === "call-start") activity = `${event.name}(${event.label})`;
-    else if (event.type === "entry" && event.entry.kind === "assistant") {
+    else if (event.type === "text" && performance.now() - this.shownAt >= STREAM_GLANCE_MS) {
+      const reply = this.underWay.at(-1);
+      activity = lastLine(reply?.type === "text" ? reply.text : "");
+    } else if (event.type === "entry" && event.entry.kind === "assistant") {
       const { content, usage } = event.entry;
-      activity = textOf(content).trim().split("\n").at(-1) ?? "";
+      activity = lastLine(textOf(content));
       if (usage) row.tokens = promptTokens(usage) + usage.output;
     } else return;
     if (activity) {
+      this.shownAt = performance.now();
       row.activity = oneLine(activity, ACTIVITY_COLUMNS);
-      run.onActivity?.(row.activity);
+      if (event.type !== "text") run.onActivity?.(row.activity);
     }
     this.roster.show();
   }

@@ -24,10 +24,20 @@ export class AgentView {
     return this.ui.session.status.agents.some((one) => one.name === name && /running|waiting/.test(one.state));
   }
 
+  /** What the empty prompt says. */
+  get invitation(): string {
+    const { type, name } = this.agent;
+    return this.listens ? `Message ${type} (${name})…` : `Viewing ${type} (${name})`;
+  }
+
+  private get listens(): boolean {
+    return this.agent.background || !this.running;
+  }
+
   /** Returns false if it cannot take one now. */
   message(text: string): boolean {
     const { ui, agent, running } = this;
-    if (running && !agent.background) {
+    if (!this.listens) {
       ui.flash("A foreground agent takes no messages · esc goes back to main");
       return false;
     }
@@ -49,6 +59,8 @@ export class AgentView {
     this.transcript = this.transcriptOf(entries);
     if (this.running) this.transcript.progress.startedAt = this.agent.startedAt;
     for (const event of underWay) this.transcript.apply(event);
+    // The reply so far came in one piece, which must not count towards its speed.
+    if (underWay[0]?.type === "step-start") this.transcript.progress.apply(underWay[0], Date.now(), false);
     this.unsubscribe = client.subscribe(seq, (event) => this.hear(event));
   }
 

@@ -91,7 +91,7 @@ function promptBox(ui: Ui, { prompt, search, work }: Controls, { width }: Canvas
   const sigil = SIGILS[text.charAt(0)];
   const frame = text.startsWith("!") ? "warning" : modeColor(status.mode);
   const suggestion = status.suggestion && `${phrase(status.suggestion).text}  (tab)`;
-  const addressee = viewed && phrase(`Message ${viewed.agent.type} (${viewed.agent.name})…`).text;
+  const addressee = viewed && phrase(viewed.invitation).text;
   const field = prompt.field.render({
     lead: [{ text: "> ", fg: frame === "border" ? "accent" : frame, bold: true }],
     width,
