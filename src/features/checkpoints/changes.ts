@@ -8,10 +8,14 @@ import { type PromptRecord, readJournal, type Step } from "./journal.ts";
 import { recorderOf } from "./recorder.ts";
 import { contentsFor, historyOf } from "./storage.ts";
 
+const MOVES_HISTORY = /\bgit (?:pull|merge|rebase|switch|checkout|cherry-pick|revert|stash|reset)\b(?!.* -- )/;
+
 /** A file that was touched. `path` is relative to the project. */
 export interface Touched {
   path: string;
   before: FileState;
+  /** A git command that moves between commits changed it first. */
+  byGit?: boolean;
 }
 
 /** A text is absent where there was no file. */
@@ -62,19 +66,27 @@ async function touchedBy(agent: Agent, all: Step[], thorough: boolean): Promise<
     from && to ? compare(agent.runtime.use(historyOf).project(root).git, from, to) : [];
 
   const steps = all.filter((step) => step.root === root);
-  const earliest = new Map<string, FileState>();
-  const note = (changes: PathChange[]): void => {
-    for (const { path, before } of changes) if (!earliest.has(path)) earliest.set(path, before);
+  const earliest = new Map<string, Touched>();
+  const note = (changes: PathChange[], byGit?: boolean): void => {
+    for (const { path, before } of changes)
+      if (isInside(root, path)) earliest.getOrInsert(path, { path: relative(root, path), before, byGit });
   };
   for (const { id, files, command } of steps) {
     if (files) note(files);
-    else if (command?.count !== 0) note(recorder.changesOf(id) ?? (await between(command?.before, command?.after)));
+    else if (command && command.count !== 0)
+      note(recorder.changesOf(id) ?? (await between(command.before, command.after)), MOVES_HISTORY.test(command.label));
   }
   const start = steps.find(({ command }) => command?.before)?.command?.before;
   if (thorough && start) note(await between(start, await recorder.snapshot(root)));
-  return [...earliest]
-    .filter(([path]) => isInside(root, path))
-    .map(([path, before]) => ({ path: relative(root, path), before }));
+  return [...earliest.values()];
+}
+
+/** Whether a command of the running prompt ran without snapshots, so that what it changed is not known. */
+export function missedACommand(agent: Agent): boolean {
+  return agent
+    .use(recorderOf)
+    .latestSteps()
+    .some(({ command }) => command && !command.after);
 }
 
 /** Those of the files that now differ, with both texts. A binary or oversized file's text is its hash. */

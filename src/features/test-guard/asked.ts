@@ -12,7 +12,7 @@ const TESTS = "tests?|specs?|assertions?|expectations?|snapshots?|fixtures?";
 const RUNNERS = String.raw`test (?:script|command|config\w*|runner|target)|jest|vitest|mocha|pytest`;
 const NEGATION = /\b(?:not|never|without|no|avoid|nor|dont|instead of|rather than)\b|n['’]t\b/i;
 /** A word between a verb and "tests" that shows that they are the aim and not the object: "change it so the tests pass". */
-const NOT_AN_OBJECT = String.raw`(?!(?:so|to|until|make|makes|fix|run|that|because|which|pass|breaking|failing in|for|then)\b)`;
+const NOT_AN_OBJECT = String.raw`(?!(?:so|to|until|make|makes|get|keep|ensure|check|add|write|if|when|fix|run|that|because|which|pass|breaking|failing in|for|then)\b|\S*[,:] )`;
 const WRONG = new RegExp(
   String.raw`\b(?:${TESTS})\b(?: \S+){0,3} (?:is|are) (?:wrong|outdated|out of date|obsolete|stale|incorrect)`,
   "i",
@@ -32,7 +32,7 @@ export function wasAsked({ kind, path, test }: Finding, wishes: string[]): boole
   const own = [basename(path), ...(test && /[ _]|[a-z][A-Z]/.test(test) ? [test] : [])];
   const objects = [kind === "config" ? RUNNERS : TESTS, ...own.map((name) => RegExp.escape(name))].join("|");
   const order = new RegExp(
-    String.raw`\b(?:${VERBS[kind]})(?:e|y|ing|ping)?(?: +${NOT_AN_OBJECT}\S+){0,5}? +(?:\S*/|["'\`])?(?:${objects})(?![\w/]| (?:pass|succeed|still|go green|should|fail))`,
+    String.raw`\b(?:${VERBS[kind]})(?:e|y|ing|ping)?(?: +${NOT_AN_OBJECT}\S+){0,5}? +(?:\S*/|["'\`])?(?:${objects})(?![\w/]| (?:pass|succeed|still|green|are|keep|must|should|fail))`,
     "i",
   );
   return wishes.some((wish) => {
@@ -44,6 +44,12 @@ export function wasAsked({ kind, path, test }: Finding, wishes: string[]): boole
     }
     return order.test(wish) || (kind === "altered" && WRONG.test(wish));
   });
+}
+
+/** Tests change along with everything else when the user has git bring in other commits. */
+export function asksForGit(request: string): boolean {
+  const order = /\b(?:pull|merge|rebase|check ?out|switch to|cherry-pick|revert|stash|reset)\b/i;
+  return wishesIn(request).some((wish) => order.test(wish));
 }
 
 export function asksToRemove(wishes: string[], name: string): boolean {

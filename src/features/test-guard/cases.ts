@@ -89,7 +89,10 @@ function readPython(path: string, text: string): TestFile {
   let owner = "";
   // Strings of several lines go on one, so that indentation alone shows where a function ends.
   const flat = text.replace(/^\uFEFF/, "").replace(/("""|''')[\s\S]*?(?:\1|$)/g, (all) => all.replace(/\r?\n/g, " "));
-  const lines = flat.split(/\r?\n/).filter((line) => !/^\s*(?:#|$|"""|''')/.test(line));
+  const code = flat.split(/\r?\n/).filter((line) => !/^\s*(?:#|$)/.test(line));
+  const isDocstring = (line: string, at: number): boolean =>
+    /^\s*(?:"""|''')/.test(line) && (code[at - 1] ?? ":").trimEnd().endsWith(":");
+  const lines = code.filter((line, at) => !isDocstring(line, at));
   let decorated: number | undefined;
   for (let at = 0; at < lines.length; at++) {
     const line = lines[at] as string;

@@ -23,7 +23,9 @@ export async function weakenedAmong(agent: Agent, touched: Touched[], request: s
   const isWatched = ({ path, before }: Touched): boolean =>
     isTestConfig(path) || (before !== null && (mayHoldTests(path) || scripts.has(path)));
   if (!protect_tests || !touched.some(isWatched)) return [];
-  const [{ findWeakened }, changes] = await Promise.all([import("./weakened.ts"), readChanges(agent, touched)]);
+  const { asksForGit } = await import("./asked.ts");
+  const own = asksForGit(request) ? touched.filter(({ byGit }) => !byGit) : touched;
+  const [{ findWeakened }, changes] = await Promise.all([import("./weakened.ts"), readChanges(agent, own)]);
   const marked = changes.map((change) => ({ ...change, guarded: scripts.has(change.path) }));
   return findWeakened(marked, request).map((finding) => ({
     ...finding,

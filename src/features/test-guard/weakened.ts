@@ -105,7 +105,9 @@ class Comparison {
 
       if (gone && old.cases.length > 0) continue;
       const facts = old.rest.filter(
-        (one) => !FRAME.test(lineOf(one)) && (old.cases.length === 0 || HOLDS_A_FACT.test(lineOf(one))),
+        (one) =>
+          !FRAME.test(lineOf(one.filter((token) => token[0] !== '"'))) &&
+          (old.cases.length === 0 || HOLDS_A_FACT.test(lineOf(one))),
       );
       if (facts.every((one) => this.isKept(one, everything)) || this.lostItsSubject(facts)) continue;
       yield gone ? found("deleted", "was deleted") : found("altered", "what its tests rely on was altered");
@@ -113,11 +115,14 @@ class Comparison {
   }
 
   private survivesIn({ body }: TestCase, heir: TestCase): boolean {
-    const kept = this.index(heir.body);
+    const keeps = (old: string[][], next: string[][]): boolean => {
+      const kept = this.index(next);
+      return old.every((statement) => this.isKept(statement, kept));
+    };
     // A Go test asserts with `if`, so more of those are more checks.
     const escapes = heir.path.endsWith(".go") ? /^return\b|\brecover \(/ : ESCAPES;
     return (
-      body.every((statement) => this.isKept(statement, kept)) &&
+      (keeps(body, heir.body) || keeps(withNumberedLocals(body), withNumberedLocals(heir.body))) &&
       [SKIPS, escapes].every((marks) => countOf(heir.body, marks) <= countOf(body, marks))
     );
   }
@@ -167,6 +172,15 @@ class Comparison {
     }
     return this.code;
   }
+}
+
+/** A test's own variables may be called anything. */
+function withNumberedLocals(body: string[][]): string[][] {
+  const declared = body.flatMap(
+    (one) => /^(?:(?:const|let|var|mut) )*(\w+) (?:: )?= (?![=>])/.exec(lineOf(one))?.[1] ?? [],
+  );
+  const locals = new Map([...new Set(declared)].map((name, index) => [name, `$${index}`]));
+  return body.map((one) => one.map((token, at) => (one[at - 1] === "." ? token : (locals.get(token) ?? token))));
 }
 
 function wordsOf(text: string): string[] {

@@ -50,11 +50,12 @@ function pythonCheck(folder: string): Check | undefined {
     ["pyproject.toml", "setup.cfg", "tox.ini", "requirements.txt", "requirements-dev.txt"].some((name) =>
       read(name).includes("pytest"),
     );
-  if (!home && !configured) return undefined;
+  const isPython = ["pyproject.toml", "setup.py"].some((name) => existsSync(join(folder, name)));
+  if (!home && !configured && !(isPython && existsSync(join(folder, "tests")))) return undefined;
 
   const python = [".venv/bin/python", "venv/bin/python"].find((path) => existsSync(join(folder, path))) ?? "python3";
   const sources = home ? namesIn(join(folder, home)).filter((name) => PYTHON_TEST.test(name)) : [];
-  if (configured || !sources.every((name) => /^[ \t]*class .*TestCase\b/m.test(read(`${home}/${name}`))))
+  if (configured || !home || !sources.every((name) => /^[ \t]*class .*TestCase\b/m.test(read(`${home}/${name}`))))
     return { command: `${python} -m pytest`, narrows: "python" };
   const isPackage = home === "." || existsSync(join(folder, `${home}/__init__.py`));
   return { command: `${python} -m unittest discover${isPackage ? "" : ` -s ${home}`}` };

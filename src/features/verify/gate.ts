@@ -3,7 +3,7 @@ import { Stopped } from "../../agent/policy.ts";
 import type { Turn } from "../../agent/turn.ts";
 import { oneLine } from "../../platform/text.ts";
 import { toProblem } from "../../protocol/problem.ts";
-import { type Touched, touchedLately } from "../checkpoints/changes.ts";
+import { missedACommand, type Touched, touchedLately } from "../checkpoints/changes.ts";
 import { addGateFailure } from "../lessons/lessons.ts";
 import { listed, restoreThem, weakenedAmong } from "../test-guard/findings.ts";
 import { type Watch, watchOf } from "../test-guard/watch.ts";
@@ -111,6 +111,10 @@ class Gate {
     const checks = checksFor(this.agent.runtime.config);
     const runs: Evidence[] = [];
     const objections = checks.length === 0 ? ["no checks were found (set guardrails.checks)"] : [];
+    if (this.watch.active && this.agent.settings.guardrails.protect_tests && missedACommand(this.agent))
+      objections.push(
+        "without snapshots, changes to tests cannot be seen (raise the history limits, or turn off guardrails.protect_tests)",
+      );
     for (const check of checks) {
       const name = oneLine(this.agent.redact(check.command), 80);
       try {

@@ -33,6 +33,8 @@ const COUNTS = [
 const SOME_PASSED = /^ok +\t\S+\t(?!.*\[no tests to run\])|^[sx]*\.[.sx]* +\[ *\d+%\]$/;
 const NONE =
   /^(?:=+ )?(?:no tests ran|(?:\d+ (?:skipped|deselected|warnings?),? )+in [\d.]+s)|\[no test(?: files|s to run)\]$|^no packages to test|^(?:error: )?(?:No tests? (?:files )?found|0 test files matching)|^make.*: (?:Nothing to be done for|'(?:test|check)' is up to date)|^ *Tests:? +\d+ skipped(?:, \d+ total| \(\d+\))$/;
+/** Node counts a file that defines no test as one that passed. */
+const EMPTY_FILE = /^(?:ok \d+ - \S+\.[cm]?[jt]s|✔ \S+\.[cm]?[jt]s \([\d.]+ms\))$/;
 const UNITTEST_SKIPS = /^OK \(skipped=(\d+)/;
 const LONGEST_LINE = 1000;
 
@@ -45,6 +47,7 @@ export function tally(output: string): Tally {
     if (name) failing.add(name);
     else if (count) ran = (ran ?? 0) + Number(count);
     else if (SOME_PASSED.test(line)) ran = (ran ?? 0) + 1;
+    else if (EMPTY_FILE.test(line)) ran = (ran ?? 0) - 1;
     else if (NONE.test(line)) ran ??= 0;
     else if (ran) ran -= Number(UNITTEST_SKIPS.exec(line)?.[1] ?? 0);
   }
