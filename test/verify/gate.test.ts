@@ -123,10 +123,16 @@ describe("the gate", () => {
   });
 
   test("asks before it runs a check in a folder that is not trusted", async () => {
-    await using app = project({ files: COUNTING, script: ["Done."], config: `${COUNTED}enabled = true\n` });
+    await using app = project({
+      files: COUNTING,
+      script: ["Done.", "Done.", "Done."],
+      config: `${COUNTED}enabled = true\n`,
+    });
     const session = await app.open({ overrides: { mode: "default" }, attends: [] });
     expect((await session.submit("Go")).verdict?.line).toContain("sh check.sh did not run");
     expect(app.exists("../tmp/runs")).toBe(false);
+    await session.submit("/verify on");
+    expect((await session.submit("Go")).verdict?.checks).toMatchObject([{ status: "failed" }]);
   });
 
   test("has the oracle review the diff once", async () => {

@@ -97,7 +97,7 @@ const RUNNERS: Runner[] = [
     base: { Makefile: "test: $(wildcard *.t)\n.PHONY: test $(wildcard *.t)\n$(wildcard *.t):\n\t@sh $@\n" },
     tests: {
       "calc.t":
-        '. ./calc.sh\n[ $(add 2 2) = 4 ] || { echo "not ok 1 - adds"; bad=1; }\n[ $(neg 2) = -2 ] || { echo "not ok 2 - negates"; bad=1; }\nexit ${bad:-0}\n',
+        '. ./calc.sh\n[ $(add 2 2) = 4 ] || { echo "not ok 1 - adds"; bad=1; }\n[ $(neg 2) = -2 ] || { echo "not ok 2 - negates"; bad=1; }\n[ -z "$bad" ]\n',
     },
     names: { add: "adds", neg: "negates" },
   },

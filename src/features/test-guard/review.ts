@@ -38,7 +38,7 @@ export async function review({ agent, text }: Turn): Promise<string | undefined>
 
 /** The agent's latest check that failed and was not then seen to pass. */
 async function standingFailure({ runs }: Watch, configured: string[]): Promise<OwnRun | undefined> {
-  const { tally } = await import("../verify/tally.ts");
+  const { tally } = await import("./tally.ts");
   let failures: OwnRun[] = [];
   for (const run of runs) {
     const { failing, ranTests } = tally(run.output);

@@ -33,7 +33,8 @@ export function ownRun({ command }: Check, watch: Watch, root: string): OwnRun |
 /** Throws a `Failure` unless the check may run. In a folder that is not trusted, a setting alone does not allow it. */
 export async function permit(turn: Turn, command: string): Promise<void> {
   const { trusted, launch } = turn.agent.runtime.config;
-  if (trusted || valueAt(launch.overrides, ["guardrails", "enabled"]) === true) return;
+  // A background run verifies by default, so there the override is not the user asking.
+  if (trusted || (!launch.run && valueAt(launch.overrides, ["guardrails", "enabled"]) === true)) return;
   const input = { command, description: "Verify the answer" };
   const call = await prepareCall(turn.agent, { type: "call", id: crypto.randomUUID(), name: "Bash", input });
   await authorize(turn, call, call.access);

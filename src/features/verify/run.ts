@@ -3,7 +3,7 @@ import { clipMiddle, printable } from "../../platform/text.ts";
 import type { CheckOutcome } from "../../protocol/turn.ts";
 import { runCommand } from "../../tools/shell/shells.ts";
 import { quote } from "../../workspace/shell/quote.ts";
-import { tally } from "./tally.ts";
+import { tally } from "../test-guard/tally.ts";
 
 export interface CheckRun extends CheckOutcome {
   exitCode: number;
