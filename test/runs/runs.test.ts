@@ -221,11 +221,11 @@ test("a refusal holds the run for whoever is attached, and what they type next s
 });
 
 test("a run stops at its cost, gets a new allowance when resumed, and records what the checks said", async () => {
-  const dear = (name: string) => ({ ...write(name, "x\n"), usage: { input: 10, output: 1_000_000 } });
+  const dear = (name: string) => ({ ...write(name, "x\n"), usage: { input: 10, output: 10_000 } });
   await using app = new RunsApp({
     files: { Makefile: "test:\n\ttest -f b.txt && echo 1 passed in 0.01s\n" },
     script: [dear("b.txt"), "Done."],
-    config: ({ provider }) => `[pricing."${provider}/scripted"]\ninput = 0\noutput = 3`,
+    config: ({ provider }) => `[pricing."${provider}/scripted"]\ninput = 0\noutput = 300`,
     background: "",
   });
   const id = await app.background("add b");

@@ -24,8 +24,8 @@ const ACTIONS: Record<string, Action> = {
   show: async ({ show }, run) => show(await runDetails(run)),
   attach,
   stop: async ({ show }, { id }) => show(summary(await stopRun(id))),
-  async resume({ show }, { id }, more) {
-    await resumeRun(id, more.join(" "));
+  async resume({ show, args, agent }, { id }) {
+    await resumeRun(id, agent.redact(args.replace(/^\S+\s+\S+\s*/, "")));
     show(`Resumed run ${id}.\nFollow it with: chanto attach ${id}`);
   },
   async apply({ show, turn }, { id, worktree }, more) {

@@ -91,7 +91,8 @@ export class Tracker {
   private changed(change: Partial<Status>): void {
     this.status = { ...this.status, ...change };
     if (change.spend) this.run.spend = Object.values(change.spend).reduce(addSpend, NO_SPEND);
-    if (change.sessionId && this.status.saved) this.update({ sessionId: change.sessionId });
+    if (this.status.saved && this.status.sessionId !== this.run.sessionId)
+      this.update({ sessionId: this.status.sessionId });
   }
 
   private asked(client: Client, interaction: Interaction): void {
