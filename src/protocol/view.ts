@@ -24,6 +24,6 @@ export type View =
   | { kind: "text"; text: string; tone?: Tone }
   | { kind: "markdown"; text: string }
   | { kind: "code"; text: string; language?: string }
-  | { kind: "table"; title?: string; columns?: string[]; rows: string[][] }
+  | { kind: "table"; title?: string; columns?: string[]; rows: string[][]; align?: ("left" | "right")[] }
   | { kind: "diff"; files: FileChange[] }
   | { kind: "group"; views: View[] };

@@ -22,7 +22,7 @@ export function renderView(view: View, wanted: Canvas): Line[] {
     case "table": {
       const title = view.title ? paragraphs(view.title, canvas.width, { bold: true, fg: "accent" }) : [];
       const table = { header: view.columns?.map(cell), rows: view.rows.map((row) => row.map(cell)) };
-      return [...title, ...tableLines(table, canvas.width)];
+      return [...title, ...tableLines({ ...table, align: view.align }, canvas.width)];
     }
     case "group":
       return view.views.flatMap((part, index) => [...(index > 0 ? [BLANK] : []), ...renderView(part, canvas)]);

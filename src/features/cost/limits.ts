@@ -14,8 +14,8 @@ export function providerLimits(provider: string, headers: Headers, now: number):
     return [[name.replaceAll("-", " "), limit ? `${left} of ${limit}` : left, resetText(reset ?? "", now)]];
   });
   return rows.length > 0
-    ? { kind: "table", title: `${provider}, at its last reply`, columns: ["Limit", "Left", "Resets"], rows }
-    : { kind: "text", text: `${provider} stated no rate limits.`, tone: "dim" };
+    ? { kind: "table", title: `Limits of ${provider}, at its last reply`, columns: ["Limit", "Left", "Resets"], rows }
+    : { kind: "text", text: `The last reply from ${provider} stated no rate limits.`, tone: "dim" };
 }
 
 /** A time such as 2027-01-02T13:00:00Z, or a wait such as 6m0s. */

@@ -6,7 +6,7 @@ import { percent, tokenCount } from "../../view/format.ts";
 import { costText, dollars } from "../../view/money.ts";
 import { budgetsOf } from "../spend/budget.ts";
 import { sessionSpend } from "../spend/purse.ts";
-import { bar, spendTable, unpricedNote, usageLine } from "./tables.ts";
+import { bar, figures, spendTable, unpricedNote, usageLine } from "./tables.ts";
 
 const MOST_TOOLS = 8;
 
@@ -58,5 +58,5 @@ function toolViews({ log }: Agent): View[] {
     `~${tokenCount(tokens)}`,
     bar(tokens, most),
   ]);
-  return rows.length > 0 ? [{ kind: "table", columns: ["Tool", "Calls", "Tokens added", ""], rows }] : [];
+  return rows.length > 0 ? [figures(["Tool", "Calls", "Tokens added", ""], rows)] : [];
 }

@@ -2,7 +2,7 @@ import type { View } from "../../protocol/view.ts";
 import { dayOf, type Ledger, type Totals } from "../../store/ledger.ts";
 import { tokenCount } from "../../view/format.ts";
 import { costText } from "../../view/money.ts";
-import { allTokens, bar, unpricedNote } from "./tables.ts";
+import { allTokens, bar, figures, unpricedNote } from "./tables.ts";
 
 const WEEK = 7;
 const MONTH = 30;
@@ -48,14 +48,9 @@ export function statsView(ledger: Ledger, root: string, now: number): View {
   return {
     kind: "group",
     views: [
-      { kind: "table", title: "Totals", columns: ["Period", ...COLUMNS], rows: periods },
-      { kind: "table", title: "By day, all projects", columns: ["Day", ...COLUMNS, ""], rows: days },
-      {
-        kind: "table",
-        title: `By model, ${MONTH} days`,
-        columns: ["Model", "Requests", "Tokens", "Cost", ""],
-        rows: modelRows,
-      },
+      figures(["Period", ...COLUMNS], periods, "Totals"),
+      figures(["Day", ...COLUMNS, ""], days, "By day, all projects"),
+      figures(["Model", "Requests", "Tokens", "Cost", ""], modelRows, `By model, ${MONTH} days`),
       ...unpricedNote(models),
     ],
   };

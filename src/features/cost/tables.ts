@@ -4,15 +4,19 @@ import type { View } from "../../protocol/view.ts";
 import { percent, tokenCount } from "../../view/format.ts";
 import { costText } from "../../view/money.ts";
 
-const BAR_COLUMNS = 14;
-const EIGHTHS = " ▏▎▍▌▋▊▉";
+const BAR_COLUMNS = 16;
 
 export const allTokens = (spend: Spend): number => promptTokens(spend) + spend.output;
 
 /** Anything above zero shows. */
 export function bar(value: number, most: number): string {
-  const eighths = value > 0 ? Math.max(1, Math.round((8 * BAR_COLUMNS * value) / most)) : 0;
-  return ("█".repeat(Math.floor(eighths / 8)) + EIGHTHS.charAt(eighths % 8)).trimEnd();
+  return "■".repeat(value > 0 ? Math.max(1, Math.round((BAR_COLUMNS * value) / most)) : 0);
+}
+
+/** A name, then figures. A column without a heading holds bars. */
+export function figures(columns: string[], rows: string[][], title?: string): View {
+  const align = columns.map((heading, index) => (index > 0 && heading ? "right" : "left"));
+  return { kind: "table", title, columns, rows, align };
 }
 
 /** "12 requests · 480k tokens in (91% cached) · 6.2k out" */
@@ -34,7 +38,7 @@ export function spendTable(heading: string, spends: Iterable<[name: string, spen
       tokenCount(spend.output),
       costText(spend),
     ]);
-  return { kind: "table", columns: [heading, "Requests", "In", "Cached", "Out", "Cost"], rows };
+  return figures([heading, "Requests", "In", "Cached", "Out", "Cost"], rows);
 }
 
 /** How to turn "unknown" into a figure, if any cost is. */

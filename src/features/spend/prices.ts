@@ -17,10 +17,14 @@ export async function ratePerToken(model: Model, { status }: Runtime): Promise<n
 /** `spend.cheap_model`, or else the cheapest listed model of the same provider, if it costs less. */
 export async function cheaperThan(model: Model, agent: Agent): Promise<Model | undefined> {
   const { cheap_model } = agent.settings.spend;
-  const inputPrice = (name: string): number => listingOf(model.provider, name)?.price?.input ?? Number.MAX_VALUE;
-  const [cheapest] = listedModels(model.provider).toSorted((a, b) => inputPrice(a) - inputPrice(b));
-  const rate = (await ratePerToken(model, agent.runtime)) ?? 0;
-  const name = cheap_model ?? (cheapest && inputPrice(cheapest) / 1e6 < rate ? cheapest : undefined);
+  const name = cheap_model ?? cheapestBeside(model);
   const cheaper = name ? requestedModel(name, agent) : undefined;
   return cheaper?.spec === model.spec ? undefined : cheaper;
+}
+
+/** A server whose model is not listed may only speak the provider's format, and have none of its models. */
+function cheapestBeside({ provider, name }: Model): string | undefined {
+  const price = (model: string): number | undefined => listingOf(provider, model)?.price?.input;
+  const cheaper = listedModels(provider).filter((model) => (price(model) ?? Infinity) < (price(name) ?? 0));
+  return cheaper.toSorted((a, b) => (price(a) ?? 0) - (price(b) ?? 0))[0];
 }
