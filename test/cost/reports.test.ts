@@ -7,10 +7,10 @@ import { costing, pricedApp, shown } from "./priced.ts";
 const hit: Reply = { text: "Done.", usage: { input: 20_000, cached: 19_900, output: 5 } };
 const miss: Reply = { text: "Done.", usage: { input: 20_000, output: 5 } };
 
-test("/stats books each request to its own day and model, and a fork or an import adds nothing", async () => {
+test("/stats books each request to its own day and model", async () => {
   using _ = { [Symbol.dispose]: () => setSystemTime() };
   await using app = pricedApp({ otherwise: costing(1) });
-  const session = await app.open({ attends: [] });
+  const session = await app.open();
   for (const day of [1, 2, 24, 25]) {
     setSystemTime(new Date(2030, 0, day, 0, 1));
     await session.submit("go");
@@ -22,10 +22,15 @@ test("/stats books each request to its own day and model, and a fork or an impor
   expect(before).toContain("This project, 7 days 1 2 200k $1.10\nThis project, 30 days 1 4 400k $3.10");
   expect(before).toMatch(/Fri 01-25 1 1 100k \$1\.00 ■+\nSat 01-26 –/);
   expect(before).toMatch(/big 3 300k \$3\.00 ■{16}\n\S+small 1 100k \$0\.10 ■{5}$/);
+});
 
-  for (const command of ["/export copy.json", "/fork", "/import copy.json"])
-    expect((await session.submit(command)).problem).toBeUndefined();
-  expect(await shown(session, "/stats")).toBe(before);
+test("a fork or an import adds nothing to /stats", async () => {
+  await using app = pricedApp({ otherwise: costing(1) });
+  const session = await app.open({ attends: [] });
+  await session.submit("go");
+  for (const command of ["/export copy.json", "/fork"]) expect((await session.submit(command)).problem).toBeUndefined();
+  expect((await app.run(["import", "copy.json"])).code).toBe(0);
+  expect(await shown(session, "/stats")).toContain("All projects, 7 days 1 1 100k $1.00");
 });
 
 test.each([
@@ -103,7 +108,9 @@ test("/usage sets the subagents' model and cap, and undoes them", async () => {
   await session.submit("/usage cheaper small");
   await session.submit("/usage limit 3");
   await session.submit("go");
-  expect(await shown(session, "/usage")).toMatch(/stated no rate limits[^]*Subagents use \S+small\nAgents at once 3/);
+  expect(await shown(session, "/usage")).toMatch(
+    /stated no rate limits[\s\S]*Subagents use \S+small\nAgents at once 3/,
+  );
   await session.submit("/usage cheaper off");
   await session.submit("go");
   expect(app.server.requests.map(({ model }) => model)).toEqual(["big", "small", "big", "big", "big", "big"]);
@@ -131,6 +138,6 @@ test("/status names where the key comes from, and never the key", async () => {
   const session = await app.open();
   await session.submit("Fix the cart");
   const text = await shown(session, "/status");
-  expect(text).toMatch(/Credential .*api_key[^]*Context 25k of 1M[^]*Title Fix the cart[^]*Cost \$0\.25/);
+  expect(text).toMatch(/Credential .*api_key[\s\S]*Context 25k of 1M[\s\S]*Title Fix the cart[\s\S]*Cost \$0\.25/);
   expect(text).not.toContain("sk-scripted");
 });

@@ -55,10 +55,10 @@ test("the quiet view keeps the steps out until they are expanded, live and resum
   }
   for (const transcript of [live, new Transcript(await session.client.snapshot({ entries: true }))]) {
     expect(drawn(transcript)).toBe("\n> go\n\n  All fine.");
-    expect(drawn(transcript, true)).toMatch(/Pondering[^]*Let me look[^]*cart\.ts[^]*All fine/);
+    expect(drawn(transcript, true)).toMatch(/Pondering[\s\S]*Let me look[\s\S]*cart\.ts[\s\S]*All fine/);
   }
   await session.submit("/transcript");
-  expect(bareText({ kind: "group", views: session.views.slice(-1) })).toMatch(/Let me look[^]*Read +cart\.ts/);
+  expect(bareText({ kind: "group", views: session.views.slice(-1) })).toMatch(/Let me look[\s\S]*Read +cart\.ts/);
 });
 
 test("quiet prints only the summary in --plain, and in -p even with --verbose", async () => {

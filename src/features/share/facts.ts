@@ -1,6 +1,7 @@
 import type { Portable } from "../../protocol/portable.ts";
 import { addSpend, NO_SPEND, promptTokens, type Spend, spendOf } from "../../protocol/usage.ts";
 import { tokenCount } from "../../view/format.ts";
+import { dollars } from "../../view/money.ts";
 
 /** What stands under a transcript's title. */
 export function factsOf({ time, entries, requests }: Portable): [name: string, value: string][] {
@@ -17,5 +18,5 @@ export function factsOf({ time, entries, requests }: Portable): [name: string, v
 
 function costOf({ requests, costUsd, priceUnknown }: Spend): string {
   if (requests === 0 || (priceUnknown && costUsd === 0)) return "Unavailable";
-  return `${priceUnknown ? "At least " : ""}$${costUsd.toFixed(costUsd > 0 && costUsd < 0.01 ? 4 : 2)}`;
+  return `${priceUnknown ? "At least " : ""}${dollars(costUsd)}`;
 }

@@ -44,7 +44,11 @@ export function dock(ui: Ui, controls: Controls, canvas: Canvas, flash: string |
     escape: viewed && "esc goes back",
   });
   const todos = todoLines(status.todos, width, { expanded: controls.showsAllTodos }).slice(0, height / 2);
-  const progress = stack(!dialog && !viewed && todos, !dialog && working, queueLines(queued, width)).lines;
+  const progress = stack(
+    !dialog && !viewed && (!status.quiet || controls.showsAllTodos) && todos,
+    !dialog && working,
+    queueLines(queued, width),
+  ).lines;
   const notice = noticeOf(ui, controls, flash);
   const menu = menuOf(ui, controls, canvas);
   if (!dialog) return { progress, input: promptBox(ui, controls, canvas, notice), menu, footer, moving: !!working };
