@@ -8,6 +8,7 @@ import { cronFeature } from "../features/cron/feature.ts";
 import { environmentFeature } from "../features/environment/feature.ts";
 import { extensionsFeature } from "../features/extensions/feature.ts";
 import { formattingFeature } from "../features/formatting/feature.ts";
+import { goalFeature } from "../features/goal/feature.ts";
 import { helpFeature } from "../features/help/feature.ts";
 import { hooksFeature } from "../features/hooks/feature.ts";
 import { importFeature } from "../features/import/feature.ts";
@@ -40,6 +41,7 @@ import { spendFeature } from "../features/spend/feature.ts";
 import { statusFeature } from "../features/status/feature.ts";
 import { structuredOutputFeature } from "../features/structured-output/feature.ts";
 import { subagentsFeature } from "../features/subagents/feature.ts";
+import { teamFeature } from "../features/team/feature.ts";
 import { terminalFeature } from "../features/terminal/feature.ts";
 import { testGuardFeature } from "../features/test-guard/feature.ts";
 import { todosFeature } from "../features/todos/feature.ts";
@@ -82,6 +84,7 @@ export const FEATURES: readonly Feature[] = [
   costFeature,
   cronFeature,
   extensionsFeature,
+  goalFeature,
   importFeature,
   loopFeature,
   monitorFeature,
@@ -93,6 +96,7 @@ export const FEATURES: readonly Feature[] = [
   sdkFeature,
   spendFeature,
   statusFeature,
+  teamFeature,
   testGuardFeature,
   verifyFeature,
   resourcesFeature,

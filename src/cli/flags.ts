@@ -321,6 +321,7 @@ const sessions: Flag[] = [
     names: ["bg", "background"],
     summary: "Run the prompt in the background; chanto run --bg is the same",
     apply(plan) {
+      if (plan.command?.converses) plan.command.words.unshift("--bg");
       plan.command ??= { name: "bg", words: plan.launch.prompt ? [plan.launch.prompt] : [] };
     },
   },
@@ -382,10 +383,11 @@ const settings: Flag[] = [
   },
   {
     names: ["agents"],
-    value: "json|file",
+    value: "json|file|n",
     completes: "file",
-    summary: "Define agents by name, each with a description and a prompt",
-    apply: field("agents", agentTable),
+    summary: "Define agents by name, each with a description and a prompt; a number is a team's size",
+    apply: (plan, value) =>
+      (/^[\d.-]+$/.test(value) ? setting("team.agents", wholeNumber) : field("agents", agentTable))(plan, value),
   },
   { names: ["init"], summary: "Run the Setup hooks first", apply: field("setup", () => "init") },
   {

@@ -23,11 +23,16 @@ export async function chooseFrontend(plan: Plan): Promise<{ frontend: Frontend; 
     return { ...chosen, frontend: (await import("./attach.ts")).attached(chosen.frontend, command.words[0] ?? "") };
   }
   if (command) {
-    if (command.name !== "trust") await warnOfSettings(launch);
+    // A session that starts gives the warnings itself.
+    if (command.name !== "trust" && !command.converses) await warnOfSettings(launch);
     const { subcommand } = await import("../frontends/plain/subcommand.ts");
     return {
       frontend: subcommand(command),
-      launch: { ...launch, frontend: "plain", attends: isatty(0) ? EVERY_QUESTION : ["input"] },
+      launch: {
+        ...launch,
+        frontend: "plain",
+        attends: isatty(0) ? EVERY_QUESTION : command.converses ? [] : ["input"],
+      },
     };
   }
   if (launch.initOnly) return { frontend: startAndQuit, launch: { ...launch, frontend: "print", attends: [] } };

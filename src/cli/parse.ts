@@ -6,11 +6,11 @@ import { toProblem, UsageFailure } from "../protocol/problem.ts";
 import { dashed, isRepeatable, type Plan } from "./flag.ts";
 import { FLAGS } from "./flags.ts";
 import { type Scanned, scan } from "./scan.ts";
-import { isSubcommand } from "./subcommands.ts";
+import { subcommandNamed } from "./subcommands.ts";
 
 /** Throws a `UsageFailure` for a command line that cannot be understood. */
 export async function parse(words: readonly string[]): Promise<Plan> {
-  const { given, positionals, command } = await scan(words, FLAGS, isSubcommand);
+  const { given, positionals, command } = await scan(words, FLAGS, subcommandNamed);
   const prompt = positionals.join(" ") || undefined;
   const plan: Plan = { launch: { cwd: process.cwd(), frontend: "print", attends: [], overrides: {}, prompt }, command };
   const chosen = singleValues(given);
@@ -28,6 +28,10 @@ export async function parse(words: readonly string[]): Promise<Plan> {
   plan.launch.debug ||= process.env.CHANTO_LOG?.toLowerCase() === "debug";
   if (command && asksForHelp(command.words))
     plan.report = async () => (await import("./help.ts")).commandHelp(command.name);
+  if (command?.converses && (plan.frontend === "print" || plan.launch.outputFormat)) {
+    plan.launch.prompt = `/${command.name} ${command.words.join(" ")}`;
+    plan.command = undefined;
+  }
   checkConflicts(plan.launch);
   checkPrinting(plan);
   checkBackground(plan);
@@ -75,7 +79,7 @@ function checkPrinting({ launch, frontend }: Plan): void {
 }
 
 function checkBackground({ launch, command, frontend }: Plan): void {
-  if (command && launch.worktree !== undefined)
+  if (command && !command.converses && launch.worktree !== undefined)
     throw new UsageFailure(`--worktree is for a session, so it cannot go with ${command.name}.`);
   if (command?.name !== "bg") return;
   if (launch.continueLatest || launch.resume !== undefined || launch.fromPr)

@@ -16,20 +16,27 @@ export interface Scanned {
 export async function scan(
   words: readonly string[],
   flags: readonly Flag[],
-  isSubcommand: (word: string) => Promise<boolean>,
+  subcommandNamed: (word: string) => Promise<{ converses?: boolean } | undefined>,
 ): Promise<Scanned> {
   const given = new Map<Flag, string[]>();
   const positionals: string[] = [];
   const rest = words.toReversed();
   const has = (name: string): boolean => [...given.keys()].some(({ names }) => names[0] === name);
 
+  let command: Scanned["command"];
+
   for (let word = rest.pop(); word !== undefined; word = rest.pop()) {
-    if (word === "--") return { given, positionals: [...positionals, ...rest.reverse()] };
+    if (word === "--") {
+      positionals.push(...rest.reverse());
+      break;
+    }
     if (!isFlag(word)) {
-      const first = positionals.length === 0 && !has("print") && !has("bg");
+      const first = positionals.length === 0 && !command && !has("print") && !has("bg");
+      const named: Awaited<ReturnType<typeof subcommandNamed>> =
+        first && word !== "exec" ? await subcommandNamed(word) : undefined;
       if (first && word === "exec") rest.push("--print");
-      else if (first && (await isSubcommand(word)))
-        return { given, positionals, command: { name: word, words: rest.reverse() } };
+      else if (named?.converses) command = { name: word, words: positionals, converses: true };
+      else if (named) return { given, positionals, command: { name: word, words: rest.reverse() } };
       else positionals.push(word);
       continue;
     }
@@ -49,7 +56,8 @@ export async function scan(
     else if (short && attached) rest.push(`-${attached}`);
     else if (attached !== undefined) throw new UsageFailure(`${dashed(name)} takes no value.`);
   }
-  return { given, positionals };
+  if (command && has("help")) positionals.unshift("--help");
+  return { given, positionals: command ? [] : positionals, command };
 }
 
 /** A prompt such as "- fix this" is not one. */

@@ -9,6 +9,6 @@ export async function subcommands(): Promise<Command[]> {
 }
 
 /** Loads the commands only for a word that could name one, which a real prompt seldom is. */
-export async function isSubcommand(word: string): Promise<boolean> {
-  return /^[a-z][a-z-]*$/.test(word) && findCommand(await subcommands(), word) !== undefined;
+export async function subcommandNamed(word: string): Promise<Command["subcommand"]> {
+  return /^[a-z][a-z-]*$/.test(word) ? findCommand(await subcommands(), word)?.subcommand : undefined;
 }

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { agentSettings } from "./schema/agent.ts";
 import { extensionSettings } from "./schema/extensions.ts";
 import { generalSettings } from "./schema/general.ts";
+import { goalSettings } from "./schema/goal.ts";
 import { guardrailSettings } from "./schema/guardrails.ts";
 import { historySettings } from "./schema/history.ts";
 import { hookSettings } from "./schema/hooks.ts";
@@ -29,6 +30,7 @@ export const settingsSchema = z.strictObject({
   ...permissionSettings,
   ...historySettings,
   ...guardrailSettings,
+  ...goalSettings,
   ...extensionSettings,
   ...hookSettings,
   ...mcpSettings,

@@ -52,4 +52,6 @@ export interface Status {
   quiet: boolean;
   /** `nextAt` is null while a self-paced loop has yet to choose it. */
   loop: { nextAt: number | null } | null;
+  /** How far a goal or a team has come: "◎ goal 2/5 · iteration 3". */
+  progress: string | null;
 }

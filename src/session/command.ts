@@ -32,7 +32,10 @@ export interface Command extends CommandInfo {
   duringTurn?: boolean | ((args: string) => boolean);
   /** The user's own command of this name takes its place. Its aliases still run it. */
   replaceable?: boolean;
-  /** Also runs from the shell, as `chanto <name>`. `words` are offered by shell completion. */
-  subcommand?: { only?: boolean; words?: string[] };
+  /**
+   * Also runs from the shell, as `chanto <name>`. `words` are offered by shell completion. One that `converses` has the
+   * model work: Chanto's own flags may follow its name, and the transcript is printed.
+   */
+  subcommand?: { only?: boolean; converses?: boolean; words?: string[] };
   run(context: CommandContext): void | Promise<void>;
 }

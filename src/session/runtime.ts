@@ -49,6 +49,7 @@ export class SessionRuntime implements Runtime {
       awake: false,
       quiet: config.settings.optimize.quiet,
       loop: null,
+      progress: null,
     };
   }
 

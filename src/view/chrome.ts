@@ -71,6 +71,7 @@ export function footerLines(status: Status, { width, speed }: { width: number; s
       item(servers.length > 0 && `${servers.length} MCP ${connecting ? "connecting" : "down, /mcp"}`, 5, {
         fg: connecting ? "dim" : "warning",
       }),
+      item(status.progress, 8, { fg: "accent" }),
       item(loop && (loop.nextAt ? `next loop ${timeOfDay(loop.nextAt, Date.now())}` : "looping"), 7, { fg: "accent" }),
       item(status.awake && !status.busy && "awake", 2),
       item(model?.local && speed !== undefined && `${Math.round(speed)} tok/s`, 1),

@@ -30,6 +30,7 @@ export const STATUS = {
   awake: false,
   quiet: false,
   loop: null,
+  progress: null,
 } as unknown as Status;
 
 export function eventOf(body: EventBody): Event {

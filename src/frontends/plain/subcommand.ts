@@ -10,28 +10,46 @@ import { Asker } from "./asker.ts";
 import { Keyboard } from "./keyboard.ts";
 import { Style } from "./style.ts";
 
-/** Runs one command in a session that is never started. Views go to stdout, and notices to stderr. */
-export function subcommand(call: { name: string; words: string[] }): Frontend {
+/** Runs one command in a session that starts only if the command says so. Views go to stdout, and notices to stderr. */
+export function subcommand({ converses, ...call }: { name: string; words: string[]; converses?: boolean }): Frontend {
   return async (host, launch) => {
     const client = await host.open(launch);
     const style = new Style(await client.send("terminalSettings"));
     const answer = isatty(0) ? askAtTerminal(client, style) : answerFromPipe(client);
-    client.subscribe(0, (event) => {
-      if (event.type === "view")
-        writeOut(style.editing ? style.text(renderView(event.view, style.canvas())) : `${bareText(event.view)}\n`);
-      if (event.type === "notice") writeErr(`${printable(problemText(event))}\n`);
-      if (event.type === "activity" && event.text && !event.fraction && isatty(2))
-        writeErr(`${printable(event.text)}\n`);
-      answer(event);
-    });
+    if (converses) await printTranscript(client, style, answer);
+    else
+      client.subscribe(0, (event) => {
+        if (event.type === "view")
+          writeOut(style.editing ? style.text(renderView(event.view, style.canvas())) : `${bareText(event.view)}\n`);
+        if (event.type === "notice") writeErr(`${printable(problemText(event))}\n`);
+        if (event.type === "activity" && event.text && !event.fraction && isatty(2))
+          writeErr(`${printable(event.text)}\n`);
+        answer(event);
+      });
     process.once("SIGINT", () => void client.send("interrupt"));
 
-    const { outcome, problem } = await client.send("command", call);
-    if (problem) writeErr(`Error: ${printable(problemText(problem))}\n`);
+    const { outcome, problem, verdict } = await client.send("command", call);
+    if (problem && !converses) writeErr(`Error: ${printable(problemText(problem))}\n`);
     await client.send("close");
-    if (outcome === "completed") return 0;
+    if (outcome === "completed") return verdict?.verified === false ? 3 : 0;
     return problem?.code === "usage" ? 2 : 1;
   };
+}
+
+/** Prints replies, calls and notices as they end, and the problem or verdict that the command ends with. */
+async function printTranscript(client: Client, style: Style, answer: (event: Event) => void): Promise<void> {
+  const [{ follow }, { Printer }] = await Promise.all([import("./follow.ts"), import("./printer.ts")]);
+  let printer: InstanceType<typeof Printer> | undefined;
+  await follow(client, false, {
+    load(snapshot) {
+      printer = new Printer(snapshot, style, (text, isNotice) => (isNotice ? writeErr(text) : writeOut(text)));
+    },
+    apply(event) {
+      printer?.apply(event);
+      printer?.flush();
+      answer(event);
+    },
+  });
 }
 
 /** Holds the keyboard only while a question is open, so that a command that asks nothing leaves typing alone. */

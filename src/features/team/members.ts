@@ -1,0 +1,62 @@
+import type { Lead } from "../goal/lead.ts";
+import { codeBlock } from "../goal/views.ts";
+import { stopRun } from "../runs/control.ts";
+import { listRuns, type Run, readRun } from "../runs/record.ts";
+import { startRun } from "../runs/start.ts";
+import { tipOf } from "./branch.ts";
+import { type Member, type Team, teams } from "./record.ts";
+
+export function runsOf({ runs }: Member): Run[] {
+  return runs.flatMap((id) => readRun(id) ?? []);
+}
+
+function spentBy(member: Member): number {
+  return runsOf(member).reduce((sum, { spend }) => sum + spend.costUsd, 0);
+}
+
+/** A first try gets an even share. A redo gets what is neither spent nor promised to others, up to a share. */
+export function budgetFor({ members, budgetUsd }: Team, member: Member): number {
+  const share = budgetUsd / members.length;
+  if (!member.redo) return share;
+  const held = (one: Member): number => Math.max(spentBy(one), one !== member && one.state === "open" ? share : 0);
+  return Math.min(share, budgetUsd - members.reduce((sum, one) => sum + held(one), 0));
+}
+
+/** Starts the member's first try or its redo, unless that has been done. */
+export async function enlist(lead: Lead, team: Team, member: Member): Promise<void> {
+  if (member.runs.length > (member.redo ? 1 : 0)) return;
+  const label = `team ${team.id} #${team.members.indexOf(member) + 1}${member.redo ? " redo" : ""}`;
+  const background = { max_cost_usd: budgetFor(team, member), max_parallel: team.agents };
+  // A crash may have come between starting a run and noting it.
+  const run =
+    listRuns().find((one) => one.label === label) ??
+    (await startRun(lead.agent.runtime.config, {
+      label,
+      task: assignment(team, member),
+      base: member.redo ? await tipOf(team) : team.base,
+      model: team.model,
+      overrides: { background, ...(team.cheaper && { model: team.cheaper }) },
+      attends: lead.attended ? undefined : [],
+    }));
+  member.runs.push(run.id);
+  teams.save(team);
+}
+
+/** The team's own task stays out of it: what that allows to be done to tests is for the lead to weigh. */
+function assignment({ members }: Team, member: Member): string {
+  const { title, task, files, redo } = member;
+  const others = members.filter((one) => one !== member).map((one) => `- ${one.title}: ${one.files.join(", ")}`);
+  return [
+    `${title}\n\n${task}`,
+    `You are one of a team. You own these files: ${files.join(", ")}`,
+    others.length > 0 && `Leave the others' files alone:\n${others.join("\n")}`,
+    redo &&
+      `A first try was sent back: ${redo.reason}\nYou start afresh, from all that the team has merged so far. That try was:\n${codeBlock(redo.diff)}`,
+  ]
+    .filter(Boolean)
+    .join("\n\n");
+}
+
+export async function stopMembers({ members }: Team): Promise<void> {
+  await Promise.all(members.flatMap(runsOf).map(({ id }) => stopRun(id)));
+}
