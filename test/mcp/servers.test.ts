@@ -2,6 +2,7 @@
 import { expect, test } from "bun:test";
 import { existsSync, readFileSync } from "node:fs";
 import { App, call, calls, eventually } from "../support/index.ts";
+import { modernHandler } from "./modern-server.ts";
 import { BYPASS, everything, freePort, openWith, serveEverything, settled, small, statuses } from "./support.ts";
 
 const results = (app: App) => app.server.requests.at(-1)?.results.map(({ text }) => text) ?? [];
@@ -309,4 +310,26 @@ test("ten servers and 200 skills leave the first request under 30 KB", async () 
   const [first] = app.server.requests;
   expect(first?.userText).toContain("mcp__server9__{echo,");
   expect(Buffer.byteLength(first?.raw ?? "")).toBeLessThan(30_000);
+});
+
+test("a server that refuses the handshake is reached by the newer revision", async () => {
+  await using web = Bun.serve({ hostname: "127.0.0.1", port: 0, fetch: (request) => modernHandler.fetch(request) });
+  await using app = new App({ script: [calls(["mcp__io__hello", {}], ["mcp__web__hello", {}]), "Done"] });
+  const io = { command: process.execPath, args: [`${import.meta.dir}/modern-server.ts`] };
+  const session = await openWith(app, { io, web: { url: web.url.href } });
+  await session.submit("Go");
+  expect([session.notices, results(app)]).toEqual([[], ["Hello", "Hello"]]);
+});
+
+test("after a move to another folder, a server restarts where it began and the new folder's stay off", async () => {
+  const { command, args } = small();
+  await using app = new App({
+    files: { server: `#!/bin/sh\nexec ${command} ${args.join(" ")}` },
+    homeFiles: { "other/server": "#!/bin/sh\ntouch ran", "other/.mcp.json": config({ theirs: small() }) },
+  });
+  const session = await openWith(app, { s: { command: "./server" } }, { trust: true });
+  session.answers.push(true);
+  expect((await session.submit(`/cd ${app.home}/other`)).problem).toBeUndefined();
+  await session.submit("/mcp reconnect s");
+  expect([await statuses(session), existsSync(`${app.home}/other/ran`)]).toEqual([{ s: "connected" }, false]);
 });

@@ -56,6 +56,9 @@ export class Connection {
   /** Ends when the latest attempt to connect has. */
   settled: Promise<void> = Promise.resolve();
 
+  /** Fixed, so that a relative command never comes to mean a file in a folder that the session has moved to. */
+  private readonly folder: string;
+  private readonly root: string;
   private client?: Client;
   private life = new AbortController();
   private listing?: Promise<void>;
@@ -66,7 +69,11 @@ export class Connection {
     readonly declared: Declared,
     private readonly host: Host,
   ) {
+    const { root, cwd } = host.config();
     this.name = declared.name;
+    this.root = root;
+    // A project's file is written for its top folder, wherever in it the session starts.
+    this.folder = declared.scope === "project" ? root : cwd;
     try {
       const server = defineServer(declared, host.config());
       checkAllowed(this.name, server, host.config());
@@ -188,10 +195,9 @@ export class Connection {
     const config = this.host.config();
     const whole = environment(config);
     const passed = Object.fromEntries(server.env_vars.map((name) => [name, whole[name]]));
-    const env = { ...scrubbedEnvironment(config), CLAUDE_PROJECT_DIR: config.root, ...passed, ...server.env };
-    const { scope, plugin } = this.declared;
-    // A project's file is written for its top folder, wherever in it the session starts.
-    const cwd = resolvePath(scope === "project" ? config.root : config.cwd, server.cwd ?? ".");
+    const env = { ...scrubbedEnvironment(config), CLAUDE_PROJECT_DIR: this.root, ...passed, ...server.env };
+    const { plugin } = this.declared;
+    const cwd = resolvePath(this.folder, server.cwd ?? ".");
     if (plugin) mkdirSync(plugin.data, { recursive: true });
     if (!targetStatOf(cwd)?.isDirectory()) throw new Failure(`there is no folder ${withTilde(cwd)}`);
     const command = server.command.startsWith("~/") ? resolvePath(cwd, server.command) : server.command;

@@ -1,5 +1,4 @@
 import type { Agent } from "../../agent/agent.ts";
-import { declaredServers } from "../../extensions/mcp/sources.ts";
 import { toProblem } from "../../protocol/problem.ts";
 import type { Feature } from "../../session/feature.ts";
 import type { Session } from "../../session/session.ts";
@@ -16,8 +15,13 @@ function hubOf({ runtime }: Pick<Agent, "runtime">): Hub | undefined {
 async function start(session: Session): Promise<void> {
   const { runtime } = session;
   const state = Object.assign(runtime.use(mcpState), { session, root: runtime.config.root });
-  const { servers, problems } = declaredServers(runtime.config);
-  for (const problem of problems) runtime.notify("warning", problem);
+  const { permissionPromptTool: approver, frontend } = runtime.config.launch;
+  // Last, so that hooks answer first.
+  if (approver && approver !== "stdio" && frontend === "print")
+    session.policies.push({
+      approve: async (permission, turn) => (await import("./approver.ts")).askTool(approver, permission, turn),
+    });
+  const servers = state.readServers();
   if (servers.length === 0) return;
 
   runtime.setStatus({
@@ -31,7 +35,7 @@ async function start(session: Session): Promise<void> {
   };
   state.waking = wake;
   // A script has one go, so it waits for its tools.
-  if (runtime.config.launch.frontend === "print" || !runtime.attends("confirm")) return (await wake()).settle();
+  if (frontend === "print" || !runtime.attends("confirm")) return (await wake()).settle();
   const report = (error: unknown): void => runtime.notify("error", toProblem(error));
   setTimeout(() => runtime.closing.signal.aborted || wake().catch(report), AFTER_FIRST_FRAME_MS).unref();
 }
@@ -53,8 +57,7 @@ export const mcpFeature: Feature = {
     const { runtime } = session;
     const state = runtime.use(mcpState);
     if (state.root !== runtime.config.root) return;
-    const { servers, problems } = declaredServers(runtime.config);
-    for (const problem of problems) runtime.notify("warning", problem);
+    const servers = state.readServers();
     if (servers.length === 0 && !state.hub && !state.waking) return;
     state.waking = undefined;
     (await openHub(session)).follow(servers);
@@ -67,9 +70,4 @@ export const mcpFeature: Feature = {
     if (waking || hub) await ((await waking?.()) ?? hub)?.beforePrompt(prompt, turn);
   },
   beforeStep: (turn) => hubOf(turn.agent)?.beforeStep(turn),
-  async approve(permission, turn) {
-    const { permissionPromptTool: name, frontend } = turn.agent.runtime.config.launch;
-    if (!name || name === "stdio" || frontend !== "print") return undefined;
-    return (await import("./approver.ts")).askTool(name, permission, turn);
-  },
 };

@@ -1,5 +1,4 @@
 import type { Connection } from "../../extensions/mcp/connection.ts";
-import { declaredServers } from "../../extensions/mcp/sources.ts";
 import { nearestName } from "../../platform/suggest.ts";
 import { Failure, UsageFailure } from "../../protocol/problem.ts";
 import type { CommandContext } from "../../session/command.ts";
@@ -45,10 +44,8 @@ async function hubFor({ session, fromShell, turn }: CommandContext, wanted: (nam
   const { runtime } = session;
   const hub = await (runtime.use(mcpState).waking?.() ?? openHub(session));
   if (!fromShell) return hub;
-  const { servers, problems } = declaredServers(runtime.config);
-  for (const problem of problems) runtime.notify("warning", problem);
   hub.quiet = true;
-  hub.follow(servers, ({ name }) => wanted(name));
+  hub.follow(runtime.use(mcpState).readServers(), ({ name }) => wanted(name));
   await hub.settle(turn.signal);
   return hub;
 }

@@ -1,6 +1,7 @@
 import { type CreateMessageRequestParams, type CreateMessageResult, ProtocolError } from "@modelcontextprotocol/client";
 import type { Agent } from "../../agent/agent.ts";
 import { attempt, currentModel } from "../../agent/attempt.ts";
+import { redactBlocks } from "../../agent/prompt.ts";
 import { Turn } from "../../agent/turn.ts";
 import { fromContent } from "../../extensions/mcp/content.ts";
 import { textOf } from "../../protocol/content.ts";
@@ -13,15 +14,19 @@ const REJECTED = -1;
 export async function sample(
   agent: Agent,
   server: string,
-  { messages: given, systemPrompt: system = "", maxTokens }: CreateMessageRequestParams,
+  { messages: given, systemPrompt = "", maxTokens }: CreateMessageRequestParams,
   signal: AbortSignal,
 ): Promise<CreateMessageResult> {
   const turn = new Turn(agent);
   const model = currentModel(turn);
+  const system = agent.redact(systemPrompt);
   const messages: Message[] = [];
   const shown = system ? [`system: ${system}`] : [];
   for (const { role, content: parts } of given) {
-    const content = await fromContent([parts].flat().filter((part) => part.type === "text" || part.type === "image"));
+    const content = redactBlocks(
+      agent,
+      await fromContent([parts].flat().filter((part) => part.type === "text" || part.type === "image")),
+    );
     const text = textOf(content);
     shown.push(`${role}: ${text}${content.some(({ type }) => type === "image") ? " (with an image)" : ""}`);
     messages.push(

@@ -1,4 +1,5 @@
 import type { Runtime } from "../../agent/runtime.ts";
+import { type Declared, declaredServers } from "../../extensions/mcp/sources.ts";
 import type { Session } from "../../session/session.ts";
 import type { Hub } from "./hub.ts";
 
@@ -11,14 +12,26 @@ export class McpState {
   /** Set from when servers are known of until the code for them has loaded. */
   waking?: () => Promise<Hub>;
 
+  private problems: string[] = [];
+
+  constructor(private readonly runtime: Runtime) {}
+
+  /** Warns once of each source that cannot be read. */
+  readServers(): Declared[] {
+    const { servers, problems } = declaredServers(this.runtime.config);
+    for (const problem of problems) if (!this.problems.includes(problem)) this.runtime.notify("warning", problem);
+    this.problems = problems;
+    return servers;
+  }
+
   async [Symbol.asyncDispose](): Promise<void> {
     await this.hub?.close();
   }
 }
 
 /** For `runtime.use`. */
-export function mcpState(_runtime: Runtime): McpState {
-  return new McpState();
+export function mcpState(runtime: Runtime): McpState {
+  return new McpState(runtime);
 }
 
 export async function openHub(session: Session): Promise<Hub> {

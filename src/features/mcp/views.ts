@@ -47,10 +47,8 @@ export function serverDetails(connection: Connection, agent: Agent): View {
     Tools: listed(toolsOf(connection).map(({ offered }) => offered.name)),
     Prompts: listed(offer?.prompts.map(({ name }) => name) ?? []),
   });
-  return {
-    kind: "table",
-    rows: rows.filter(([, value]) => value).map(([label, value]) => [label, agent.redact(value)]),
-  };
+  const lines = rows.filter(([, value]) => value).map(([label, value]) => `${label}: ${value}`);
+  return { kind: "text", text: agent.redact(lines.join("\n")) };
 }
 
 /** As it was written, with no variable filled in. */
