@@ -81,6 +81,13 @@ export class Store {
     return fork;
   }
 
+  /** Deletes a log that this store made, once nobody has it open. */
+  discard(log: Log): void {
+    const catalog = new Catalog(this.writable);
+    const session = catalog.get(log.info.id);
+    if (session) catalog.delete(session);
+  }
+
   close(): void {
     this.saved.close();
     this.writable.close();

@@ -60,6 +60,12 @@ const ACTIVITY_COLUMNS = 120;
 const TRANSCRIPT_ENTRIES = 400;
 const TRANSCRIPT_CHARS = 2_000_000;
 
+/** One database in memory for them all: making one for each would slow its start. */
+function sharedStore(): Store & AsyncDisposable {
+  const store = new Store(true);
+  return Object.assign(store, { [Symbol.asyncDispose]: async () => store.close() });
+}
+
 function lastLine(text: string): string {
   const trimmed = text.trimEnd();
   return trimmed.slice(trimmed.lastIndexOf("\n") + 1);
@@ -75,7 +81,7 @@ export class Subagent {
   row?: AgentStatus;
 
   private readonly roster: Roster;
-  private readonly store = new Store(true);
+  private readonly store: Store;
   private readonly log: Log;
   private readonly messages: Submission[] = [];
   private stopper = new AbortController();
@@ -91,6 +97,7 @@ export class Subagent {
   ) {
     this.roster = session.runtime.use(roster);
     this.name = this.roster.nextName();
+    this.store = session.runtime.use(sharedStore);
     this.log = this.store.create(parent.runtime.config);
     if (assignment.history) this.log.extend(assignment.history);
     this.roster.add(this);
@@ -144,7 +151,7 @@ export class Subagent {
 
   forget(): void {
     clearTimeout(this.rowTimer);
-    this.store.close();
+    this.store.discard(this.log);
   }
 
   private async work(run: Run, row: AgentStatus): Promise<Report> {
