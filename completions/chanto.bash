@@ -12,7 +12,7 @@ _chanto() {
 
   for ((index = 1; index < COMP_CWORD; index++)); do
     case ${COMP_WORDS[index]} in
-      --output-format|--model|-m|--provider|--base-url|--num-ctx|--effort|--fallback-model|--max-turns|--system-prompt|--system-prompt-file|--append-system-prompt|--append-system-prompt-file|--mode|--permission-mode|--allowed-tools|--allowedTools|--disallowed-tools|--disallowedTools|--tools|--add-dir|--sandbox|-s|--session-id|--name|-n|--cwd|-C|--cd|--profile|--settings|--setting-sources|--completions)
+      --output-format|--input-format|--json-schema|--model|-m|--provider|--base-url|--num-ctx|--effort|--betas|--fallback-model|--max-turns|--max-cost|--max-budget-usd|--system-prompt|--system-prompt-file|--append-system-prompt|--append-system-prompt-file|--mode|--permission-mode|--allowed-tools|--allowedTools|--disallowed-tools|--disallowedTools|--tools|--add-dir|--sandbox|-s|--resume-session-at|--session-id|--name|-n|--cwd|-C|--cd|--profile|--settings|--setting-sources|--mcp-config|--plugin-dir|--agent|--agents|--permission-prompt-tool|--permission-prompts|--max-thinking-tokens|--thinking|--thinking-display|--managed-settings|--initialize-fields|--completions)
         [[ ${COMP_WORDS[index + 1]} == = ]] && ((index++))
         ((index++)) ;;
       -*) ;;
@@ -20,26 +20,44 @@ _chanto() {
     esac
   done
   case $command in
+    attach) return ;;
+    bg) return ;;
+    check-extensions) return ;;
     config) _chanto_offer -W '--project --local --unset'; return ;;
+    customize) return ;;
+    goal) _chanto_offer -W '--bg status pause stop resume list'; return ;;
+    import-session) return ;;
+    insights) _chanto_offer -W '--last --session'; return ;;
     login) _chanto_offer -W '--as --with-api-key'; return ;;
     logout) _chanto_offer -W '--as'; return ;;
     logs) _chanto_offer -W '--tail'; return ;;
+    mcp) _chanto_offer -W 'list get add add-json remove reconnect enable disable login logout'; return ;;
+    memory) _chanto_offer -W 'list show rm undo'; return ;;
     models) return ;;
+    plugin) _chanto_offer -W 'list install uninstall enable disable marketplace'; return ;;
     providers) return ;;
+    runner) _chanto_offer -W 'status enable disable trigger logs --once --dry-run'; return ;;
+    runs) _chanto_offer -W 'show attach apply --pr stop resume rm'; return ;;
     sessions) _chanto_offer -W 'delete archive unarchive --search --all'; return ;;
     setup) return ;;
+    share) _chanto_offer -W '--no-tool-output --gist'; return ;;
+    team) _chanto_offer -W '--agents list show stop resume apply'; return ;;
     trust) _chanto_offer -W 'on off'; return ;;
   esac
 
   case $previous in
     --output-format) _chanto_offer -W 'text json stream-json'; return ;;
+    --input-format) _chanto_offer -W 'text stream-json'; return ;;
+    --json-schema) return ;;
     --model|-m) return ;;
     --provider) return ;;
     --base-url) return ;;
     --num-ctx) return ;;
     --effort) _chanto_offer -W 'low medium high xhigh max ultra'; return ;;
+    --betas) return ;;
     --fallback-model) return ;;
     --max-turns) return ;;
+    --max-cost|--max-budget-usd) return ;;
     --system-prompt) return ;;
     --system-prompt-file) _chanto_offer -f; return ;;
     --append-system-prompt) return ;;
@@ -50,18 +68,30 @@ _chanto() {
     --tools) return ;;
     --add-dir) _chanto_offer -d; return ;;
     --sandbox|-s) _chanto_offer -W 'read-only workspace-write danger-full-access'; return ;;
+    --resume-session-at) return ;;
     --session-id) return ;;
     --name|-n) return ;;
     --cwd|-C|--cd) _chanto_offer -d; return ;;
     --profile) return ;;
     --settings) _chanto_offer -f; return ;;
     --setting-sources) return ;;
+    --mcp-config) _chanto_offer -f; return ;;
+    --plugin-dir) _chanto_offer -d; return ;;
+    --agent) return ;;
+    --agents) _chanto_offer -f; return ;;
+    --permission-prompt-tool) return ;;
+    --permission-prompts) _chanto_offer -W 'host none'; return ;;
+    --max-thinking-tokens) return ;;
+    --thinking) _chanto_offer -W 'adaptive enabled disabled'; return ;;
+    --thinking-display) _chanto_offer -W 'summarized omitted'; return ;;
+    --managed-settings) return ;;
+    --initialize-fields) return ;;
     --completions) _chanto_offer -W 'bash zsh fish powershell'; return ;;
   esac
   if [[ $current == -* ]]; then
-    _chanto_offer -W '--print -p --output-format --json --include-partial-messages --verbose --plain --inline --ax-screen-reader --no-animations --model -m --provider --base-url --num-ctx --effort --no-think --fallback-model --max-turns --system-prompt --system-prompt-file --append-system-prompt --append-system-prompt-file --full-auto --mode --permission-mode --dangerously-skip-permissions --yolo --allow-dangerously-skip-permissions --allowed-tools --allowedTools --disallowed-tools --disallowedTools --tools --add-dir --sandbox -s --trust --restricted --continue -c --resume -r --fork-session --from-pr --session-id --name -n --no-session-persistence --cwd -C --cd --profile --settings --setting-sources --bare --safe-mode --debug -d --help -h --version -v --completions --example-config --dump-config'
+    _chanto_offer -W '--print -p --output-format --input-format --json-schema --json --include-partial-messages --include-hook-events --replay-user-messages --verbose --plain --inline --ax-screen-reader --no-animations --model -m --provider --base-url --num-ctx --effort --no-think --betas --fallback-model --max-turns --max-cost --max-budget-usd --system-prompt --system-prompt-file --append-system-prompt --append-system-prompt-file --full-auto --mode --permission-mode --dangerously-skip-permissions --yolo --allow-dangerously-skip-permissions --allowed-tools --allowedTools --disallowed-tools --disallowedTools --tools --add-dir --sandbox -s --quiet --trust --restricted --continue -c --resume -r --resume-session-at --fork-session --from-pr --session-id --name -n --worktree -w --bg --background --no-session-persistence --cwd -C --cd --profile --settings --setting-sources --mcp-config --strict-mcp-config --plugin-dir --agent --agents --init --init-only --maintenance --verify --verify-full --no-verify --no-lessons --bare --safe-mode --debug -d --permission-prompt-tool --permission-prompts --max-thinking-tokens --thinking --thinking-display --managed-settings --await-initialize --initialize-fields --help -h --version -v --completions --example-config --dump-config'
   elif [[ -z $command ]]; then
-    _chanto_offer -W 'exec config login logout logs models providers sessions setup trust'
+    _chanto_offer -W 'exec attach bg check-extensions config customize goal import-session insights login logout logs mcp memory models plugin providers runner runs sessions setup share team trust'
   fi
 }
 

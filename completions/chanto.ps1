@@ -2,29 +2,47 @@
 Register-ArgumentCompleter -Native -CommandName chanto -ScriptBlock {
     param($current, $ast, $cursor)
     $before = @($ast.CommandElements | Where-Object { $_.Extent.EndOffset -lt $cursor } | ForEach-Object { "$_" })
-    $commands = @('exec', 'config', 'login', 'logout', 'logs', 'models', 'providers', 'sessions', 'setup', 'trust')
+    $commands = @('exec', 'attach', 'bg', 'check-extensions', 'config', 'customize', 'goal', 'import-session', 'insights', 'login', 'logout', 'logs', 'mcp', 'memory', 'models', 'plugin', 'providers', 'runner', 'runs', 'sessions', 'setup', 'share', 'team', 'trust')
     $command = $before | Where-Object { $commands -ccontains $_ } | Select-Object -First 1
-    $valued = @('--output-format', '--model', '-m', '--provider', '--base-url', '--num-ctx', '--effort', '--fallback-model', '--max-turns', '--system-prompt', '--system-prompt-file', '--append-system-prompt', '--append-system-prompt-file', '--mode', '--permission-mode', '--allowed-tools', '--allowedTools', '--disallowed-tools', '--disallowedTools', '--tools', '--add-dir', '--sandbox', '-s', '--session-id', '--name', '-n', '--cwd', '-C', '--cd', '--profile', '--settings', '--setting-sources', '--completions')
-    $flags = @('--print', '-p', '--output-format', '--json', '--include-partial-messages', '--verbose', '--plain', '--inline', '--ax-screen-reader', '--no-animations', '--model', '-m', '--provider', '--base-url', '--num-ctx', '--effort', '--no-think', '--fallback-model', '--max-turns', '--system-prompt', '--system-prompt-file', '--append-system-prompt', '--append-system-prompt-file', '--full-auto', '--mode', '--permission-mode', '--dangerously-skip-permissions', '--yolo', '--allow-dangerously-skip-permissions', '--allowed-tools', '--allowedTools', '--disallowed-tools', '--disallowedTools', '--tools', '--add-dir', '--sandbox', '-s', '--trust', '--restricted', '--continue', '-c', '--resume', '-r', '--fork-session', '--from-pr', '--session-id', '--name', '-n', '--no-session-persistence', '--cwd', '-C', '--cd', '--profile', '--settings', '--setting-sources', '--bare', '--safe-mode', '--debug', '-d', '--help', '-h', '--version', '-v', '--completions', '--example-config', '--dump-config')
+    $valued = @('--output-format', '--input-format', '--json-schema', '--model', '-m', '--provider', '--base-url', '--num-ctx', '--effort', '--betas', '--fallback-model', '--max-turns', '--max-cost', '--max-budget-usd', '--system-prompt', '--system-prompt-file', '--append-system-prompt', '--append-system-prompt-file', '--mode', '--permission-mode', '--allowed-tools', '--allowedTools', '--disallowed-tools', '--disallowedTools', '--tools', '--add-dir', '--sandbox', '-s', '--resume-session-at', '--session-id', '--name', '-n', '--cwd', '-C', '--cd', '--profile', '--settings', '--setting-sources', '--mcp-config', '--plugin-dir', '--agent', '--agents', '--permission-prompt-tool', '--permission-prompts', '--max-thinking-tokens', '--thinking', '--thinking-display', '--managed-settings', '--initialize-fields', '--completions')
+    $flags = @('--print', '-p', '--output-format', '--input-format', '--json-schema', '--json', '--include-partial-messages', '--include-hook-events', '--replay-user-messages', '--verbose', '--plain', '--inline', '--ax-screen-reader', '--no-animations', '--model', '-m', '--provider', '--base-url', '--num-ctx', '--effort', '--no-think', '--betas', '--fallback-model', '--max-turns', '--max-cost', '--max-budget-usd', '--system-prompt', '--system-prompt-file', '--append-system-prompt', '--append-system-prompt-file', '--full-auto', '--mode', '--permission-mode', '--dangerously-skip-permissions', '--yolo', '--allow-dangerously-skip-permissions', '--allowed-tools', '--allowedTools', '--disallowed-tools', '--disallowedTools', '--tools', '--add-dir', '--sandbox', '-s', '--quiet', '--trust', '--restricted', '--continue', '-c', '--resume', '-r', '--resume-session-at', '--fork-session', '--from-pr', '--session-id', '--name', '-n', '--worktree', '-w', '--bg', '--background', '--no-session-persistence', '--cwd', '-C', '--cd', '--profile', '--settings', '--setting-sources', '--mcp-config', '--strict-mcp-config', '--plugin-dir', '--agent', '--agents', '--init', '--init-only', '--maintenance', '--verify', '--verify-full', '--no-verify', '--no-lessons', '--bare', '--safe-mode', '--debug', '-d', '--permission-prompt-tool', '--permission-prompts', '--max-thinking-tokens', '--thinking', '--thinking-display', '--managed-settings', '--await-initialize', '--initialize-fields', '--help', '-h', '--version', '-v', '--completions', '--example-config', '--dump-config')
 
     $offered = if ($command -and $command -ne 'exec') { switch -CaseSensitive ($command) {
         'exec' { @() }
+        'attach' { @() }
+        'bg' { @() }
+        'check-extensions' { @() }
         'config' { @('--project', '--local', '--unset') }
+        'customize' { @() }
+        'goal' { @('--bg', 'status', 'pause', 'stop', 'resume', 'list') }
+        'import-session' { @() }
+        'insights' { @('--last', '--session') }
         'login' { @('--as', '--with-api-key') }
         'logout' { @('--as') }
         'logs' { @('--tail') }
+        'mcp' { @('list', 'get', 'add', 'add-json', 'remove', 'reconnect', 'enable', 'disable', 'login', 'logout') }
+        'memory' { @('list', 'show', 'rm', 'undo') }
         'models' { @() }
+        'plugin' { @('list', 'install', 'uninstall', 'enable', 'disable', 'marketplace') }
         'providers' { @() }
+        'runner' { @('status', 'enable', 'disable', 'trigger', 'logs', '--once', '--dry-run') }
+        'runs' { @('show', 'attach', 'apply', '--pr', 'stop', 'resume', 'rm') }
         'sessions' { @('delete', 'archive', 'unarchive', '--search', '--all') }
         'setup' { @() }
+        'share' { @('--no-tool-output', '--gist') }
+        'team' { @('--agents', 'list', 'show', 'stop', 'resume', 'apply') }
         'trust' { @('on', 'off') }
     } } elseif ($valued -ccontains $before[-1]) { switch -CaseSensitive ($before[-1]) {
         '--output-format' { @('text', 'json', 'stream-json') }
+        '--input-format' { @('text', 'stream-json') }
         '--effort' { @('low', 'medium', 'high', 'xhigh', 'max', 'ultra') }
         '--mode' { @('default', 'acceptEdits', 'plan', 'auto', 'dontAsk', 'bypassPermissions') }
         '--permission-mode' { @('default', 'acceptEdits', 'plan', 'auto', 'dontAsk', 'bypassPermissions') }
         '--sandbox' { @('read-only', 'workspace-write', 'danger-full-access') }
         '-s' { @('read-only', 'workspace-write', 'danger-full-access') }
+        '--permission-prompts' { @('host', 'none') }
+        '--thinking' { @('adaptive', 'enabled', 'disabled') }
+        '--thinking-display' { @('summarized', 'omitted') }
         '--completions' { @('bash', 'zsh', 'fish', 'powershell') }
     } } elseif ($current.StartsWith('-')) { $flags } elseif (-not $command) { $commands }
 
