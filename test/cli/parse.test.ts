@@ -118,7 +118,9 @@ test("every setting that a flag overrides exists", () => {
     const plan = { launch: { overrides: {} } };
     flag.apply(
       plan,
-      flag.choices?.[0] ?? { tokens: "8192", count: "3", json: "{}", url: "http://127.0.0.1:1" }[flag.value] ?? "user",
+      flag.choices?.[0] ??
+        { tokens: "8192", count: "3", usd: "2.50", json: "{}", url: "http://127.0.0.1:1" }[flag.value] ??
+        "user",
     );
     expect(() => toSettings(plan.launch.overrides)).not.toThrow();
   }

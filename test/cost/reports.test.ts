@@ -28,8 +28,9 @@ test("a fork or an import adds nothing to /stats", async () => {
   await using app = pricedApp({ otherwise: costing(1) });
   const session = await app.open({ attends: [] });
   await session.submit("go");
-  for (const command of ["/export copy.json", "/fork"]) expect((await session.submit(command)).problem).toBeUndefined();
-  expect((await app.run(["import", "copy.json"])).code).toBe(0);
+  for (const command of ["/share", "/fork"]) expect((await session.submit(command)).problem).toBeUndefined();
+  const [page = ""] = new Bun.Glob("shares/*.html").scanSync({ cwd: app.chantoHome, absolute: true });
+  expect((await app.run(["import-session", page])).stdout).toContain("Imported");
   expect(await shown(session, "/stats")).toContain("All projects, 7 days 1 1 100k $1.00");
 });
 

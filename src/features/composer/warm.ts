@@ -1,5 +1,6 @@
 import type { Agent } from "../../agent/agent.ts";
 import type { Turn } from "../../agent/turn.ts";
+import { ServedModel } from "../../models/model.ts";
 import { toBlocks } from "../../protocol/content.ts";
 import type { Model, ModelEvent } from "../../protocol/model.ts";
 import type { Session } from "../../session/session.ts";
@@ -27,6 +28,8 @@ export async function warm(session: Session): Promise<void> {
 
 async function send(agent: Agent, model: Model, controller: AbortController): Promise<void> {
   const side = agent.use(sideRequests);
+  // A hosted model behind a local proxy would charge for this, past any budget.
+  if (model instanceof ServedModel && (await model.price())?.input !== 0) return;
   await agent.brief();
   const tooLong = agent.contextTokens() > (await model.window()) * agent.settings.compact_threshold;
   if (tooLong || agent.runtime.status.busy || controller.signal.aborted) return;
