@@ -61,6 +61,7 @@ test("a call needs approval despite a read-only hint, and a denied server's tool
   const session = await openWith(app, { s: small(), other: small() }, {});
   session.answers.push({ decision: "deny" });
   expect((await session.submit("Go")).denials.map(({ name }) => name)).toEqual(["mcp__s__env"]);
+  expect(session.all("interaction")[0]?.interaction).toMatchObject({ question: "Use mcp__s__env?" });
   expect(app.server.requests[0]?.raw).not.toContain("mcp__other");
 });
 

@@ -10,13 +10,12 @@ import type { View } from "../../protocol/view.ts";
 import { willSandbox } from "../sandbox/state.ts";
 import { grants } from "./grants.ts";
 
-const QUESTIONS: Record<Access["kind"], string> = {
+const QUESTIONS: Record<Exclude<Access["kind"], "external">, string> = {
   shell: "Run this command?",
   write: "Make this change?",
   read: "Read this?",
   fetch: "Fetch this page?",
   "web-search": "Search the web?",
-  external: "Use this tool?",
 };
 const MAX_RULES_WIDTH = 200;
 const SHELL_SYNTAX = /[\s;&|<>()`$'"\\]/g;
@@ -30,7 +29,7 @@ export async function dialogFor(call: Call, access: Access[], verdict: Verdict, 
     kind: "permission",
     ...headingOf(agent, call),
     input: redactDeep(agent, call.input),
-    question: QUESTIONS[main?.kind ?? "external"],
+    question: main && main.kind !== "external" ? QUESTIONS[main.kind] : `Use ${call.tool.name}?`,
     view: redactDeep(agent, preview?.view ?? plainView(call, access)),
     reason: agent.redact(`Asking because ${verdict.reason}.`),
     always: alwaysFor(verdict, agent),
