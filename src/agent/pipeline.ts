@@ -13,8 +13,9 @@ import type { ToolOutput } from "./tool.ts";
 import type { Turn } from "./turn.ts";
 
 const MAX_RESULT_BYTES = 60_000;
-/** Half the window, at a cautious three bytes a token. */
-const RESULT_BYTES_PER_WINDOW_TOKEN = 1.5;
+const MIN_RESULT_BYTES = 1000;
+/** Half of what the system prompt and tools leave of the window, at a cautious three bytes a token. */
+const RESULT_BYTES_PER_FREE_TOKEN = 1.5;
 /** Room for a tool's own notes around output that it has already cut to size. */
 const RESULT_SLACK_BYTES = 1000;
 
@@ -27,8 +28,11 @@ export interface Outcome {
 /** Takes a call through policies, permission and execution. Whatever happens, it resolves to a result. */
 export async function runCall(turn: Turn, call: Call): Promise<Outcome> {
   const { agent, signal } = turn;
-  const window = await currentModel(turn).window();
-  const maxBytes = Math.min(MAX_RESULT_BYTES, Math.floor(window * RESULT_BYTES_PER_WINDOW_TOKEN));
+  const free = (await currentModel(turn).window()) - agent.prefix().tokens;
+  const maxBytes = Math.min(
+    MAX_RESULT_BYTES,
+    Math.max(MIN_RESULT_BYTES, Math.floor(free * RESULT_BYTES_PER_FREE_TOKEN)),
+  );
   let output: ToolOutput;
   let error: unknown;
   let durationMs = 0;

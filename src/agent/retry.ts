@@ -20,6 +20,9 @@ const FIRST_WAIT_MS = 250;
 const LONGEST_WAIT_MS = 60_000;
 const LONGEST_PLAN_LIMIT_MS = 8 * 24 * 3_600_000;
 
+/** Failures that have had their retries. */
+const retried = new WeakSet<ModelError>();
+
 /** Runs `send` until it succeeds, waiting between tries and moving the turn to a fallback model where that helps. */
 export async function withRetries<Result>(turn: Turn, send: (model: Model) => Promise<Result>): Promise<Result> {
   for (let attempt = 1; ; attempt++) {
@@ -29,9 +32,8 @@ export async function withRetries<Result>(turn: Turn, send: (model: Model) => Pr
     } catch (error) {
       if (!(error instanceof ModelError) || turn.signal.aborted) throw error;
       const failure = error.problem;
-      const { fallbacks } = turn.agent.choice;
-      const fallback = RECOVERY[failure.kind].fallBack ? fallbacks[fallbacks.indexOf(model) + 1] : undefined;
-      const waitMs = retryWait(failure, attempt, fallback !== undefined);
+      const fallback = fallbackFor(turn, model, failure);
+      const waitMs = retried.has(error) ? undefined : retryWait(failure, attempt, fallback !== undefined);
 
       if (waitMs !== undefined) {
         await pause(turn, failure, attempt, waitMs);
@@ -47,6 +49,31 @@ export async function withRetries<Result>(turn: Turn, send: (model: Model) => Pr
       }
     }
   }
+}
+
+/** Retries one request of a longer job on the same model. A `withRetries` around the job may still fall back. */
+export async function retryOn<Result>(turn: Turn, model: Model, send: () => Promise<Result>): Promise<Result> {
+  for (let attempt = 1; ; attempt++) {
+    try {
+      return await send();
+    } catch (error) {
+      if (!(error instanceof ModelError) || turn.signal.aborted) throw error;
+      const waitMs = retryWait(error.problem, attempt, fallbackFor(turn, model, error.problem) !== undefined);
+      retried.add(error);
+      if (waitMs === undefined) throw error;
+      await pause(turn, error.problem, attempt, waitMs);
+    }
+  }
+}
+
+function fallbackFor({ agent }: Turn, model: Model, { kind }: ModelFailure): Model | undefined {
+  const { fallbacks } = agent.choice;
+  return RECOVERY[kind].fallBack ? fallbacks[fallbacks.indexOf(model) + 1] : undefined;
+}
+
+/** Whether the model is out of service, as opposed to refusing this one request. */
+export function isOutage(error: unknown): boolean {
+  return error instanceof ModelError && RECOVERY[error.problem.kind].fallBack;
 }
 
 function retryWait(failure: ModelFailure, attempt: number, hasFallback: boolean): number | undefined {

@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test";
-import { App, call, fail } from "../support/index.ts";
+import { App, call, calls, fail } from "../support/index.ts";
 
 const isSummaryRequest = ({ messages }) => messages.at(-1).text.includes("replaced by your summary");
 const words = (count, tag) => Array.from({ length: count }, (_, n) => `${tag}${n}`).join(" ");
@@ -107,4 +107,87 @@ test("/autocompact sets the limit, caps it, and turns it off", async () => {
   await session.submit("/autocompact 5k");
   await session.submit("c");
   expect(app.server.requests.filter(isSummaryRequest)).toHaveLength(1);
+});
+
+const longFiles = (count) =>
+  Object.fromEntries(Array.from({ length: count }, (_, n) => [`${n}.txt`, lines(900, `file${n}`)]));
+const compactions = async (session) => (await session.entries()).filter(({ kind }) => kind === "compaction").length;
+
+test.each([4096, 8192])("in a window of %d, the model sees the result of each call", async (window) => {
+  const files = longFiles(6);
+  const steps = Object.keys(files).map((file_path) => call("Read", { file_path }));
+  await using app = new App({ window, files, otherwise: summarizing(steps, () => words(100, "s")) });
+  const session = await app.open();
+  expect((await session.submit("read them all")).text).toBe("Done.");
+  const seen = app.server.requests.filter((request) => !isSummaryRequest(request)).slice(1);
+  expect(seen.map(({ lastResult }) => /file\d/.exec(lastResult)?.[0])).toEqual(
+    [0, 1, 2, 3, 4, 5].map((n) => `file${n}`),
+  );
+  expect(app.server.requests.filter(({ refused }) => refused)).toEqual([]);
+  expect(session.notices.filter((notice) => notice.includes("little room"))).toHaveLength(window === 4096 ? 1 : 0);
+});
+
+test("results that together outgrow the window are cut, and say so", async () => {
+  const files = longFiles(5);
+  const readAll = calls(...Object.keys(files).map((file_path) => ["Read", { file_path }]));
+  await using app = new App({ window: 16_000, files, otherwise: summarizing([readAll]) });
+  await (await app.open()).submit("read them all");
+  expect(app.server.last.results.map(({ text }) => /file\d line 0.*Cut to fit/s.test(text))).toEqual(
+    Array(5).fill(true),
+  );
+  expect(app.server.requests.filter(({ refused }) => refused)).toEqual([]);
+});
+
+test("a short chat is not summarized just because the instructions fill the window", async () => {
+  await using app = new App({ window: 4096, config: "compact_threshold = 0.5", otherwise: summarizing([]) });
+  const session = await app.open();
+  for (const prompt of ["one", "two", "three"]) await session.submit(prompt);
+  expect(await compactions(session)).toBe(0);
+});
+
+test("a rate limit during a summary is waited out, and costs none of its finished parts", async () => {
+  let asked = 0;
+  const summary = () => (++asked % 2 ? fail(429, "Slow down", { "retry-after": "0" }) : "SUMMARY");
+  await using app = new App({ window: 10_000, otherwise: summarizing([words(7000, "w")], summary) });
+  const session = await app.open();
+  await session.submit("talk");
+  expect((await session.submit("go on")).text).toBe("Done.");
+  expect(asked).toBeGreaterThan(2);
+  expect([await compactions(session), session.notices]).toEqual([1, []]);
+});
+
+test("when the model goes down before a summary, its fallback writes it", async () => {
+  const working = summarizing([]);
+  await using app = new App({
+    window: 10_000,
+    models: ["main", "spare"],
+    config: 'fallback_model = "spare"',
+    script: [words(4200, "w")],
+    otherwise: (request) => (request.model === "main" ? fail(503) : working(request)),
+  });
+  const session = await app.open();
+  await session.submit("talk");
+  expect((await session.submit("go on")).text).toBe("Done.");
+  expect(app.server.requests.filter(({ model }) => model === "main")).toHaveLength(3);
+  expect(await compactions(session)).toBe(1);
+});
+
+test("a context that the server has refused is not sent again for its summary", async () => {
+  await using app = new App({
+    script: ["Hi.", fail(400, "Context size has been exceeded.")],
+    otherwise: summarizing([]),
+  });
+  const session = await app.open();
+  await session.submit("one");
+  expect((await session.submit("two")).text).toBe("Done.");
+  expect(app.server.requests.filter(isSummaryRequest).map(({ tools }) => tools)).toEqual([[]]);
+});
+
+test("the user's request survives a compaction in a turn that a report started", async () => {
+  await using app = new App({ window: 10_000, otherwise: summarizing([words(4200, "w")]) });
+  const session = await app.open();
+  await session.submit("Repair the reactor.");
+  await session.submit("The background job has ended.", { automatic: true });
+  expect(await compactions(session)).toBe(1);
+  expect(app.server.last.userText).toContain("Repair the reactor.");
 });

@@ -153,7 +153,7 @@ test("a PDF is read as text, by pages", async () => {
   );
   expect(await bench.text("Read", { file_path: "a.pdf", pages: 1 })).toBe("[Page 1 of 3]\nFirst");
   expect(await bench.text("Read", { file_path: "a.pdf", pages: "4" })).toContain("not a range of this PDF's 3 pages");
-  expect(await bench.text("Read", { file_path: "long.pdf" })).toEndWith('[Continue with pages "5-20".]');
+  expect(await bench.text("Read", { file_path: "long.pdf" })).toEndWith('[Continue with pages "11-20".]');
   expect(await bench.text("Read", { file_path: "bad.pdf" })).toContain("cannot be opened");
 });
 

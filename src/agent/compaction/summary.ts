@@ -4,6 +4,7 @@ import type { Message } from "../../protocol/entry.ts";
 import type { Model, ModelRequest, Reply } from "../../protocol/model.ts";
 import { Failure } from "../../protocol/problem.ts";
 import { attempt, isOverflow } from "../attempt.ts";
+import { retryOn } from "../retry.ts";
 import type { Turn } from "../turn.ts";
 import INSTRUCTION from "./summary-prompt.md" with { type: "text" };
 
@@ -12,16 +13,16 @@ const RESULT_BYTES_IN_PARTS = 1500;
 const SMALLEST_PART_BYTES = 1000;
 
 /** Has `model` summarize the whole context. Throws if it gives no summary. */
-export async function summarize(turn: Turn, model: Model, focus?: string): Promise<string> {
+export async function summarize(turn: Turn, model: Model, focus?: string, refused = false): Promise<string> {
   const instruction = focus ? `${INSTRUCTION}\nGive most room to: ${focus}` : INSTRUCTION;
   const window = await model.window();
   const maxOutputTokens = Math.min(MAX_SUMMARY_TOKENS, Math.floor(window / 8));
   const request = { ...turn.agent.request(), maxOutputTokens };
 
   // Extending the last request lets the server reuse its cache.
-  if (turn.agent.contextTokens() + maxOutputTokens < window) {
+  if (!refused && turn.agent.contextTokens() + maxOutputTokens < window) {
     const messages = [...request.messages, userMessage(instruction)];
-    const reply = await unlessOverflow(attempt(turn, model, { ...request, messages }));
+    const reply = await unlessOverflow(ask(turn, model, { ...request, messages }));
     const usable =
       reply && (textOf(reply.content).trim() || (callsOf(reply.content).length === 0 && reply.stop === "end"));
     if (usable) return summaryOf(reply);
@@ -46,7 +47,7 @@ async function summarizeInParts(turn: Turn, model: Model, whole: ModelRequest, i
       think: false,
       maxOutputTokens: Math.min(whole.maxOutputTokens ?? MAX_SUMMARY_TOKENS, Math.floor(size / 8)),
     };
-    const sent = attempt(turn, model, request);
+    const sent = ask(turn, model, request);
     const reply = await (size > SMALLEST_PART_BYTES ? unlessOverflow(sent) : sent);
     if (reply) {
       summary = summaryOf(reply);
@@ -56,6 +57,11 @@ async function summarizeInParts(turn: Turn, model: Model, whole: ModelRequest, i
     }
   }
   return summary;
+}
+
+/** Each request is retried by itself, so that a rate limit does not cost the parts that are done. */
+function ask(turn: Turn, model: Model, request: ModelRequest): Promise<Reply> {
+  return retryOn(turn, model, () => attempt(turn, model, request));
 }
 
 function asText(message: Message): string {
