@@ -114,7 +114,11 @@ export class Agent {
 
   /** Logs the queued reminders. Never call it between a reply's calls and their results. */
   flushReminders(): void {
-    for (const reminder of this.reminders.splice(0)) this.record(reminder);
+    // One that cannot be saved stays queued.
+    for (let [next] = this.reminders; next; [next] = this.reminders) {
+      this.record(next);
+      this.reminders = this.reminders.filter((reminder) => reminder !== next);
+    }
   }
 
   async brief(): Promise<void> {

@@ -1,4 +1,4 @@
-import type { InputBlock } from "../protocol/content.ts";
+import { type InputBlock, textOf } from "../protocol/content.ts";
 import type { Submission } from "../protocol/turn.ts";
 import type { Agent } from "./agent.ts";
 import type { Prompt } from "./policy.ts";
@@ -24,15 +24,22 @@ export async function acceptPrompt(turn: Turn, submission: Submission, midTurn: 
     // An interrupt must not cost the user their message.
     if (!turn.signal.aborted) throw error;
   }
-  agent.flushReminders();
-  agent.record(
-    {
-      kind: "user",
-      content: redactBlocks(agent, prompt.content),
-      shown: prompt.shown && agent.redact(prompt.shown),
-      automatic: prompt.automatic,
-      midTurn: midTurn || undefined,
-    },
-    prompt.id,
-  );
+  try {
+    agent.flushReminders();
+    agent.record(
+      {
+        kind: "user",
+        content: redactBlocks(agent, prompt.content),
+        shown: prompt.shown && agent.redact(prompt.shown),
+        automatic: prompt.automatic,
+        midTurn: midTurn || undefined,
+      },
+      prompt.id,
+    );
+  } catch (error) {
+    // It is not in the log, as on a full disk, so the user gets it back.
+    if (!prompt.automatic && !agent.parent)
+      agent.emit({ type: "draft", text: prompt.shown ?? textOf(submission.content) });
+    throw error;
+  }
 }

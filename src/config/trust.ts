@@ -23,6 +23,7 @@ const TRUSTED_ONLY: readonly { path: string; compat?: keyof Settings["compat"] }
   { path: "GEMINI.md", compat: "gemini" },
   { path: ".cursor/rules", compat: "cursor" },
   { path: ".github/copilot-instructions.md", compat: "copilot" },
+  { path: "CONVENTIONS.md", compat: "aider" },
 ];
 
 export const MAX_EXTENSION_BYTES = 512 * 1024;

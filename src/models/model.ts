@@ -29,6 +29,7 @@ const wires = new Map<WireKind, Wire>();
 const UNKNOWN_HOSTED_WINDOW = 128_000;
 const MIN_USEFUL_OUTPUT = 1024;
 const MAX_REMEDIES = 8;
+const WHOLE_CALL_SECONDS = 1800;
 /** Stands in for an empty conversation, which servers refuse. */
 const NO_MESSAGES: Message[] = [{ kind: "reminder", text: "." }];
 const NO_TOOLS_WARNING = "has no tool calling on this server, so tools are offered to it as text.";
@@ -115,7 +116,7 @@ export class ServedModel implements Model {
           wire: body.wire,
           body: write,
           reply,
-          idleSeconds: settings.stream_idle_timeout,
+          idleSeconds: this.idleSeconds(request, target),
           signal,
         });
         if (remedies > 0) this.quirks = quirks;
@@ -134,6 +135,15 @@ export class ServedModel implements Model {
         request.maxOutputTokens = remedy.maxOutputTokens ?? request.maxOutputTokens;
       }
     }
+  }
+
+  /** Ollama is silent until a call is whole, and a slow machine takes many minutes over a long file. */
+  private idleSeconds({ tools }: ModelRequest, { facts, quirks }: Target): number {
+    const { endpoint, config } = this.server;
+    const isOllama = facts.software === "ollama" || endpoint.kind === "ollama";
+    const holdsCalls = this.local && isOllama && tools.length > 0 && !quirks.textTools;
+    const chosen = config.layers.some(({ values }) => "stream_idle_timeout" in values);
+    return holdsCalls && !chosen ? WHOLE_CALL_SECONDS : this.settings.stream_idle_timeout;
   }
 
   private async bodyFor({ messages }: ModelRequest, { software }: Facts): Promise<Body> {

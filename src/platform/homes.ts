@@ -9,6 +9,10 @@ export function codexHome(): string {
   return resolve(process.env.CODEX_HOME || join(homedir(), ".codex"));
 }
 
+export function opencodeHome(): string {
+  return resolve(process.env.XDG_CONFIG_HOME || join(homedir(), ".config"), "opencode");
+}
+
 /** Where an administrator keeps Claude Code's policy, which binds Chanto too. */
 export function managedFolder(): string {
   if (process.platform === "darwin") return "/Library/Application Support/ClaudeCode";

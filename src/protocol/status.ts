@@ -34,6 +34,8 @@ export interface Status {
   /** The whole session's usage, by `provider/model`. */
   spend: Record<string, Spend>;
   toolCalls: number;
+  /** How long the session's finished turns took, and the model's share of that. */
+  time: { durationMs: number; modelMs: number };
   todos: Todo[];
   /** Running background shells. */
   jobs: JobStatus[];

@@ -18,6 +18,8 @@ export class Inbox {
   private draining?: Promise<void>;
   /** Inputs pass through here one by one, so that looking up a command cannot reorder them. */
   private admissions: Promise<unknown> = Promise.resolve();
+  /** Inputs that have not got through yet, as while the session starts. */
+  private readonly admitting = new Set<Waiting>();
   private readonly asides = new Set<Turn>();
 
   constructor(private readonly session: Session) {}
@@ -29,12 +31,17 @@ export class Inbox {
   submit(submission: Submission, ready: Promise<unknown>): Promise<TurnResult> {
     const { promise, resolve } = Promise.withResolvers<TurnResult>();
     const text = commandText(submission);
+    const input = { submission, resolve };
+    this.admitting.add(input);
     this.admissions = this.admissions
       .then(() => ready)
       .then(() => (text === undefined ? undefined : parseCommand(this.session, text)))
       .then(
-        (invocation) => resolve(this.run({ submission, invocation })),
+        (invocation) => {
+          if (this.admitting.delete(input)) resolve(this.run({ submission, invocation }));
+        },
         (error: unknown) => {
+          if (!this.admitting.delete(input)) return;
           this.session.runtime.notify("error", toProblem(error));
           this.session.runtime.emit({ type: "draft", text: textOf(submission.content) });
           resolve(new Turn(this.session.agent).result("failed", toProblem(error)));
@@ -59,10 +66,15 @@ export class Inbox {
 
   /** Empties the queue, and returns what the user had typed. */
   withdraw(): Submission[] {
-    const { queued } = this;
-    for (const { resolve } of this.waiting.splice(0)) resolve(new Turn(this.session.agent).result("withdrawn"));
-    if (queued.length > 0) this.announceQueue();
-    return queued.filter(({ automatic }) => !automatic);
+    const taken = this.waiting.splice(0);
+    // A closing session has nobody to hand a prompt back to, so that one goes on to be saved.
+    if (!this.session.runtime.closing.signal.aborted) {
+      taken.push(...this.admitting);
+      this.admitting.clear();
+    }
+    for (const { resolve } of taken) resolve(new Turn(this.session.agent).result("withdrawn"));
+    if (taken.length > 0) this.announceQueue();
+    return taken.map(({ submission }) => submission).filter(({ automatic }) => !automatic);
   }
 
   interrupt(): Submission[] {
@@ -90,6 +102,7 @@ export class Inbox {
       if (runtime.closing.signal.aborted) turn.interrupt();
       const result = await perform(session, turn, next, false);
       this.turn = undefined;
+      session.bookTime(result);
       session.showConversation();
       runtime.emit({ type: "turn-end", result });
       for (const { resolve } of served) resolve(result);

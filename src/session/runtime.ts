@@ -37,6 +37,7 @@ export class SessionRuntime implements Runtime {
       context: null,
       spend: {},
       toolCalls: 0,
+      time: { durationMs: 0, modelMs: 0 },
       todos: [],
       jobs: [],
       agents: [],

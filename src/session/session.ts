@@ -112,6 +112,18 @@ export class Session {
     });
   }
 
+  /** Adds a finished turn to the conversation's time. */
+  bookTime({ durationMs, modelMs }: TurnResult): void {
+    const before = this.runtime.status.time;
+    const time = { durationMs: before.durationMs + durationMs, modelMs: before.modelMs + modelMs };
+    this.runtime.setStatus({ time });
+    try {
+      if (this.agent.log.info.firstPrompt !== null) this.agent.log.describe({ time });
+    } catch {
+      // The next turn writes the total again, and a write that matters reports the fault.
+    }
+  }
+
   /** A command must not await this: it waits for that command's own turn to end. */
   close(): Promise<void> {
     this.closed ??= (async () => {
@@ -131,7 +143,12 @@ export class Session {
 
   private agentFor(log: Log): Agent {
     const { runtime, choice, tools, policies } = this;
-    runtime.setStatus({ spend: log.spendByModel(), toolCalls: log.count("result"), context: null });
+    runtime.setStatus({
+      spend: log.spendByModel(),
+      toolCalls: log.count("result"),
+      time: log.timeSpent(),
+      context: null,
+    });
     return new Agent({ runtime, log, choice, builtInTools: tools, policies });
   }
 

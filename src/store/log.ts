@@ -1,6 +1,7 @@
 import type { Database } from "bun:sqlite";
 import { type Entry, type EntryBody, type Logged, typedText } from "../protocol/entry.ts";
 import { Failure } from "../protocol/problem.ts";
+import type { Status } from "../protocol/status.ts";
 import {
   type BookedRequest,
   type ChargedRequest,
@@ -31,6 +32,7 @@ export interface Digest {
   filesChanged?: number;
   lastPrompt?: string;
   lastAnswer?: string;
+  time?: Status["time"];
 }
 
 const PREVIEW_CHARS = 300;
@@ -189,6 +191,17 @@ export class Log {
   describe(digest: Digest): void {
     const query = "UPDATE sessions SET digest = json_patch(coalesce(digest, '{}'), ?) WHERE id = ?";
     this.connection.write((db) => db.query(query).run(JSON.stringify(digest), this.info.id));
+  }
+
+  timeSpent(): Status["time"] {
+    const query = "SELECT digest FROM sessions WHERE key = ?";
+    const { key } = this;
+    const row =
+      key === undefined
+        ? null
+        : this.connection.read((db) => db.query<{ digest: string | null }, [number]>(query).get(key));
+    const { time = { durationMs: 0, modelMs: 0 } }: Digest = JSON.parse(row?.digest ?? "{}");
+    return time;
   }
 
   linkPullRequest(url: string): void {

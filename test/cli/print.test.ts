@@ -24,7 +24,7 @@ test("json totals cover the whole session, and stream-json's the prompt", async 
   const usage = { input: 100, output: 5 };
   await using app = new App({
     files,
-    script: [{ ...readA, usage }, ...["one", "two", "three"].map((text) => ({ text, usage }))],
+    script: [{ ...readA, usage, delayMs: 300 }, ...["one", "two", "three"].map((text) => ({ text, usage }))],
   });
   const first = (await app.print("hi", "--output-format=json")).json();
   expect(first).toMatchObject({
@@ -43,6 +43,9 @@ test("json totals cover the whole session, and stream-json's the prompt", async 
     tool_calls: 1,
     usage: { input_tokens: 300, output_tokens: 15 },
   });
+  expect(first.duration_api_ms).toBeGreaterThanOrEqual(290);
+  expect(second.duration_api_ms).toBeGreaterThanOrEqual(first.duration_api_ms);
+  expect(second.duration_ms).toBeGreaterThan(first.duration_ms);
   const third = (await app.print("more", "-r", first.session_id, "--json")).events().at(-1);
   expect(third).toMatchObject({
     num_turns: 1,

@@ -1,7 +1,7 @@
-import { describe, expect, test } from "bun:test";
+import { describe, expect, spyOn, test } from "bun:test";
 import { callsOf, textOf } from "../../src/protocol/content.ts";
 import { call, eventually, fail, ndjson, sse, stallAfter, WIRE_NAMES } from "../support/index.ts";
-import { deltas, Rig, user } from "./rig.ts";
+import { deltas, Rig, TOOLS, user } from "./rig.ts";
 
 const read = (path: string, more: object = {}) => ({
   ...more,
@@ -238,6 +238,17 @@ describe("reading a chat stream", () => {
     await rig.reply();
     expect(rig.events[0]).toEqual({ type: "prefill", done: 4, total: 10 });
     expect(rig.server.last.body.return_progress).toBe(true);
+  });
+
+  test.each([
+    ["ollama", "", 1800],
+    ["ollama", "stream_idle_timeout = 120", 120],
+    ["chat", "", 120],
+  ] as const)("on the %s wire with %j, a call may take %d silent seconds", async (wire, config, seconds) => {
+    await using rig = await Rig.start({ wire, config, script: [{ text: "Writing it.", chunkChars: 3, paceMs: 20 }] });
+    using timers = spyOn(globalThis, "setTimeout");
+    await rig.reply({ tools: TOOLS });
+    expect(Math.max(...timers.mock.calls.map(([, ms = 0]) => ms))).toBe(seconds * 1000);
   });
 
   test("half an emoji is neither kept nor sent", async () => {

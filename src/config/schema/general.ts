@@ -16,6 +16,8 @@ export const generalSettings = {
       gemini: reads("GEMINI.md in trusted projects"),
       cursor: reads(".cursor/rules in trusted projects"),
       copilot: reads(".github/copilot-instructions.md in trusted projects"),
+      aider: reads("CONVENTIONS.md in trusted projects"),
+      opencode: reads("opencode's global AGENTS.md"),
     })
     .prefault({}),
 };

@@ -41,7 +41,11 @@ export const modelSettings = {
     .default("native")
     .describe("How tools are offered; native changes to text if the server refuses it"),
   max_output_tokens: z.int().positive().optional().describe("The longest reply to ask for"),
-  stream_idle_timeout: z.number().nonnegative().default(120).describe("Seconds that a reply may stall; 0 is no limit"),
+  stream_idle_timeout: z
+    .number()
+    .nonnegative()
+    .default(120)
+    .describe("Seconds that a reply may stall; 0 is no limit. Unset, a local Ollama has 1800 to write a call"),
   local_servers: z
     .array(z.string())
     .default(["ollama", "lmstudio", "llamacpp"])

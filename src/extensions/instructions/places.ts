@@ -2,7 +2,7 @@ import { existsSync, readdirSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
 import type { Config } from "../../config/config.ts";
-import { claudeHome, codexHome, managedFolder } from "../../platform/homes.ts";
+import { claudeHome, codexHome, managedFolder, opencodeHome } from "../../platform/homes.ts";
 import { ancestors, chantoHome, isInside } from "../../platform/paths.ts";
 
 /** A file that may hold instructions. A project's files have less freedom than the user's own. */
@@ -52,6 +52,7 @@ export function folderCandidates(folder: string, { settings: { compat }, trusted
     ...(trusted && compat.gemini ? ["GEMINI.md"] : []),
     ...(trusted && compat.cursor ? [".cursor/rules/"] : []),
     ...(trusted && compat.copilot ? [".github/copilot-instructions.md"] : []),
+    ...(trusted && compat.aider ? ["CONVENTIONS.md"] : []),
   ];
   const wanted = [
     ...(sources.includes("project") ? shared : []),
@@ -67,6 +68,7 @@ export function startingCandidates(config: Config): Candidate[] {
     ...filesIn(chantoHome(), [...AGENTS_FILES, "CHANTO.md", "rules/"]),
     ...(compat.claude ? filesIn(claudeHome(), ["CLAUDE.md", "rules/"]) : []),
     ...(compat.codex ? filesIn(codexHome(), AGENTS_FILES) : []),
+    ...(compat.opencode ? filesIn(opencodeHome(), ["AGENTS.md"]) : []),
   ];
   const user = [
     join(managedFolder(), "CLAUDE.md"),

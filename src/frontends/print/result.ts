@@ -45,6 +45,7 @@ export function modelName(spec: string): string {
 export function resultMessage(result: Ending, status: Status, counts: "turn" | "session"): JsonObject {
   const session = Object.values(status.spend).reduce(addSpend, NO_SPEND);
   const whole = counts === "session";
+  const time = whole ? status.time : result;
   // Claude Code counts each message to the model. Earlier prompts and compactions count by their requests.
   const asked =
     result.steps > 0 || result.outcome === "interrupted" || (result.problem !== undefined && "kind" in result.problem);
@@ -54,8 +55,8 @@ export function resultMessage(result: Ending, status: Status, counts: "turn" | "
     ...ending(result),
     num_turns: whole ? Math.max(session.requests - result.steps, 0) + turns : turns,
     tool_calls: whole ? status.toolCalls : result.toolCalls,
-    duration_ms: result.durationMs,
-    duration_api_ms: result.modelMs,
+    duration_ms: time.durationMs,
+    duration_api_ms: time.modelMs,
     total_cost_usd: session.costUsd,
     price_unknown: session.priceUnknown,
     usage: apiUsage(whole ? session : result.spend),

@@ -70,6 +70,7 @@ export class Connection {
     this.early?.push(submission);
     if (/^[/!#&]/.test(shownText(submission))) this.unechoed.push(submission);
     const { outcome } = await this.client.send("submit", submission);
+    this.early &&= this.early.filter((one) => one !== submission);
     if (outcome !== "withdrawn") this.echo((one) => one === submission);
     this.unechoed = this.unechoed.filter((one) => one !== submission);
   }
