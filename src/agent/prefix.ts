@@ -12,6 +12,8 @@ export interface Prefix {
   system: string;
   tools: readonly ToolSpec[];
   tokens: number;
+  /** The same before redaction. */
+  source: Pick<Prefix, "system" | "tools">;
 }
 
 const described = new WeakMap<Tool, { accepted: JsonObject; spec: ToolSpec }>();
@@ -58,8 +60,15 @@ export function buildPrefix(agent: Agent, previous?: Prefix): Prefix {
     .filter((tool) => tool.listed?.(agent) ?? true)
     .map((tool) => describe(tool).spec);
   const same =
-    previous?.system === system &&
-    previous.tools.length === tools.length &&
-    previous.tools.every((tool, index) => tool === tools[index]);
-  return same ? previous : { system, tools, tokens: estimateTokens(system + JSON.stringify(tools)) };
+    previous?.source.system === system &&
+    previous.source.tools.length === tools.length &&
+    previous.source.tools.every((tool, index) => tool === tools[index]);
+  if (same) return previous;
+  // Styles, agents' definitions and MCP servers put their text here.
+  return {
+    system: agent.redact(system),
+    tools: tools.map((tool) => ({ ...tool, description: agent.redact(tool.description) })),
+    tokens: estimateTokens(system + JSON.stringify(tools)),
+    source: { system, tools },
+  };
 }

@@ -55,9 +55,9 @@ export class LocalHost implements Host {
     const store = new Store(launch.ephemeral ?? false);
     const conversation = await openConversation(store, config);
     if (launch.worktree !== undefined && conversation.log.info.root !== config.root) conversation.log.move(config);
-    // Another project's session resumes in that project.
+    // Another project's session resumes in that project, which --trust was not given for.
     const { root, cwd } = conversation.log.info;
-    if (root !== config.root) config = await loadConfig({ ...launch, cwd });
+    if (root !== config.root) config = await loadConfig({ ...launch, cwd, trust: false });
 
     const session = new Session({ config, store, ...conversation, tools: chooseTools(launch), features: FEATURES });
     this.sessions.push(session);

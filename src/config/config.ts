@@ -28,4 +28,6 @@ export interface Config {
   /** What the project holds that only trust would enable, such as ".claude/settings.json (env)". */
   readonly withheld: readonly string[];
   readonly warnings: readonly string[];
+  /** For a subagent in a checkout of its own: the config of the project itself. */
+  readonly project?: Config;
 }

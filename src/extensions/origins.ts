@@ -21,6 +21,8 @@ export interface Origin {
 
 /** Every file of one kind, strongest first. */
 export function originsOf(kind: ExtensionKind, config: Config): Origin[] {
+  // A subagent's checkout holds whatever a command has committed, which the user never trusted.
+  if (config.project) return originsOf(kind, config.project);
   const found = extensionFolders(kind, config).flatMap(({ path: folder, scope, agent }) => {
     const trusted = scope === "user" || trustsFilesOf(agent, config);
     return extensionFiles(kind, folder).map((path): Origin => ({ path, folder, scope, trusted }));

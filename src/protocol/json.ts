@@ -6,12 +6,19 @@ export function isObject(value: unknown): value is JsonObject {
 
 const DEEPEST = 200;
 
-/** A copy with every string changed, keys included. What is nested deeply enough to overflow the stack becomes null. */
+/**
+ * A copy with every string changed, keys included. The lines of a diff's hunk are changed as one text, since a secret
+ * can span several. What is nested deeply enough to overflow the stack becomes null.
+ */
 export function mapStrings<Value>(value: Value, change: (text: string) => string, depth = 0): Value {
   if (typeof value === "string") return change(value) as Value;
   if (depth > DEEPEST) return null as Value;
   const inner = (item: unknown): unknown => mapStrings(item, change, depth + 1);
   if (Array.isArray(value)) return value.map(inner) as Value;
   if (!isObject(value)) return value;
-  return Object.fromEntries(Object.entries(value).map(([key, item]) => [change(key), inner(item)])) as Value;
+  const field = (key: string, item: unknown): unknown =>
+    key === "lines" && "oldStart" in value && Array.isArray(item) && item.length > 0
+      ? change(item.join("\n")).split("\n")
+      : inner(item);
+  return Object.fromEntries(Object.entries(value).map(([key, item]) => [change(key), field(key, item)])) as Value;
 }

@@ -40,7 +40,8 @@ export class ChildRuntime implements Runtime {
   get config(): Config {
     const { place } = this.options;
     const { config } = this.parent;
-    return place ? this.placed.getOrInsertComputed(config, () => ({ ...config, ...place })) : config;
+    if (!place) return config;
+    return this.placed.getOrInsertComputed(config, () => ({ ...config, ...place, project: config.project ?? config }));
   }
 
   get status(): Status {

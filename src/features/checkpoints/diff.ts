@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { parsePatch } from "diff";
 import type { Agent } from "../../agent/agent.ts";
+import { redactDeep } from "../../agent/pipeline.ts";
 import { gitFolder, projectGit } from "../../platform/git.ts";
 import type { FileChange } from "../../protocol/view.ts";
 import type { CommandContext } from "../../session/command.ts";
@@ -21,7 +22,7 @@ export async function showDiff({ agent, show, turn }: CommandContext): Promise<v
   const inGit = gitFolder(agent.runtime.config.root) !== undefined;
   const { files, total } = await (inGit ? uncommitted(agent, turn.signal) : sessionChanges(agent));
   if (total === 0) return show(inGit ? "There are no uncommitted changes." : "This session has changed no file.");
-  show({ kind: "diff", files });
+  show({ kind: "diff", files: redactDeep(agent, files) });
   if (total > files.length) show({ kind: "text", text: `And ${total - files.length} more files.`, tone: "dim" });
 }
 

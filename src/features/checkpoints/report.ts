@@ -1,4 +1,5 @@
 import type { Agent } from "../../agent/agent.ts";
+import { redactDeep } from "../../agent/pipeline.ts";
 import { relativeIfInside } from "../../platform/paths.ts";
 import { plural } from "../../platform/text.ts";
 import type { View } from "../../protocol/view.ts";
@@ -53,10 +54,8 @@ export function planNotes(agent: Agent, plan: CodePlan, all: boolean): string[] 
 
 export async function diffOf(agent: Agent, moves: Move[], { contents }: CodePlan): Promise<View> {
   const { root } = agent.runtime.config;
-  return {
-    kind: "diff",
-    files: await describeChanges(moves.slice(0, DIFFS_SHOWN), contents, root, (path) => agent.hides(path)),
-  };
+  const files = await describeChanges(moves.slice(0, DIFFS_SHOWN), contents, root, (path) => agent.hides(path));
+  return { kind: "diff", files: redactDeep(agent, files) };
 }
 
 /** What restoring the code would do. */

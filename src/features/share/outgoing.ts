@@ -72,7 +72,7 @@ export function scrubbed(portable: Portable, redact: (text: string) => string): 
   const homes = [...new Set([homedir(), realPathOf(homedir()) ?? homedir()])].filter(({ length }) => length > 1);
   const home = new RegExp(`(?<![\\w.~])(?:${homes.map(RegExp.escape).join("|") || "(?!)"})(?![\\w-]|\\.\\w)`, "g");
   const clean = (text: string): string => redact(printable(text.toWellFormed())).replace(home, "~");
-  // A diff's lines are redacted one by one, which cannot find a secret that spans several.
+  // A hunk with a secret that spans several lines goes whole, as its line numbers would no longer hold.
   const lineCount = (text: string): number => text.split("\n").length;
   const safe = (file: FileChange): FileChange => ({
     ...file,
