@@ -41,3 +41,30 @@ test("the system prompt and tools are the same in every project, and the first r
   await busy.print("hi", "--bare");
   expect(Buffer.byteLength(busy.server.last.raw)).toBeLessThanOrEqual(2700);
 });
+
+test("a conversation keeps its tools when it moves between a script and the terminal", async () => {
+  const script = { frontend: "print", attends: [] } as const;
+  for (const [first, second] of [
+    [script, {}],
+    [{}, script],
+  ]) {
+    await using app = new App({ otherwise: "ok" });
+    const begun = await app.open(first);
+    await begun.submit("one");
+    await begun.close();
+    const resumed = await app.open({ ...second, continueLatest: true });
+    await resumed.submit("two");
+    expect(app.server.last.userText).toContain("one");
+    expect(app.server.last.body.tools).toEqual(app.server.requests[0].body.tools);
+
+    if (second === script) {
+      app.server.script.push(call("CronList"));
+      await resumed.submit("three");
+      expect(app.server.last.lastResult).toContain("Nothing can be scheduled");
+    }
+    resumed.answers.push("A summary");
+    await resumed.submit("/compact");
+    await resumed.submit("four");
+    expect(app.server.last.tools.includes("CronCreate")).toBe(second !== script);
+  }
+});

@@ -1,13 +1,15 @@
 import * as z from "zod";
 import type { Agent } from "../../agent/agent.ts";
 import { defineTool, type Tool } from "../../agent/tool.ts";
-import { sessionOf } from "../loop/interactive.ts";
+import { Failure } from "../../protocol/problem.ts";
+import { listsScheduling, sessionOf, staysOpen } from "../loop/interactive.ts";
 import type { Timetable } from "./timetable.ts";
 
 /** For `runtime.use`. It stays empty until one of the tools is used. */
 export const timetableSlot = (): { timetable?: Timetable } => ({});
 
 async function timetableOf(agent: Agent): Promise<Timetable> {
+  if (!staysOpen(agent.runtime)) throw new Failure("Nothing can be scheduled: this run ends with your answer.");
   const { Timetable } = await import("./timetable.ts");
   const session = sessionOf(agent);
   const slot = session.runtime.use(timetableSlot);
@@ -24,6 +26,7 @@ const createTool = defineTool({
     prompt: z.string().min(1),
     recurring: z.boolean().optional().describe("false: run once"),
   }),
+  listed: listsScheduling,
   label: ({ cron, prompt }) => `${cron} · ${prompt}`,
   access: () => [{ kind: "external", claimsReadOnly: false }],
   async preview(task, agent) {
@@ -37,6 +40,7 @@ const listTool = defineTool({
   description: "List scheduled prompts.",
   category: "other",
   schema: z.object({}),
+  listed: listsScheduling,
   label: () => "",
   access: () => [],
   run: async (_input, { agent }) => ({ content: (await timetableOf(agent)).list() }),
@@ -47,6 +51,7 @@ const deleteTool = defineTool({
   description: "Cancel a scheduled prompt.",
   category: "other",
   schema: z.object({ id: z.string() }),
+  listed: listsScheduling,
   label: ({ id }) => id,
   access: () => [],
   run: async ({ id }, { agent }) => ({ content: (await timetableOf(agent)).remove(id) }),

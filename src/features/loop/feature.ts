@@ -1,6 +1,6 @@
 import type { Feature } from "../../session/feature.ts";
 import { current } from "./current.ts";
-import { home, withScheduling } from "./interactive.ts";
+import { home, keepListing, renewListing, withScheduling } from "./interactive.ts";
 import { wakeupTool } from "./wakeup-tool.ts";
 
 export const loopFeature: Feature = {
@@ -14,6 +14,12 @@ export const loopFeature: Feature = {
   },
   tools: (tools, agent) => withScheduling(tools, [wakeupTool], agent),
   beforePrompt({ midTurn }, { agent }) {
-    if (!agent.parent && !midTurn) agent.runtime.use(current).loop?.brief(agent);
+    if (agent.parent || midTurn) return;
+    keepListing(agent);
+    agent.runtime.use(current).loop?.brief(agent);
+  },
+  milestone({ name }, agent) {
+    if (name === "PostCompact" && !agent.parent) renewListing(agent);
+    return undefined;
   },
 };

@@ -9,6 +9,7 @@ import { timeOfDay } from "../../view/format.ts";
 import { current } from "./current.ts";
 import { defaultPrompt } from "./default-prompt.ts";
 import { LIFETIME_MS, untilDue } from "./due.ts";
+import { renewListing } from "./interactive.ts";
 
 export interface LoopPlan {
   /** Without one, the model sets the pace. */
@@ -66,7 +67,9 @@ export class Loop {
   }
 
   brief(agent: Agent): void {
-    if (this.running && !this.plan.intervalMs) agent.remind(SELF_PACED);
+    if (!this.running || this.plan.intervalMs) return;
+    renewListing(agent);
+    agent.remind(SELF_PACED);
   }
 
   /** Sets a self-paced loop's next run, and says when that is. */

@@ -2,7 +2,7 @@ import * as z from "zod";
 import { defineTool, type Tool } from "../../agent/tool.ts";
 import { Failure } from "../../protocol/problem.ts";
 import { current } from "./current.ts";
-import { sessionOf } from "./interactive.ts";
+import { listsScheduling, sessionOf } from "./interactive.ts";
 
 export const wakeupTool: Tool = defineTool({
   name: "ScheduleWakeup",
@@ -15,6 +15,7 @@ export const wakeupTool: Tool = defineTool({
     reason: z.string().optional(),
     stop: z.boolean().optional(),
   }),
+  listed: listsScheduling,
   label: ({ reason, stop }) => reason ?? (stop ? "stop" : ""),
   access: () => [],
   async run({ delaySeconds, delay_secs = delaySeconds, stop }, { agent }) {
