@@ -127,6 +127,10 @@ describe("ordinary work passes", () => {
     ["another Go row", () => edit("a_test.go", "{0, 0, 0},", "{0, 0, 0},\n\t\t{1, 1, 2},")],
     ["another Python row", () => edit("tests/test_a.py", "(2, 2)]", "(2, 2), (3, 3)]")],
     ["a renamed test", () => edit("tests/test_a.py", "test_add", "test_adds_two")],
+    [
+      "a renamed test that also grew",
+      () => edit("a.test.ts", '"adds", () => {', '"sums", () => {\n    expect(add).toBeDefined();'),
+    ],
     ["a renamed group", () => edit("a.test.ts", '"math"', '"sums"')],
     ["a renamed local", () => edit("a.test.ts", "sum", "total")],
     ["a moved file", () => move("a.test.ts", "test/sums.test.ts")],

@@ -6,7 +6,7 @@ import { type FileState, hashOf, type PathChange } from "../../workspace/checkpo
 import { decode } from "../../workspace/files/encoding.ts";
 import { type PromptRecord, readJournal, type Step } from "./journal.ts";
 import { recorderOf } from "./recorder.ts";
-import { contentsFor, historyOf } from "./storage.ts";
+import { historyOf } from "./storage.ts";
 
 const MOVES_HISTORY = /\bgit (?:pull|merge|rebase|switch|checkout|cherry-pick|revert|stash|reset)\b(?!.* -- )/;
 
@@ -92,7 +92,7 @@ export function missedACommand(agent: Agent): boolean {
 /** Those of the files that now differ, with both texts. A binary or oversized file's text is its hash. */
 export async function readChanges(agent: Agent, touched: Touched[]): Promise<TextChange[]> {
   const { root } = agent.runtime.config;
-  const contents = contentsFor(agent, [root]);
+  const contents = agent.use(recorderOf).contents(root);
   const changed = touched
     .map(({ path, before }) => ({ path, before, after: contents.current(`${root}/${path}`) }))
     .filter(({ before, after }) => hashOf(before) !== hashOf(after) || (before === null) !== (after === null));

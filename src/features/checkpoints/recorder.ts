@@ -3,6 +3,7 @@ import { redactDeep } from "../../agent/pipeline.ts";
 import type { Call } from "../../agent/policy.ts";
 import { toProblem } from "../../protocol/problem.ts";
 import { compare } from "../../workspace/checkpoints/compare.ts";
+import type { Contents } from "../../workspace/checkpoints/contents.ts";
 import { describeChanges } from "../../workspace/checkpoints/describe.ts";
 import { OverBudget } from "../../workspace/checkpoints/scan.ts";
 import {
@@ -32,6 +33,7 @@ export class Recorder {
   /** The running prompt's steps and what its commands changed, so that asking costs no reading and no git. */
   private readonly steps = new Map<string, Step>();
   private readonly recent = new Map<string, PathChange[]>();
+  private readonly fetched = new Map<string, Contents>();
   private readonly stopping = new AbortController();
   /** Projects that are too large for snapshots. */
   private readonly unfit = new Set<string>();
@@ -102,6 +104,11 @@ export class Recorder {
     return [...this.steps.values()];
   }
 
+  /** Holds on to what it has fetched until the turn ends. */
+  contents(root: string): Contents {
+    return this.fetched.getOrInsertComputed(root, () => contentsFor(this.agent, [root]));
+  }
+
   changesOf(stepId: string): PathChange[] | undefined {
     return this.recent.get(stepId);
   }
@@ -113,6 +120,7 @@ export class Recorder {
 
   async endTurn(): Promise<void> {
     await this.caughtUp();
+    this.fetched.clear();
     if (!this.changing) return;
     this.changing = false;
     this.agent.log.describe({
@@ -157,7 +165,7 @@ export class Recorder {
 
     if (changes.length === 0 || !agent.settings.bash_diff) return;
     const shown = changes.slice(0, FILES_SHOWN);
-    const files = await describeChanges(shown, contentsFor(agent, [step.root]), step.root, (path) => agent.hides(path));
+    const files = await describeChanges(shown, this.contents(step.root), step.root, (path) => agent.hides(path));
     agent.record({ kind: "changes", callId, files: redactDeep(agent, files), more: changes.length - shown.length });
   }
 

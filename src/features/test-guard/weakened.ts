@@ -21,6 +21,9 @@ const FRAME = /\b(?:import|require|from|use|package|mod|describe|suite|context|c
 const HOLDS_A_FACT = /"|\b\d|\b(?:assert|expect|true|false)|cfg \( test/i;
 const IS_A_NAME = /^[\p{L}_$][\p{L}\p{N}_$]*$/u;
 
+/** Keeps the comparison linear where many statements or tests are alike. */
+const MAX_CANDIDATES = 20;
+
 const NO_TESTS: TestFile = { cases: [], rest: [] };
 const lineOf = (statement: string[]): string => statement.join(" ");
 const countOf = (body: string[][], marks: RegExp): number => body.filter((one) => marks.test(lineOf(one))).length;
@@ -62,9 +65,9 @@ class Comparison {
     const shapeOf = ({ body }: TestCase): string => body.map(lineOf).join("\n");
     const [byName, byShape] = [Map.groupBy(cases, ({ name }) => name), Map.groupBy(cases, shapeOf)];
     const oldNames = new Set(this.files.flatMap(({ old }) => old.cases.map(({ name }) => name)));
-    const renamed = cases.filter(({ name }) => !oldNames.has(name));
+    const renamed = this.lookAlikes(cases.filter(({ name }) => !oldNames.has(name)));
     const rest = this.files.flatMap(({ next }) => next.rest);
-    const everything = this.index([...rest, ...cases.flatMap(({ body }) => body)]);
+    const isKept = this.keptIn([...rest, ...cases.flatMap(({ body }) => body)]);
     const skipsGrew =
       countOf(rest, SKIPS) >
       countOf(
@@ -82,8 +85,8 @@ class Comparison {
       const runs = (other: TestCase): boolean => isCollected(other.path) || !isCollected(path);
       for (const test of old.cases) {
         if (byShape.get(shapeOf(test))?.some(runs)) continue;
-        const namesakes = byName.get(test.name)?.filter(runs) ?? [];
-        const heirs = namesakes.length > 0 ? namesakes : renamed.slice(0, 200).filter(runs);
+        const namesakes = (byName.get(test.name) ?? []).filter(runs);
+        const heirs = namesakes.length > 0 ? namesakes : renamed(test).filter(runs);
         if (heirs.some((heir) => this.survivesIn(test, heir))) continue;
         if (namesakes.some(({ body }) => countOf(body, SKIPS) > countOf(test.body, SKIPS)))
           yield found("skipped", "is now skipped", test.name);
@@ -109,16 +112,13 @@ class Comparison {
           !FRAME.test(lineOf(one.filter((token) => token[0] !== '"'))) &&
           (old.cases.length === 0 || HOLDS_A_FACT.test(lineOf(one))),
       );
-      if (facts.every((one) => this.isKept(one, everything)) || this.lostItsSubject(facts)) continue;
+      if (facts.every(isKept) || this.lostItsSubject(facts)) continue;
       yield gone ? found("deleted", "was deleted") : found("altered", "what its tests rely on was altered");
     }
   }
 
   private survivesIn({ body }: TestCase, heir: TestCase): boolean {
-    const keeps = (old: string[][], next: string[][]): boolean => {
-      const kept = this.index(next);
-      return old.every((statement) => this.isKept(statement, kept));
-    };
+    const keeps = (old: string[][], next: string[][]): boolean => old.every(this.keptIn(next));
     // A Go test asserts with `if`, so more of those are more checks.
     const escapes = heir.path.endsWith(".go") ? /^return\b|\brecover \(/ : ESCAPES;
     return (
@@ -127,16 +127,41 @@ class Comparison {
     );
   }
 
-  private index(body: string[][]): { lines: Set<string>; byLength: Map<number, string[][]> } {
-    return { lines: new Set(body.map(lineOf)), byLength: Map.groupBy(body, ({ length }) => length) };
+  /** Tells whether a statement is in `body` as it was, or differing only as the code itself now does. */
+  private keptIn(body: string[][]): (statement: string[]) => boolean {
+    const lines = new Set(body.map(lineOf));
+    let alike: Map<string, string[][]> | undefined;
+    return (statement) => {
+      if (lines.has(lineOf(statement))) return true;
+      alike ??= Map.groupBy(body, (one) => this.outline(one));
+      return (alike.get(this.outline(statement)) ?? [])
+        .slice(0, MAX_CANDIDATES)
+        .some((other) =>
+          statement.every((token, at) => token === other[at] || this.followsCode(token, other[at] ?? "")),
+        );
+    };
   }
 
-  /** It is there as it was, or differs only as the code itself now does. */
-  private isKept(statement: string[], { lines, byLength }: ReturnType<Comparison["index"]>): boolean {
-    if (lines.has(lineOf(statement))) return true;
-    return (byLength.get(statement.length) ?? []).some((other) =>
-      statement.every((token, at) => token === other[at] || this.followsCode(token, other[at] as string)),
-    );
+  /** A statement less the words that changed in the code, by which its successor is looked up. */
+  private outline(statement: string[]): string {
+    const { lost, gained } = this.codeWords();
+    const words = wordsOf(lineOf(statement)).filter((word) => !lost.has(word) && !gained.has(word));
+    return `${statement.length} ${words.join(" ")}`;
+  }
+
+  /** Finds the new tests that share an old one's most telling statement. */
+  private lookAlikes(fresh: TestCase[]): (test: TestCase) => TestCase[] {
+    let holders: Map<string, { test: TestCase }[]> | undefined;
+    return ({ body }) => {
+      holders ??= Map.groupBy(
+        fresh.flatMap((test) => test.body.map((statement) => ({ test, statement }))),
+        ({ statement }) => this.outline(statement),
+      );
+      const [fewest = []] = body
+        .map((one) => holders?.get(this.outline(one)) ?? [])
+        .sort((a, b) => a.length - b.length);
+      return fewest.slice(0, MAX_CANDIDATES).map(({ test }) => test);
+    };
   }
 
   /** The code made the same swap: of a name, or of a value that the user gave. */
