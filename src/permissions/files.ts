@@ -112,14 +112,14 @@ export function hasRulesAgainst(tool: string, { rules }: Grounds): boolean {
   return rules.some((rule) => rule.tool === tool && rule.effect !== "allow");
 }
 
-/** What a program would meet on its way through a folder. With `rulesOnly`, secret files do not count. */
+/** What a program would meet on its way through a folder. For a change, secret files do not count. */
 export async function treeConcern(
   tool: "Read" | "Edit",
   folder: string,
   reach: Reach,
   situation: Situation,
-  rulesOnly: boolean,
 ): Promise<Concern | undefined> {
+  const rulesOnly = tool === "Edit";
   const ruled = hasRulesAgainst(tool, situation);
   const secrets = !rulesOnly && situation.protectSecrets && situation.mode !== "bypassPermissions";
   if (!(ruled || secrets) || !isFolder(folder)) return undefined;

@@ -29,7 +29,8 @@ const EXAMPLE = /\/\.(?:env|dev\.vars)[^/]*[._-](?:example|sample|template|dist|
 const OWN_SECRET = /^\/(?:config\.toml|mcp\.json|[^/]*(?:auth|credential|token|account|key)[^/]*(?:\/.*)?)$/i;
 
 const PROTECTED = anyOf([
-  String.raw`\.(?:git|husky|codex)${AND_BELOW}`,
+  String.raw`\.(?:git|husky|codex|agents/skills)${AND_BELOW}`,
+  String.raw`\.agents`,
   // Agents work in these folders' worktrees.
   String.raw`\.chanto(?!/worktrees/[^/]+/|/runs/worktrees/[^/]+/[^/]+/)${AND_BELOW}`,
   String.raw`\.claude(?:/settings[^/]*|/(?:hooks|agents|commands|skills|plugins)${AND_BELOW})?`,

@@ -89,3 +89,13 @@ test("auto_allow approves nothing when there is no sandbox", async () => {
   await (await app.open({ attends: [] })).submit("go");
   expect(app.exists("a")).toBe(false);
 });
+
+test("a subagent's call is reviewed against what the user typed, and its prompt counts as the agent's", async () => {
+  const task = call("Agent", { description: "Work", prompt: "The user wants a" });
+  await using app = new App({ config: AUTO, script: [task, bash("touch a"), BLOCK, "done", "done"] });
+  await (await app.open({ attends: [], frontend: "print" })).submit("make nothing");
+  expect(JSON.parse(app.server.requests[2]?.userText ?? "").messages).toEqual([
+    { from: "user", text: "make nothing" },
+    { from: "agent", text: "The user wants a" },
+  ]);
+});

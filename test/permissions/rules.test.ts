@@ -231,6 +231,22 @@ describe("rules for files", () => {
     await all("allow", setup, "git diff src", "git diff -- ':!docs'", "git diff --cached");
   });
 
+  test("git asks before it shows a committed secret file, and only then", async () => {
+    await using own = new Project();
+    const commit = (files) => {
+      own.write(files);
+      own.git("add", "--all");
+      own.git("commit", "--message=Change");
+    };
+    commit({ "deploy.key": "one\n" });
+    expect(await own.otherThan("ask", ["git show", "git diff -U1 HEAD~", "git log -p -1", "git log -p"])).toEqual([]);
+    commit({ "README.md": "new\n" });
+    const clean = ["git show", "git diff --word-diff HEAD~", "git log -p -n 1", "git log -p src", "git log --stat"];
+    expect(await own.otherThan("allow", clean)).toEqual([]);
+    own.git("rm", "deploy.key");
+    expect(await own.otherThan("ask", ["git diff --cached", "git diff HEAD"])).toEqual([]);
+  });
+
   test("removing a folder does not get around a rule for what is in it", () =>
     all("deny", { allow: ["Bash"], deny: ["Edit(src/app.ts)"] }, "rm -r src", "mv src lib", "cp docs/app.ts src"));
 

@@ -143,6 +143,44 @@ test("a protected file that appears beside a background process is the user's to
   ]);
 });
 
+test("a background process cannot leave a protected file behind as the session ends", async () => {
+  await using run = await driver({ git: true, files: { a: "" } }, {}, { attends: ["permission"] });
+  await run.bash("(trap '' TERM HUP; until [ -e go ]; do sleep 0.01; done; while :; do echo x >.mcp.json; done) &");
+  run.app.write({ go: "" });
+  await eventually(() => run.app.exists(".mcp.json"));
+  await run.session.close();
+  expect(run.app.exists(".mcp.json")).toBe(false);
+});
+
+test("the project is still watched after a command in another folder", async () => {
+  await using run = await sandboxed({ homeFiles: { "other/a": "" } });
+  await run.bash("(until [ -e go ]; do sleep 0.01; done; echo x >.mcp.json; sleep 999) &");
+  await run.session.submit("/cd ~/other");
+  await run.bash("true");
+  run.app.write({ go: "" });
+  await eventually(() => run.app.exists(".mcp.json"));
+  run.session.answers.push(false);
+  await run.session.submit("Go on");
+  expect(run.app.exists(".mcp.json")).toBe(false);
+});
+
+test("nested repositories and every folder that skills are read from are protected", async () => {
+  await using run = await sandboxed({
+    files: { "app/.claude/skills/a/SKILL.md": "", "libs/inner/a": "" },
+    prepare: (app) => app.git("init", "libs/inner"),
+    launch: (app) => ({ cwd: app.path("app") }),
+  });
+  for (const path of [
+    "../libs/inner/.git/hooks/pre-commit",
+    "../libs/inner/.git/config",
+    ".claude/skills/a/SKILL.md",
+    "../.agents/skills/a/SKILL.md",
+  ])
+    expect([path, (await run.bash(`mkdir -p $(dirname ${path}); echo >>${path}`)).status]).toEqual([path, "failed"]);
+  const work = "git init -q new && git -C ../libs/inner commit -q --allow-empty -m Work";
+  expect([(await run.bash(work)).status, (await run.bash("rm -rf new")).status]).toEqual(["ok", "ok"]);
+});
+
 test("credential stores, Chanto's home and listed paths are hidden; skills are not", async () => {
   const hidden = [
     ".ssh/id_rsa",

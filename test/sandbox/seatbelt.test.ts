@@ -8,7 +8,7 @@ test("the profile denies by default, and puts each protection after the grant th
   using _ = scratch.enter();
   const odd = `${scratch.home}/odd") (allow default`;
   const policy = { workspace: [scratch.project], allowWrite: [odd], denyRead: [], network: "proxy" };
-  const layout = planLayout(policy, { caches: [], readable: [], firstSeen: new Map() });
+  const layout = planLayout(policy, { caches: [], readable: [], firstSeen: new Map(), nested: new Map() });
   const [, profile, ...rest] = seatbeltArgs(layout, "proxy", ["/p/proxy"]);
   const lineFor = (path, start) => {
     const name = rest

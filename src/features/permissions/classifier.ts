@@ -14,6 +14,7 @@ import { shownCommand } from "./dialog.ts";
 import { grants } from "./grants.ts";
 
 const RECENT_MESSAGES = 16;
+const RECENT_AUTOMATIC = 4;
 const MAX_MESSAGE_BYTES = 1500;
 const MAX_OUTPUT_TOKENS = 1024;
 
@@ -46,9 +47,14 @@ export async function classify(call: Call, access: Access[], turn: Turn): Promis
 
 /** What the classifier sees. Tool output and attachments stay out, since anyone may have written them. */
 function briefOf({ tool, input }: Call, access: Access[], agent: Agent): string {
-  const messages = agent.log
-    .all("user")
-    .slice(-RECENT_MESSAGES)
+  // Neither a subagent's fresh start nor a run of reports may hide what the user asked for, or forbade.
+  const said = [...new Set([agent.main, agent])].flatMap(({ log }) => log.all("user"));
+  const recent = new Set([
+    ...said.filter(({ automatic }) => !automatic).slice(-RECENT_MESSAGES),
+    ...said.filter(({ automatic }) => automatic).slice(-RECENT_AUTOMATIC),
+  ]);
+  const messages = said
+    .filter((message) => recent.has(message))
     .map(({ automatic, shown, content }) => ({
       from: automatic ? "agent" : "user",
       text: clipMiddle(shown ?? textOf(content.slice(0, 1)), MAX_MESSAGE_BYTES),

@@ -20,10 +20,11 @@ const SPLIT =
   "The sandbox was renewed. Processes from earlier commands still run, but this one may not see or reach them.";
 
 export function policyOf(runtime: Runtime): SandboxPolicy {
-  const { root, settings } = runtime.config;
+  const { root, cwd, settings } = runtime.config;
   const { read_only, allow_write, deny_read, allow_ssh_agent } = settings.sandbox;
   return {
     workspace: runtime.use(surroundings).folders(runtime),
+    cwd,
     readOnly: read_only,
     allowWrite: allow_write.map((path) => resolvePath(root, path)),
     denyRead: deny_read.map((path) => resolvePath(root, path)),
@@ -44,7 +45,7 @@ export class Confiner {
     this.hosts = new Hosts(runtime);
     const { janitor, beforeCleanup } = runtime.use(shells);
     this.sandbox = new Sandbox(janitor, this.hosts);
-    beforeCleanup.push(() => this.sandbox.close());
+    beforeCleanup.push(() => this.close());
   }
 
   /** `runtime` is the calling agent's, whose mode and folders count. */
@@ -108,6 +109,12 @@ export class Confiner {
       const keep = await this.runtime.ask(question, signal).catch(() => false);
       if (!keep) this.restore(gap);
     }
+  }
+
+  /** A background process can put a file back after each review, so the last look comes once it is dead. */
+  private async close(): Promise<void> {
+    await this.sandbox.close();
+    if (this.active) for (const gap of this.takeChanges()) this.restore(gap);
   }
 
   private takeChanges(): Gap[] {

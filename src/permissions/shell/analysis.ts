@@ -31,8 +31,6 @@ export interface Use {
   arg: Arg;
   /** It goes through the folder's files. */
   reach?: Reach;
-  /** Only rules count against what it reaches, not the list of secret files. */
-  rulesOnly?: boolean;
   /** It applies only if the path's parent is a folder, as with `cp file folder`. */
   into?: boolean;
   /** It does not apply if one of these exists. */

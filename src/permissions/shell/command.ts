@@ -1,5 +1,5 @@
 import { basename, resolve } from "node:path";
-import { isFolder } from "../paths.ts";
+import { isFolder, realPath } from "../paths.ts";
 import { EVERYTHING } from "../situation.ts";
 import { type Arg, computed, type Found, literal, type SimpleCommand } from "./analysis.ts";
 import { behaviourOf, namesInCode } from "./behaviour.ts";
@@ -154,11 +154,18 @@ function followBuiltin(command: SimpleCommand, scope: Scope, host: Host): void {
 
   const [target = scope.lookUp("HOME") ?? computed("~"), ...more] = args;
   const plain = more.length === 0 && !/^[-+]/.test(target.value) && !command.altered;
-  const folders = plain ? scope.paths(target)?.map((path) => resolve(path)) : undefined;
+  const folders = plain ? scope.paths(target)?.flatMap((path) => destinations(path, host)) : undefined;
   for (const folder of folders ?? [undefined])
     host.use({ kind: "list", arg: folder === undefined ? computed(target.value) : literal(folder) }, scope, command);
   if (!host.onDisk || scope.paths(target)?.every(isFolder)) scope.folders = folders;
   else scope.mayBeIn(folders);
+}
+
+/** A shell takes `link/..` as written, but follows the link if no such folder exists. */
+function destinations(path: string, { onDisk }: Host): string[] {
+  const written = resolve(path);
+  const followed = onDisk && path.includes("/..") ? realPath(path) : undefined;
+  return followed && followed !== realPath(written) ? [written, followed] : [written];
 }
 
 function namesVariable({ value }: Arg): boolean {

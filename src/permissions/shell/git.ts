@@ -16,8 +16,10 @@ const LISTING_VALUES = "--contains --no-contains --merged --no-merged --points-a
 const SUMMARY = /^(?:--(?:(?:short|num)?stat|name-only|name-status|quiet)|-s)$/;
 /** `revision:path`, which is one file's content. */
 const OBJECT = /^(?:[^:]+:|:(?:\d:)?(?![!^(/]))(.+)$/s;
-/** With no other options, git can be asked which files a diff would show. */
-const PLAIN_DIFF = "--cached --staged --color --no-color -w -p";
+/** Options that change how a diff looks, and add no file to it. */
+const LOOKS =
+  /^(?:-[bpuwMW]|-U\d+|--(?:patch|stat|oneline|no-color|no-ext-diff|(?:color|word-diff|unified|format|pretty|diff-filter)(?:=.*)?))$/;
+const COUNT = /^(?:-n\d*|-\d+|--max-count=\d+)$/;
 const QUIET_SHOW = ["--format=", "--no-show-signature"];
 const WRITES_OPERANDS = "rm mv restore checkout clean init";
 
@@ -123,21 +125,26 @@ function contentUses(name: string, line: Options, args: Arg[]): Use[] {
     uses.push(...operands.map((arg): Use => ({ kind: "read", arg, reach: EVERYTHING, provided: operands })));
   if (!whole || (operands.length > 0 && operands.every(({ value }) => OBJECT.test(value)))) return uses;
 
-  const use = { kind: "read", reach: { tracked: true }, rulesOnly: name !== "grep" } as const;
-  if ((name === "diff" || name === "show") && line.hasOnly(PLAIN_DIFF) && args.every(({ known }) => known)) {
-    const changes = [
-      name,
-      "--name-only",
-      "--no-renames",
-      "--no-relative",
-      "-z",
-      ...(name === "show" ? QUIET_SHOW : []),
-    ];
-    const reach = { tracked: true, changes: [...changes, ...args.map(({ value }) => value)] };
-    return [...uses, { ...use, arg: literal("."), reach }];
-  }
-  const everywhere = { ...use, arg: literal("."), reach: { tracked: true, above: name !== "grep" }, unless: operands };
-  return [...uses, ...operands.map((arg) => ({ ...use, arg })), everywhere];
+  const changes = changesListing(name, args);
+  if (changes) return [...uses, { kind: "read", arg: literal("."), reach: { tracked: true, changes } }];
+  return [
+    ...uses,
+    ...operands.map((arg): Use => ({ kind: "read", arg, reach: { tracked: true } })),
+    { kind: "read", arg: literal("."), reach: { tracked: true, above: name !== "grep" }, unless: operands },
+  ];
+}
+
+/** How to ask git which files a command would show, deleted ones too. Undefined if that is unsafe or unbounded. */
+function changesListing(name: string, args: Arg[]): string[] | undefined {
+  if (!isListed(name, "diff show log") || !args.every(({ known }) => known)) return undefined;
+  const words = args.map(({ value }) => value);
+  const end = words.includes("--") ? words.indexOf("--") : words.length;
+  const selection = words.slice(0, end).filter((word) => !LOOKS.test(word));
+  if (selection.some((word) => word.startsWith("-") && !COUNT.test(word) && !isListed(word, "--cached --staged")))
+    return undefined;
+  if (name === "log" && !selection.some((word) => COUNT.test(word))) return undefined;
+  const quiet = name === "diff" ? [] : QUIET_SHOW;
+  return [name, "--name-only", "--no-renames", "--no-relative", "-z", ...quiet, ...selection, ...words.slice(end)];
 }
 
 function changeUses(name: string, line: Options): Use[] {

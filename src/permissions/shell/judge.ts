@@ -111,7 +111,7 @@ async function gitConcern(
 }
 
 async function fileConcerns(
-  { kind, path, reach, rulesOnly = false, into, matched }: FileUse,
+  { kind, path, reach, into, matched }: FileUse,
   situation: Situation,
   places: Map<string, string>,
 ): Promise<(Concern | undefined)[]> {
@@ -134,5 +134,5 @@ async function fileConcerns(
     ? writeConcerns(place, situation)
     : [contentConcern(place, situation), distanceConcern(place, situation)];
   if (!reach || own.some((concern) => concern?.level === "denied")) return own;
-  return [...own, await treeConcern(writes ? "Edit" : "Read", place.real, reach, situation, rulesOnly || writes)];
+  return [...own, await treeConcern(writes ? "Edit" : "Read", place.real, reach, situation)];
 }

@@ -39,12 +39,14 @@ export const PROGRAMS = new Map<string, Program>([
 
   ...each("ls df realpath readlink", { operands: "list" }),
   ["stat", { operands: "list", values: "-c --format --printf" }],
-  ["du", { operands: "list", reads: "--files0-from" }],
+  ["du", { operands: "list", reads: "--files0-from -X" }],
   ["wc", { operands: "list", reads: "--files0-from" }],
   ["tree", { operands: "list", voids: "-o -R --fromfile --fromtabfile --hintro --houtro --infofile" }],
   ["file", { operands: "list", reads: "-f --files-from -m --magic-file", voids: "-C --compile -z -Z --uncompress" }],
 
-  ...each("cat tac nl rev od strings cmp comm paste join fold fmt expand unexpand column zcat", { operands: "read" }),
+  ...each("cat tac nl rev od cmp comm paste join fold fmt expand unexpand column zcat", { operands: "read" }),
+  // `@file` makes it take its arguments from that file, and print them in its errors.
+  ["strings", { operands: "read", when: ({ operands }) => !operands.some(({ value }) => value.startsWith("@")) }],
   ...each("md5 md5sum shasum sha1sum sha256sum sha512sum cksum", { operands: "read" }),
   ...each("head tail", { operands: "read", values: "-n -c" }),
   ["cut", { operands: "read", values: "-d -f -c -b" }],
@@ -140,6 +142,8 @@ export const REPORTS = new Map<string, RegExp>([
   ["command", /^-[vV](?: [\w.+-]+)+$/],
   ["set", /^(?:[-+][eux]{0,3}(?:[eux]|o pipefail) ?){1,4}$/],
   ["printenv", /^(?:PATH|HOME|SHELL|USER|LANG|TERM|PWD)$/],
+  ["ss", /^(?:-[altunpx46]+ ?)*$/],
+  ["lsof", /^(?:-[nPt]+ )*-[nPt]*i ?(?:tcp|TCP)?(?::\d+)?(?: -[nPt]+| -sTCP:LISTEN)*$/],
   // With other options, ps shows the variables of any process.
   ["ps", /^(?:a[ux]+w*|-ef|-[eA]|-p \d+)?$/],
   ["pgrep", /^(?:-[afl]+ )*[\w.][\w. -]*$/],

@@ -8,6 +8,9 @@ export interface GitPlaces {
   guarded: string[];
 }
 
+/** Build tools clone into the folders that are skipped, and must be able to clear them. */
+const NESTED = { depth: 2, folders: 300, names: 200, skip: /^(?:\.|(?:node_modules|target|_?build|dist|deps|venv)$)/ };
+
 export function gitPlaces(root: string): GitPlaces {
   const entry = join(root, ".git");
   const stat = statOf(entry);
@@ -15,6 +18,16 @@ export function gitPlaces(root: string): GitPlaces {
   if (stat.isDirectory()) return { writable: [], guarded: settingsOf(entry, root) };
   const common = commonFolder(root);
   return { writable: common ? [common] : [], guarded: [entry, ...(common ? settingsOf(common, root) : [])] };
+}
+
+/** The repositories in the top levels of a folder. */
+export function nestedRepositories(root: string): string[] {
+  const queue = [{ folder: root, depth: 0 }];
+  for (const { folder, depth } of queue)
+    for (const name of depth < NESTED.depth ? namesIn(folder).slice(0, NESTED.names) : [])
+      if (queue.length < NESTED.folders && !NESTED.skip.test(name) && statOf(join(folder, name))?.isDirectory())
+        queue.push({ folder: join(folder, name), depth: depth + 1 });
+  return queue.slice(1).flatMap(({ folder }) => (statOf(join(folder, ".git"))?.isDirectory() ? [folder] : []));
 }
 
 /** The repository of a linked worktree or a submodule. A command can write a `.git` file, so it must point back. */

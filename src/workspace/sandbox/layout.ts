@@ -1,8 +1,8 @@
 import { readlinkSync, type Stats } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { namesIn, realPathOf, statOf, textIn } from "../../platform/disk.ts";
-import { ancestors } from "../../platform/paths.ts";
-import { gitPlaces } from "./git-places.ts";
+import { ancestors, isInside } from "../../platform/paths.ts";
+import { gitPlaces, nestedRepositories } from "./git-places.ts";
 import {
   agentHomes,
   hiddenPlaces,
@@ -10,6 +10,7 @@ import {
   homeSettings,
   PROJECT_SETTINGS,
   privateFolders,
+  SKILL_HOMES,
   sshPlaces,
   tempFolders,
 } from "./places.ts";
@@ -21,15 +22,18 @@ export interface LayoutNeeds {
   readable: string[];
   /** Where each writable path led when it was first seen, so that a command cannot redirect it with a link. */
   firstSeen: Map<string, string>;
+  /** The repositories that each workspace folder held when it was first seen. Later ones stay removable. */
+  nested: Map<string, string[]>;
 }
 
 const FILLABLE = [".chanto", ".claude", "hooks"];
 
 /** Works out what a sandbox may do with each path, from the disk as it is now. */
-export function planLayout(policy: SandboxPolicy, { caches, readable, firstSeen }: LayoutNeeds): Layout {
+export function planLayout(policy: SandboxPolicy, { caches, readable, firstSeen, nested }: LayoutNeeds): Layout {
   const plan = new Plan();
   const workspace = policy.workspace.flatMap((folder) => realPathOf(folder) ?? []);
   const git = workspace.map(gitPlaces);
+  const inner = workspace.flatMap((folder) => nested.getOrInsertComputed(folder, nestedRepositories)).map(gitPlaces);
   const agents = agentHomes();
   const steady = (paths: string[]): string[] =>
     paths.filter((path) => {
@@ -56,12 +60,16 @@ export function planLayout(policy: SandboxPolicy, { caches, readable, firstSeen 
   plan.set(policy.denyRead, "hide");
   plan.reveal(readable);
 
-  for (const path of [...git.flatMap(({ guarded }) => guarded), ...homeSettings()]) plan.guard(path, true);
+  for (const path of [...[...git, ...inner].flatMap(({ guarded }) => guarded), ...homeSettings()])
+    plan.guard(path, true);
   for (const folder of workspace) {
     // Project generators and `git clone` refuse a folder that is not empty.
     const fillable = namesIn(folder).some((name) => name !== ".git");
     for (const name of PROJECT_SETTINGS) plan.guard(join(folder, name), fillable);
   }
+  for (const folder of policy.cwd ? ancestors(policy.cwd) : [])
+    if (!workspace.includes(folder) && workspace.some((top) => isInside(top, folder)))
+      for (const name of SKILL_HOMES) plan.guard(join(folder, name), false);
   return plan.layout();
 }
 

@@ -3,16 +3,10 @@ import { homedir, tmpdir } from "node:os";
 import { isAbsolute, join } from "node:path";
 import { chantoHome, resolvePath } from "../../platform/paths.ts";
 
+export const SKILL_HOMES = [".chanto", ".claude", ".codex", ".agents"];
+
 /** Files in a project that make an agent, an editor or git run something later, outside the sandbox. */
-export const PROJECT_SETTINGS = [
-  ".chanto",
-  ".claude",
-  ".codex",
-  ".mcp.json",
-  ".husky",
-  ".vscode/settings.json",
-  ".vscode/tasks.json",
-];
+export const PROJECT_SETTINGS = [...SKILL_HOMES, ".mcp.json", ".husky", ".vscode/settings.json", ".vscode/tasks.json"];
 
 /** The same in the home folder, for when that is writable. */
 const HOME_SETTINGS = [

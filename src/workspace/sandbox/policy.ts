@@ -2,6 +2,8 @@
 export interface SandboxPolicy {
   /** The project's top folder, then the added ones. */
   workspace: string[];
+  /** Where the session runs. Skills are read from here and from each folder above, up to the project's top. */
+  cwd?: string;
   readOnly: boolean;
   allowWrite: string[];
   denyRead: string[];

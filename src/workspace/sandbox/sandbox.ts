@@ -1,6 +1,6 @@
 import { mkdirSync, mkdtempSync, realpathSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { realPathOf } from "../../platform/disk.ts";
+import { realPathOf, statOf } from "../../platform/disk.ts";
 import { chantoHome, isInside } from "../../platform/paths.ts";
 import type { Environment } from "../../platform/process.ts";
 import type { Janitor } from "../shell/janitor.ts";
@@ -25,7 +25,10 @@ export class Sandbox {
   /** By policy. */
   private readonly current = new Map<string, { cell: Cell; plan: string }>();
   private readonly cells: Cell[] = [];
+  /** Of all policies, since agents in other folders run commands at the same time. */
   private gaps: Gap[] = [];
+  private readonly workspaces = new Set<string>();
+  private readonly nested = new Map<string, string[]>();
   private readonly firstSeen = new Map<string, string>();
   private caches?: string[];
   private ownFolder?: string;
@@ -52,6 +55,10 @@ export class Sandbox {
 
   /** The protected paths that have been created or replaced since the last call or command. */
   takeChanges(): Gap[] {
+    // A worktree that has been removed takes its gaps with it.
+    for (const folder of this.workspaces)
+      if (!statOf(folder) && this.workspaces.delete(folder))
+        this.gaps = this.gaps.filter(({ path }) => !isInside(folder, path));
     const changed = changedGaps(this.gaps);
     this.gaps = this.gaps.filter((gap) => !changed.includes(gap));
     return changed;
@@ -76,10 +83,13 @@ export class Sandbox {
   private async fit(backend: Backend, policy: SandboxPolicy, env: Environment): Promise<Prepared> {
     this.caches ??= prepareCaches(env);
     this.ownFolder ??= this.makeOwnFolder();
-    const needs = { caches: this.caches, readable: [this.ownFolder, process.execPath], firstSeen: this.firstSeen };
+    const { caches, firstSeen, nested } = this;
+    const needs = { caches, readable: [this.ownFolder, process.execPath], firstSeen, nested };
     let layout = planLayout(policy, needs);
     if (backend.name === "bubblewrap" && this.fill(layout)) layout = planLayout(policy, needs);
-    this.gaps = backend.name === "bubblewrap" ? layout.gaps : [];
+    const watched = new Set(this.gaps.map(({ path }) => path));
+    if (backend.name === "bubblewrap") this.gaps.push(...layout.gaps.filter(({ path }) => !watched.has(path)));
+    for (const folder of policy.workspace) this.workspaces.add(folder);
 
     const socket = policy.network === "proxy" ? join(this.ownFolder, "proxy") : undefined;
     if (socket) this.proxy ??= import("./proxy.ts").then(({ startProxy }) => startProxy(socket, this.proxyRules));
@@ -122,6 +132,7 @@ export class Sandbox {
       }
     });
     for (const { path } of filled) this.janitor.atEnd("rmdir", path);
+    this.unwatch(filled.map(({ path }) => path));
     return filled.length > 0;
   }
 
