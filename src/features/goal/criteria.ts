@@ -2,17 +2,22 @@ import { basename, relative, resolve } from "node:path";
 import * as z from "zod";
 import { statOf } from "../../platform/disk.ts";
 import { isInside } from "../../platform/paths.ts";
-import { oneLine } from "../../platform/text.ts";
+import { oneLine, printable } from "../../platform/text.ts";
 import { isCollected } from "../test-guard/test-files.ts";
 import type { CheckRun } from "../verify/run.ts";
 
 const MAX_CRITERIA = 20;
 const MAX_FILES = 20;
 
+/** What the user approves must be what runs. */
+const visible = z
+  .string()
+  .refine((text) => printable(text) === text.replaceAll("\r\n", "\n"), "Write control characters as escapes");
+
 const criterion = z.object({
   id: z.coerce.string().regex(/^[\w.-]{1,40}$/),
   title: z.string().trim().min(1).max(200),
-  check: z.string().trim().min(1).max(4000),
+  check: visible.trim().min(1).max(4000),
 });
 
 export const proposalSchema = z.object({
@@ -22,7 +27,7 @@ export const proposalSchema = z.object({
     .max(MAX_CRITERIA)
     .refine((all) => new Set(all.map(({ id }) => id)).size === all.length, "Each id must be different"),
   files: z
-    .record(z.string().regex(/^\w[\w.-]{0,79}$/, "A file's name has no folder in it"), z.string().max(50_000))
+    .record(z.string().regex(/^\w[\w.-]{0,79}$/, "A file's name has no folder in it"), visible.max(50_000))
     .refine((files) => Object.keys(files).length <= MAX_FILES, `At most ${MAX_FILES} files`)
     .default({}),
 });
@@ -47,7 +52,10 @@ export function flawOf({ check }: Criterion, run: CheckRun, files: Contract["fil
   if (missing) return `it needs checks/${missing[1]}, which is not among the files`;
   if (run.status === "timed-out") return "it timed out";
   if (run.exitCode === 0) return SWALLOWS_FAILURE.test(check) ? "it ends in a command that hides a failure" : undefined;
-  const broken = run.output.split("\n").find((line) => BROKEN.test(line));
+  const lines = run.output.split("\n");
+  const misspelt =
+    /\/checks\/\S+"?(?:, line |:)\d+$/m.test(run.output) && lines.find((line) => line.startsWith("SyntaxError"));
+  const broken = misspelt || lines.find((line) => BROKEN.test(line));
   return broken && `it cannot run: ${oneLine(broken, 200)}`;
 }
 

@@ -8,6 +8,7 @@ import type { Access } from "../../protocol/call.ts";
 import { Failure } from "../../protocol/problem.ts";
 import { bashTool } from "../../tools/bash.ts";
 import type { Check } from "../verify/detect.ts";
+import { withBaseline } from "../verify/report.ts";
 import { type CheckRun, runCheck } from "../verify/run.ts";
 import { type Contract, contractFiles } from "./criteria.ts";
 import { current } from "./current.ts";
@@ -62,7 +63,7 @@ export async function runCriteria(lead: Lead, contract: Contract): Promise<Check
   for (const [name, text] of Object.entries(contractFiles(contract))) writeFile(join(folder, name), text);
   const env = { CHANTO_GOAL_DIR: folder, CHANTO_PROJECT_ROOT: lead.agent.runtime.config.root };
   const commands = contract.criteria.map(({ check }) => ({ command: check }));
-  return runChecks(lead, commands, { env });
+  return await runChecks(lead, commands, { env });
 }
 
 export async function runChecks(
@@ -84,8 +85,6 @@ export function regressions(before: readonly CheckRun[] = [], after: readonly Ch
     const old = before[index];
     if (passes(run)) return false;
     if (old?.status !== run.status) return true;
-    // A suite that no longer gets as far as naming its failures has got worse.
-    if (run.failing.length === 0) return old.failing.length > 0;
-    return run.failing.some((name) => !old.failing.includes(name));
+    return run.status === "failed" && !withBaseline({ ...run, name: run.command }, old).onlyOld;
   });
 }

@@ -1,8 +1,9 @@
 import { mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Agent } from "../../agent/agent.ts";
-import { textIn } from "../../platform/disk.ts";
+import { statOf, textIn } from "../../platform/disk.ts";
 import { withTilde } from "../../platform/paths.ts";
+import { oneLine } from "../../platform/text.ts";
 import { restore } from "../../workspace/checkpoints/restore.ts";
 import { hashOf } from "../../workspace/checkpoints/version.ts";
 import { readChanges, type Touched, touchedSince } from "../checkpoints/changes.ts";
@@ -36,27 +37,34 @@ function mendMirror(goal: Goal): string[] {
 
 /** Puts back changed criteria and weakened tests. `stuck` are those that are still not as they were. */
 export async function undoTampering(agent: Agent, goal: Goal): Promise<{ undone: string[]; stuck: string[] }> {
-  const undone = mendMirror(goal).map((name) => `The locked ${name} was changed. It has been put back.`);
+  const undone = mendMirror(goal).map((name) => `Put back the locked ${name}.`);
+  const stuck: string[] = [];
   const found = await tamperedFiles(agent, goal);
-  const kept = goals.path(goal.id, "reverted", String(goal.iteration));
-  if (found.length > 0) await putBack(agent, goal.root, [...new Set(found.map(({ file }) => file))], kept);
-  const left = found.length > 0 ? await tamperedFiles(agent, goal) : [];
-  for (const { file, text } of found.filter(({ file }) => !left.some((one) => one.file.path === file.path)))
-    undone.push(`${text}. ${file.path} has been put back; what was there is in ${withTilde(kept)}.`);
+  if (found.length > 0) {
+    const kept = goals.path(goal.id, "reverted", String(goal.iteration));
+    await putBack(agent, goal.root, found, kept);
+    const left = await tamperedFiles(agent, goal);
+    for (const { path, why } of found) {
+      const copy = statOf(join(kept, path)) ? ` The changed file is in ${withTilde(kept)}.` : "";
+      if (left.some((one) => one.path === path)) stuck.push(`Could not put back ${path}: ${why}.`);
+      else undone.push(`Put back ${path}: ${why}.${copy}`);
+    }
+  }
   goal.tampering.push(...undone.map((text) => `Iteration ${goal.iteration}: ${text}`));
-  return { undone, stuck: left.map(({ text }) => `${text}, and it could not be put back.`) };
+  return { undone, stuck };
 }
 
-async function tamperedFiles(agent: Agent, goal: Goal): Promise<{ file: Touched; text: string }[]> {
+async function tamperedFiles(agent: Agent, goal: Goal): Promise<(Touched & { why: string })[]> {
   const { guardedFrom, contract, aim } = goal;
+  // An interrupt can come before the prompt is logged.
   if (!guardedFrom || !agent.log.all("user").some(({ id }) => id === guardedFrom)) return [];
   const touched = await touchedSince(agent, guardedFrom);
   const guarded = touched.filter(({ path }) => contract?.guarded.includes(path));
-  const edited = (await readChanges(agent, guarded)).map(({ path }) => ({ path, text: `${path} is locked` }));
+  const edited = (await readChanges(agent, guarded)).map(({ path }) => ({ path, text: "a criterion depends on it" }));
   const weakened = await weakenedAmong(agent, touched, aim);
-  return [...edited, ...weakened].map(({ path, text }) => ({
-    file: touched.find((one) => one.path === path) ?? { path, before: "unknown" },
-    text: text.replace(/\.$/, ""),
+  return [...Map.groupBy([...edited, ...weakened], ({ path }) => path)].map(([path, findings]) => ({
+    ...(touched.find((one) => one.path === path) ?? { path, before: "unknown" }),
+    why: oneLine(findings.map(({ text }) => text.replace(`${path}: `, "")).join(", "), 300),
   }));
 }
 

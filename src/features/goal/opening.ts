@@ -48,7 +48,7 @@ export async function agreeOnCriteria(lead: Lead, goal: Goal, objection?: string
       contractView(contract, notes, goal.projectChecks),
       "Lock and start",
     );
-    if (answer === false) throw new Halt("stopped", "The criteria were not approved. Nothing was changed.");
+    if (answer === false) throw new Halt("stopped", "The criteria were not approved.");
     if (answer === true) {
       goal.projectBefore ??= await runChecks(lead, goal.projectChecks);
       Object.assign(goal, { baseline: runs, latest: runs });

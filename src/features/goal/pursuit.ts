@@ -109,10 +109,16 @@ export class Pursuit {
     return found;
   }
 
+  /** The user gets the floor. What they do to the tests before the next iteration is their own affair. */
+  private async handOver(): Promise<void> {
+    if ((await this.guard()).stuck.length === 0) this.goal.guardedFrom = undefined;
+  }
+
   private async hear(plea: string, text: string): Promise<void> {
     const { lead, goal } = this;
     const halt = new Halt("blocked", `${plea}: ${text}`);
     if (!lead.attended) throw halt;
+    await this.handOver();
     const options = [
       ...(plea === "BLOCKED" ? [] : [{ value: "revise", label: "Unlock the criteria and revise them" }]),
       { value: "go", label: "Carry on as agreed" },
@@ -138,7 +144,7 @@ export class Pursuit {
       failing.length > 0 && `failing: ${failing.map(({ id }) => id).join(", ")}`,
       regressed.length > 0 && `regressed: ${regressed.join(", ")}`,
     ].filter(Boolean);
-    lead.tell(`◎ ${line.join(" · ")}`);
+    lead.tell(line.join(" · "));
     goal.progress.push(`- ${line.join("; ")}. The model said: ${oneLine(said, 300)}`);
     goals.save(goal);
     writeFile(join(goalFolder(goal), "progress.md"), `${goal.progress.join("\n")}\n`);
@@ -156,15 +162,15 @@ export class Pursuit {
       : error instanceof Halt
         ? error
         : this.allowance.reached;
-    const { stuck } = await this.guard();
-    // What the user does to the tests from now on is their own affair.
-    if (stuck.length === 0) goal.guardedFrom = undefined;
+    await this.handOver();
     goal.state = halt?.state ?? "failed";
     goal.reason = toProblem(halt ?? error).message || undefined;
     goals.save(goal);
     const report = await writeReport(lead.agent, goal);
     if (halt && !lead.signal.aborted) return lead.conclude(report, verdictOf(goal));
-    lead.tell(`◎ ${goal.kind} ${goal.id} · ${goal.state}. ${resumeHint(lead.agent, goal)}`.trim());
+    lead.tell(
+      `The ${goal.kind} ${goal.id} ${goal.state === "failed" ? "has" : "is"} ${goal.state}. ${resumeHint(lead.agent, goal)}`.trim(),
+    );
     throw error;
   }
 }

@@ -24,7 +24,9 @@ export function verdictOf({ state, reason, contract, latest, projectAfter = [] }
   const checks = [...latest, ...projectAfter].map(outcomeOf);
   const count = `${latest.filter(passes).length} of ${latest.length} criteria pass`;
   if (state !== "done") return notVerified(`${contract ? `${count}. ` : ""}${reason ?? ""}`.trim(), checks);
-  const project = projectAfter.map((run) => `${run.command} ${passes(run) ? "passes" : "is no worse than before"}`);
+  const project = projectAfter.map(
+    (run) => `${run.command} ${STATUS_WORDS[run.status].slice(2)}${passes(run) ? "" : " as before"}`,
+  );
   return { verified: true, checks, line: `Verified: ${[count, ...project].join(", ")}` };
 }
 

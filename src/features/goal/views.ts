@@ -22,9 +22,11 @@ export function contractView(
   project: Check[] = [],
 ): View {
   const checks = criteria.map(({ title, check }, index) =>
-    [`# ${index + 1}. ${oneLine(title, 200)}${notes[index] ? ` (${notes[index]})` : ""}`, check].join("\n"),
+    [`${index + 1}. ${oneLine(title, 200)}${notes[index] ? ` · ${notes[index]}` : ""}`, indented(`$ ${check}`)].join(
+      "\n",
+    ),
   );
-  const scripts = Object.entries(files).map(([name, text]) => `# checks/${name}\n${text.trimEnd()}`);
+  const scripts = Object.entries(files).map(([name, text]) => `checks/${name}\n${indented(text)}`);
   const views: View[] = [checks.join("\n"), ...scripts].map((text) => ({ kind: "text", text }));
   if (guarded.length > 0) views.push({ kind: "text", text: `Locked with them: ${guarded.join(", ")}`, tone: "dim" });
   if (project.length > 0)
@@ -34,6 +36,10 @@ export function contractView(
       tone: "dim",
     });
   return { kind: "group", views };
+}
+
+export function indented(text: string): string {
+  return text.trimEnd().replace(/^/gm, "   ");
 }
 
 export function goalTable(all: Goal[]): View {

@@ -86,7 +86,7 @@ async function leadTeam(lead: Lead, id: string): Promise<void> {
   } catch (error) {
     const resume = typedAs(lead.agent, `team resume ${id}`);
     if (!stopping && !lead.context.turn.verdict)
-      lead.tell(`◎ team ${id} · detached. Its members work on. To review and merge: ${resume}`);
+      lead.tell(`Detached from the team ${id}. Its members work on. To review and merge: ${resume}`);
     throw error;
   }
 }

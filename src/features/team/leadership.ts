@@ -4,12 +4,13 @@ import type { Lead } from "../goal/lead.ts";
 import { awaitRun, pickRunOnto, resumeRun } from "../runs/control.ts";
 import { isActive, type Run, readRun } from "../runs/record.ts";
 import { checkBranch } from "./branch.ts";
-import { budgetFor, enlist, runsOf } from "./members.ts";
+import { enlist, redoBudget, runsOf } from "./members.ts";
 import { type Member, mergedCount, type Team, teams } from "./record.ts";
 import { verdictOf, writeReport } from "./report.ts";
 import { review } from "./review.ts";
 
 const POLL_MS = 250;
+const MAX_OBJECTIONS = 3;
 
 /** Takes a planned team to its report. Each step is saved, so it carries on from wherever it was left. */
 export class Leadership {
@@ -51,6 +52,10 @@ export class Leadership {
     if (!run) return this.close(member, "failed", "Its run has been removed.");
     if (run.state !== "done") return this.close(member, "failed", run.problem ?? `Its run was ${run.state}.`);
 
+    const idle = { teammate_name: member.title, team_name: team.id };
+    const objection = await lead.agent.announce("TeammateIdle", idle, { signal: lead.signal });
+    if (objection !== undefined) return this.keepWorking(member, run, objection);
+
     const { approve, reason, diff } = await review(lead, team, member, run);
     if (!approve) return this.sendBack(member, "rejected", reason, diff);
     try {
@@ -69,19 +74,25 @@ export class Leadership {
     if (!readRun(id)) return undefined;
     using _ = lead.activity(`Waiting for: ${member.title}`);
     const run = await awaitRun(id, lead.signal);
-    return run.state === "interrupted" ? awaitRun((await resumeRun(id)).id, lead.signal) : run;
+    return run.state === "interrupted" ? await awaitRun((await resumeRun(id)).id, lead.signal) : run;
+  }
+
+  private async keepWorking(member: Member, run: Run, objection: string): Promise<void> {
+    member.objections = (member.objections ?? 0) + 1;
+    if (member.objections > MAX_OBJECTIONS) return this.close(member, "rejected", `A hook objects: ${objection}`);
+    teams.save(this.team);
+    this.tell(member, `a hook sent it back. ${objection}`, "warning");
+    await resumeRun(run.id, `A hook says that you are not finished: ${objection}`);
   }
 
   private sendBack(member: Member, state: Member["state"], reason: string, diff: string): void {
-    if (member.redo) return this.close(member, state, reason);
-    const redo = { reason, diff };
-    member.redo = redo;
-    if (budgetFor(this.team, member) <= 0) {
-      member.redo = undefined;
-      return this.close(member, state, `${reason} The budget leaves no room for a redo.`);
+    if (member.redo) this.close(member, state, reason);
+    else if (redoBudget(this.team, member) <= 0) this.close(member, state, `${reason} The budget leaves no redo.`);
+    else {
+      member.redo = { reason, diff };
+      teams.save(this.team);
+      this.tell(member, `one redo. ${reason}`, "warning");
     }
-    teams.save(this.team);
-    this.tell(member, `one redo. ${reason}`, "warning");
   }
 
   private close(member: Member, state: Member["state"], note: string): void {
@@ -104,13 +115,13 @@ export class Leadership {
       this.seen.set(run.id, run.state);
       const attach = lead.context.fromShell ? "chanto attach" : "/runs attach";
       if (run.question) this.tell(member, `needs you (${attach} ${run.id}): ${run.question}`, "warning");
-      else if (!last && isActive(run)) this.tell(member, `started as run ${run.id}`);
+      else if (!last && isActive(run)) this.tell(member, `at work in run ${run.id}`);
     }
     const progress = `◎ team ${mergedCount(team)} merged${working > 0 ? ` · ${working} working` : ""}`;
     if (progress !== lead.agent.runtime.status.progress) lead.footer(progress);
   }
 
   private tell(member: Member, text: string, level?: "warning"): void {
-    this.lead.tell(oneLine(`◎ ${this.team.members.indexOf(member) + 1}. ${member.title}: ${text}`, 400), level);
+    this.lead.tell(oneLine(`${this.team.members.indexOf(member) + 1}. ${member.title}: ${text}`, 400), level);
   }
 }

@@ -14,10 +14,9 @@ function spentBy(member: Member): number {
   return runsOf(member).reduce((sum, { spend }) => sum + spend.costUsd, 0);
 }
 
-/** A first try gets an even share. A redo gets what is neither spent nor promised to others, up to a share. */
-export function budgetFor({ members, budgetUsd }: Team, member: Member): number {
+/** What is neither spent nor promised to others, up to the even share that a first try gets. */
+export function redoBudget({ members, budgetUsd }: Team, member: Member): number {
   const share = budgetUsd / members.length;
-  if (!member.redo) return share;
   const held = (one: Member): number => Math.max(spentBy(one), one !== member && one.state === "open" ? share : 0);
   return Math.min(share, budgetUsd - members.reduce((sum, one) => sum + held(one), 0));
 }
@@ -26,7 +25,8 @@ export function budgetFor({ members, budgetUsd }: Team, member: Member): number 
 export async function enlist(lead: Lead, team: Team, member: Member): Promise<void> {
   if (member.runs.length > (member.redo ? 1 : 0)) return;
   const label = `team ${team.id} #${team.members.indexOf(member) + 1}${member.redo ? " redo" : ""}`;
-  const background = { max_cost_usd: budgetFor(team, member), max_parallel: team.agents };
+  const budget = member.redo ? redoBudget(team, member) : team.budgetUsd / team.members.length;
+  const background = { max_cost_usd: budget, max_parallel: team.agents };
   // A crash may have come between starting a run and noting it.
   const run =
     listRuns().find((one) => one.label === label) ??

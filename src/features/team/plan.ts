@@ -2,6 +2,7 @@ import * as z from "zod";
 import { oneLine, plural } from "../../platform/text.ts";
 import type { View } from "../../protocol/view.ts";
 import type { Lead } from "../goal/lead.ts";
+import { indented } from "../goal/views.ts";
 import PLAN_PROMPT from "./plan-prompt.md" with { type: "text" };
 
 const MAX_SUB_TASKS = 8;
@@ -45,7 +46,7 @@ export async function agreeOnPlan(lead: Lead, task: string, agents: number): Pro
 
 function planView(tasks: SubTask[]): View {
   const parts = tasks.map(
-    ({ title, task, files }, index) => `${index + 1}. ${oneLine(title, 100)} (${files.join(", ")})\n${task}`,
+    ({ title, task, files }, index) => `${index + 1}. ${oneLine(title, 100)} (${files.join(", ")})\n${indented(task)}`,
   );
   return { kind: "text", text: parts.join("\n\n") };
 }

@@ -9,6 +9,8 @@ export interface Member extends SubTask {
   runs: string[];
   /** Why the first try was sent back, for the second. */
   redo?: { reason: string; diff: string };
+  /** How often a hook has sent it back to work. */
+  objections?: number;
   /** The lead's opinion, or what went wrong. */
   note?: string;
 }

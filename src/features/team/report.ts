@@ -59,7 +59,9 @@ export async function writeReport(agent: Agent, team: Team): Promise<string> {
   const path = teams.path(team.id, "report.md");
   writeFile(path, `${[...summary, plain(verdictOf(team).line, 2000), evidence(team.checks ?? [])].join("\n\n")}\n`);
   const apply = changes.length > 0 ? ` To take the work: ${typedAs(agent, `team apply ${team.id}`)}` : "";
-  return [...summary, `Evidence: ${code(withTilde(path))}`, `Your checkout is untouched.${apply}`].join("\n\n");
+  return [...summary, `Evidence: ${code(withTilde(path))}`, team.applied ? "" : `Your checkout is untouched.${apply}`]
+    .join("\n\n")
+    .trim();
 }
 
 export function teamTable(all: Team[]): View {
