@@ -35,10 +35,23 @@ export async function git(cwd: string, args: string[], options: GitOptions = {})
   return Buffer.from(stdout);
 }
 
-/** Asks git about the user's repository, changing nothing there and running no program that its config names. */
-export async function projectGit(root: string, args: string[], options: GitOptions = {}): Promise<string> {
+interface ProjectOptions extends GitOptions {
+  /** The filters and merge drivers in the repository's own config. Git can move files in or out only with them. */
+  drivers?: "run" | "refuse";
+}
+
+const DRIVER = /^(?:filter\..+\.(?:clean|smudge|process)|merge\..+\.driver)$/s;
+
+/** Runs git in the user's repository, and no program that its config names unless `drivers` says so. */
+export async function projectGit(root: string, args: string[], options: ProjectOptions = {}): Promise<string> {
   const named = await git(root, ["config", "--list", "--name-only", "--show-scope", "-z"], { signal: options.signal });
-  const filters = [...named.toString().matchAll(/(?:local|worktree)\0(filter\.[^\0]*)/g)].map(([, key = ""]) => key);
+  const own = [...named.toString().matchAll(/(?:local|worktree)\0([^\0]*)/g)].map(([, key = ""]) => key);
+  const driver = options.drivers === "refuse" && own.find((key) => DRIVER.test(key));
+  if (driver)
+    throw new Failure(`Git needs ${driver} from this repository's config, and the folder is not trusted.`, {
+      fix: "If you trust it, run: chanto trust",
+    });
+  const filters = options.drivers === "run" ? [] : own.filter((key) => key.startsWith("filter."));
   const settings = [["core.fsmonitor", "false"], ["core.hooksPath", "/dev/null"], ...filters.map((key) => [key, ""])];
   const env = Object.fromEntries([
     ["GIT_OPTIONAL_LOCKS", "0"],

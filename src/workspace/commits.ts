@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { gitFolder, projectGit } from "../platform/git.ts";
 import { Failure } from "../protocol/problem.ts";
-import { changeWorktrees, headCommit, type Worktree } from "./worktrees.ts";
+import { changeWorktrees, filteredGit, headCommit, type Worktree } from "./worktrees.ts";
 
 const OWN_IDENTITY = ["-c", "user.name=Chanto", "-c", "user.email=chanto@localhost"];
 
@@ -36,7 +36,7 @@ function temporaryFolder(): Disposable & { path: string } {
 }
 
 /** A commit on top of HEAD that holds the files as they are, or HEAD if it has them. No ref or index changes. */
-export async function snapshotCommit(root: string, message: string): Promise<string> {
+export async function snapshotCommit(root: string, message: string, trust?: boolean): Promise<string> {
   const head = await headCommit(root);
   using folder = temporaryFolder();
   const env = { GIT_INDEX_FILE: join(folder.path, "index") };
@@ -47,62 +47,75 @@ export async function snapshotCommit(root: string, message: string): Promise<str
     copyFileSync(index, env.GIT_INDEX_FILE);
     utimesSync(env.GIT_INDEX_FILE, atime, Math.floor(mtimeMs / 1000));
   }
-  await line(root, ["-c", "core.safecrlf=false", "add", "--all"], env);
+  await filteredGit({ root, trust }, root, ["-c", "core.safecrlf=false", "add", "--all"], { env });
   const tree = await line(root, ["write-tree"], env);
   if (tree === (await treeOf(root, head))) return head;
   return line(root, [...(await identity(root)), "commit-tree", "--no-gpg-sign", "-p", head, "-m", message, tree]);
 }
 
 /** Puts all that a worktree holds on its branch, even if another was checked out meanwhile. Gives the tip. */
-export async function commitAll({ path, branch }: Worktree, message: string): Promise<string> {
-  const tip = await snapshotCommit(path, message);
+export async function commitAll(worktree: Worktree, message: string): Promise<string> {
+  const { path, branch, trust } = worktree;
+  const tip = await snapshotCommit(path, message, trust);
   await line(path, ["update-ref", "-m", message, `refs/heads/${branch}`, tip]);
   await line(path, ["symbolic-ref", "HEAD", `refs/heads/${branch}`]);
-  await line(path, ["reset", "--quiet"]);
+  await filteredGit(worktree, path, ["reset", "--quiet"]);
   return tip;
 }
 
 /** Copies the commits after `from`, up to `to`, on top of `onto`, and gives the last. No ref or checkout changes. */
-export async function pickCommits(root: string, from: string, to: string, onto: string): Promise<string> {
+export async function pickCommits(
+  root: string,
+  from: string,
+  to: string,
+  onto: string,
+  trust?: boolean,
+): Promise<string> {
   const commits = await line(root, ["rev-list", "--reverse", "--first-parent", to, `^${from}`, "--"]);
   if (!commits) return onto;
   if (from === onto) return to;
   using folder = temporaryFolder();
   const path = join(folder.path, "pick");
-  await changeWorktrees(root, ["add", "--quiet", "--detach", "--", path, onto]);
+  await changeWorktrees(root, ["add", "--quiet", "--detach", "--", path, onto], trust);
   try {
     const options = ["--no-gpg-sign", "--keep-redundant-commits", "--allow-empty-message", "--mainline=1", "--stdin"];
     const command = [...(await identity(root)), "-c", "rerere.enabled=false", "cherry-pick", ...options];
-    await projectGit(path, command, { input: `${commits}\n` });
+    await filteredGit({ root, trust }, path, command, { input: `${commits}\n` });
     const tip = await headCommit(path);
     return (await treeOf(root, tip)) === (await treeOf(root, onto)) ? onto : tip;
   } catch (error) {
     const files = await projectGit(path, ["diff-files", "--name-only", "--diff-filter=U", "-z"]);
     throw files ? new Conflict([...new Set(files.split("\0").filter(Boolean))]) : error;
   } finally {
-    await changeWorktrees(root, ["remove", "--force", "--", path]);
+    await changeWorktrees(root, ["remove", "--force", "--", path], trust);
   }
 }
 
 /** Brings commits into a checkout: as commits, or as uncommitted changes where it has some already. All or nothing. */
-export async function applyCommits(root: string, from: string, to: string): Promise<"commits" | "patch" | "nothing"> {
-  const [head, current] = await Promise.all([headCommit(root), snapshotCommit(root, "Uncommitted changes")]);
-  if (!(await line(root, ["status", "--porcelain", "--untracked-files=no"]))) {
+export async function applyCommits(
+  root: string,
+  from: string,
+  to: string,
+  trust?: boolean,
+): Promise<"commits" | "patch" | "nothing"> {
+  const run = (args: string[]): Promise<string> => filteredGit({ root, trust }, root, args);
+  const [head, current] = await Promise.all([headCommit(root), snapshotCommit(root, "Uncommitted changes", trust)]);
+  if (!(await run(["status", "--porcelain", "--untracked-files=no"]))) {
     try {
-      const tip = await pickCommits(root, from, to, head);
+      const tip = await pickCommits(root, from, to, head, trust);
       if (tip === head) return "nothing";
-      await line(root, ["merge", "--quiet", "--ff-only", "--no-overwrite-ignore", "--no-verify-signatures", tip]);
+      await run(["merge", "--quiet", "--ff-only", "--no-overwrite-ignore", "--no-verify-signatures", tip]);
       return "commits";
     } catch (error) {
       // The commits may build on files that are untracked here.
       if (current === head) throw error;
     }
   }
-  const tip = await pickCommits(root, from, to, current);
+  const tip = await pickCommits(root, from, to, current, trust);
   if (tip === current) return "nothing";
   using folder = temporaryFolder();
   const patch = join(folder.path, "patch");
   await line(root, ["diff-tree", "--patch", "--binary", `--output=${patch}`, current, tip]);
-  await line(root, ["apply", "--whitespace=nowarn", patch]);
+  await run(["apply", "--whitespace=nowarn", patch]);
   return "patch";
 }

@@ -1,6 +1,7 @@
 import { existsSync, mkdirSync, realpathSync, writeFileSync } from "node:fs";
-import { join, relative } from "node:path";
-import { gitFolder, projectGit } from "../platform/git.ts";
+import { basename, dirname, join, relative } from "node:path";
+import { savedTrust } from "../config/trust.ts";
+import { type GitOptions, gitFolder, projectGit } from "../platform/git.ts";
 import { Slots } from "../platform/slots.ts";
 import { Failure, toProblem } from "../protocol/problem.ts";
 
@@ -11,11 +12,25 @@ export interface Worktree {
   branch: string;
   /** The commit that it started from. */
   base: string;
+  /** The command line trusted the project, whatever is saved. */
+  trust?: boolean;
 }
+
+export type Project = Pick<Worktree, "root" | "trust">;
 
 const NEVER = new AbortController().signal;
 /** Git fails when one process adds or removes a worktree while another lists them. */
 const oneAtATime = new Slots(() => 1);
+
+/** Git where files go in or out. Without its filters it would commit an encrypted file as plain text, so it refuses. */
+export function filteredGit(
+  { root, trust }: Project,
+  cwd: string,
+  args: string[],
+  options?: GitOptions,
+): Promise<string> {
+  return projectGit(cwd, args, { ...options, drivers: trust || savedTrust(root) ? "run" : "refuse" });
+}
 
 /** Where a project's own worktrees go. The folder ignores itself, so `git status` never shows it. */
 function worktreePlace(root: string, name: string): Pick<Worktree, "path" | "branch"> {
@@ -38,15 +53,15 @@ export async function headCommit(root: string): Promise<string> {
 
 /** It is never cut short, since half a worktree is worse than one that has to be removed again. */
 export async function addWorktree(worktree: Worktree): Promise<Worktree> {
-  const { root, path, branch, base } = worktree;
-  await changeWorktrees(root, ["add", "--quiet", "-b", branch, "--", path, base]);
+  const { root, path, branch, base, trust } = worktree;
+  await changeWorktrees(root, ["add", "--quiet", "-b", branch, "--", path, base], trust);
   return worktree;
 }
 
 /** Runs `git worktree`. */
-export async function changeWorktrees(root: string, args: string[]): Promise<void> {
+export async function changeWorktrees(root: string, args: string[], trust?: boolean): Promise<void> {
   using _ = await oneAtATime.take(NEVER);
-  await projectGit(root, ["worktree", ...args]);
+  await filteredGit({ root, trust }, root, ["worktree", ...args]);
 }
 
 /** The folder of a worktree that answers to `cwd` in the checkout at `root`. */
@@ -56,21 +71,32 @@ export function placeIn(path: string, { root, cwd }: { root: string; cwd: string
 }
 
 /** The project's worktree of this name. One that was kept, or a branch that was, is taken up again. */
-export async function openWorktree(root: string, name: string): Promise<Worktree> {
-  const worktree = { root, base: await headCommit(root), ...worktreePlace(root, name) };
+export async function openWorktree({ root, trust }: Project, name: string): Promise<Worktree> {
+  const worktree = { root, trust, base: await headCommit(root), ...worktreePlace(root, name) };
   const { path, branch } = worktree;
   if (gitFolder(path)) return worktree;
   if (!(await projectGit(root, ["branch", "--list", "--", branch]))) return addWorktree(worktree);
   // Git still lists a worktree whose folder was deleted by hand.
-  if (!existsSync(path)) await changeWorktrees(root, ["remove", "--", path]).catch(() => {});
-  await changeWorktrees(root, ["add", "--quiet", "--", path, branch]);
+  if (!existsSync(path)) await changeWorktrees(root, ["remove", "--", path], trust).catch(() => {});
+  await changeWorktrees(root, ["add", "--quiet", "--", path, branch], trust);
   return worktree;
 }
 
-/** Whether a worktree has no file or commit that its project lacks. Whatever cannot be checked counts as changed. */
-export async function isUnchanged({ root, path, branch, base }: Worktree): Promise<boolean> {
+/** The files and folders in a checkout that git ignores, so that no commit holds them. Caches are left out. */
+export async function ignoredIn(path: string): Promise<string[]> {
+  const status = ["status", "--porcelain", "-z", "--no-renames", "--ignored=matching", "--untracked-files=normal"];
+  const lines = (await projectGit(path, [...status, "--ignore-submodules"])).split("\0");
+  const isCache = (name: string): boolean =>
+    name !== "." &&
+    (basename(name) === "__pycache__" || existsSync(join(path, name, "CACHEDIR.TAG")) || isCache(dirname(name)));
+  return lines.flatMap((line) => (line.startsWith("!! ") && !isCache(line.slice(3)) ? [line.slice(3)] : []));
+}
+
+/** Whether a worktree has no change or commit that its project lacks. Whatever cannot be checked counts as changed. */
+export async function isUnchanged(worktree: Worktree): Promise<boolean> {
+  const { root, path, branch, base } = worktree;
   try {
-    const dirty = await projectGit(path, [
+    const dirty = await filteredGit(worktree, path, [
       "status",
       "--porcelain",
       "--untracked-files=all",
@@ -87,8 +113,8 @@ export async function isUnchanged({ root, path, branch, base }: Worktree): Promi
 export async function removeIfUnchanged(worktree: Worktree): Promise<boolean> {
   const { root, path, branch } = worktree;
   using _ = await oneAtATime.take(NEVER);
-  if (await isUnchanged(worktree))
-    await projectGit(root, ["worktree", "remove", "--", path])
+  if ((await isUnchanged(worktree)) && (await ignoredIn(path)).length === 0)
+    await filteredGit(worktree, root, ["worktree", "remove", "--", path])
       .then(() => projectGit(root, ["branch", "--delete", "--force", "--", branch]))
       .catch(() => {});
   return !existsSync(path);

@@ -1,7 +1,10 @@
+import { existsSync } from "node:fs";
 import { waitFor } from "../../platform/process.ts";
+import { oneLine } from "../../platform/text.ts";
 import { Failure, toProblem, UsageFailure } from "../../protocol/problem.ts";
 import type { CommandContext } from "../../session/command.ts";
 import { Conflict } from "../../workspace/commits.ts";
+import { headCommit, ignoredIn } from "../../workspace/worktrees.ts";
 import { applyRun, removeRun, resumeRun, stopRun } from "./control.ts";
 import { runDetails, runTable, started, summary } from "./describe.ts";
 import { mirror } from "./mirror.ts";
@@ -11,6 +14,7 @@ import { startRun } from "./start.ts";
 
 const CARRY_ON = "Carry on with the work in progress.";
 const MAX_TASK_CHARS = 1_000_000;
+const NAMES_COLUMNS = 200;
 
 type Action = (context: CommandContext, run: Run, more: string[]) => Promise<void>;
 
@@ -36,6 +40,8 @@ const ACTIONS: Record<string, Action> = {
       throw new Failure(error.message, { fix: `To settle it by hand: git cherry-pick ${commits}` });
     });
     show(`Run ${id}: ${APPLIED[how]}`);
+    const left = existsSync(worktree.path) ? oneLine((await ignoredIn(worktree.path)).join(", "), NAMES_COLUMNS) : "";
+    if (left) show(`Files that git ignores are only in ${worktree.path}, and runs rm deletes them: ${left}`);
   },
   async rm({ show }, { id }) {
     const kept = await removeRun(id);
@@ -96,7 +102,7 @@ export async function handOver({ session, agent, turn, args }: CommandContext): 
     throw new Failure("This session is not saved, so it cannot be handed over.", { fix: "Use /bg <task>." });
   if (firstPrompt === null && !args)
     throw new Failure("There is no work to hand over yet.", { fix: "Use /bg <task>." });
-  await (await import("../../workspace/worktrees.ts")).headCommit(config.root);
+  await headCommit(config.root);
   if (inbox.turn && inbox.turn !== turn) {
     inbox.turn.interrupt();
     await inbox.idle();

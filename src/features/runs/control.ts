@@ -92,7 +92,7 @@ export async function gatherWork({ worktree, task }: Run): Promise<string> {
 export function applyRun(id: string): ReturnType<typeof applyCommits> {
   return withEndedRun(id, async (run) => {
     const tip = await gatherWork(run);
-    const how = await applyCommits(run.worktree.root, run.applied ?? run.worktree.base, tip);
+    const how = await applyCommits(run.worktree.root, run.applied ?? run.worktree.base, tip, run.worktree.trust);
     saveRun({ ...run, tip, applied: tip });
     return how;
   });
@@ -101,10 +101,10 @@ export function applyRun(id: string): ReturnType<typeof applyCommits> {
 /** Adds the run's commits to a branch that is checked out nowhere, and gives its tip. Throws `Conflict` likewise. */
 export function pickRunOnto(id: string, branch: string): Promise<string> {
   return withEndedRun(id, async (run) => {
-    const { root, base } = run.worktree;
+    const { root, base, trust } = run.worktree;
     const ref = `refs/heads/${branch}`;
     const onto = (await projectGit(root, ["rev-parse", "--verify", ref])).trim();
-    const tip = await pickCommits(root, base, await gatherWork(run), onto);
+    const tip = await pickCommits(root, base, await gatherWork(run), onto, trust);
     await projectGit(root, ["update-ref", ref, tip, onto]);
     return tip;
   });
@@ -113,15 +113,15 @@ export function pickRunOnto(id: string, branch: string): Promise<string> {
 /** Removes the record and the worktree. The branch stays if it has work that was never applied; it is then returned. */
 export function removeRun(id: string): Promise<string | undefined> {
   return withEndedRun(id, async (run) => {
-    const { root, path, branch, base } = run.worktree;
+    const { root, path, branch, base, trust } = run.worktree;
     if (!existsSync(root) && existsSync(path))
       throw new Failure(`The project ${root} is gone, so ${path} holds the only copy of this run's files.`, {
         fix: "Move or delete that folder first.",
       });
     const tip = existsSync(path) ? await gatherWork(run) : await gatherWork(run).catch(() => undefined);
     const isSpent = tip === base || tip === run.applied;
-    if (existsSync(path)) await changeWorktrees(root, ["remove", "--force", "--", path]);
-    else if (tip) await changeWorktrees(root, ["remove", "--", path]).catch(() => {});
+    if (existsSync(path)) await changeWorktrees(root, ["remove", "--force", "--", path], trust);
+    else if (tip) await changeWorktrees(root, ["remove", "--", path], trust).catch(() => {});
     if (tip && isSpent) await projectGit(root, ["branch", "--delete", "--force", "--", branch]);
     rmSync(dirname(runFile(run.id, "run.json")), { recursive: true, force: true });
     return tip && !isSpent ? branch : undefined;

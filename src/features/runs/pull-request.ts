@@ -10,10 +10,10 @@ const TITLE_COLUMNS = 72;
 /** Pushes the run's own commits, without the uncommitted files that it started from. Gives what `gh` printed. */
 export function openPullRequest(id: string, signal: AbortSignal): Promise<string> {
   return withEndedRun(id, async (run) => {
-    const { root, base, branch } = run.worktree;
+    const { root, base, branch, trust } = run.worktree;
     if (!Bun.which("gh", { PATH: process.env.PATH }))
       throw new Failure("--pr needs gh, GitHub's command line.", { fix: "Install it, or apply the run without --pr." });
-    const tip = await pickCommits(root, base, await gatherWork(run), run.head);
+    const tip = await pickCommits(root, base, await gatherWork(run), run.head, trust);
     if (tip === run.head) throw new Failure(`Run ${id} changed nothing.`);
 
     async function command(argv: string[], stdin?: string): Promise<string> {

@@ -44,6 +44,7 @@ const WORKER = Bun.isStandaloneExecutable
 /** Makes the run's worktree and starts its worker, which outlives this process. */
 export async function startRun(config: Pick<Config, "launch" | "root" | "cwd">, request: RunRequest): Promise<Run> {
   const { root, cwd } = config;
+  const { trust } = config.launch;
   const { task, label, resumePrompt, attends = ["permission", "select"] } = request;
   const id = crypto.randomUUID().slice(0, 8);
   const inherited = Object.fromEntries(Object.entries(config.launch).filter(([key]) => INHERITED.includes(key)));
@@ -58,8 +59,14 @@ export async function startRun(config: Pick<Config, "launch" | "root" | "cwd">, 
   const { background: limits, notify } = (await loadConfig({ ...asked, overrides })).settings;
 
   const head = request.base ?? (await headCommit(root));
-  const base = request.base ?? (await snapshotCommit(root, "Uncommitted changes that the run started from"));
-  const worktree = await addWorktree({ root, base, path: join(projectFolder(root), id), branch: `chanto/run/${id}` });
+  const base = request.base ?? (await snapshotCommit(root, "Uncommitted changes that the run started from", trust));
+  const worktree = await addWorktree({
+    root,
+    trust,
+    base,
+    path: join(projectFolder(root), id),
+    branch: `chanto/run/${id}`,
+  });
   const place = placeIn(worktree.path, config);
   const { sessionId, prompt: next = task } = request.adopt?.(place) ?? {};
   const launch = { ...asked, overrides, cwd: place.cwd };
