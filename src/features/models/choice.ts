@@ -61,7 +61,10 @@ function resumedModel(saved: SavedChoice, config: Config): ServedModel | undefin
   if (isFromLaunch("model", config)) {
     // A new model name alone keeps the server that only this session knows of.
     const wanted = parseSpec(config.settings.model ?? "", config, spec.provider);
-    const stays = known && !serverNamed && saved.baseUrl && wanted.provider === spec.provider;
+    // With --num-ctx, which is Ollama's flag, the name means what it would in a new session.
+    const forOllama = isFromLaunch("num_ctx", config) && configuredSpec(config)?.provider === "ollama";
+    const leaves = serverNamed || (forOllama && spec.provider !== "ollama");
+    const stays = known && !leaves && saved.baseUrl && wanted.provider === spec.provider;
     return stays ? openModel(wanted, config, saved.baseUrl) : undefined;
   }
   if (serverNamed)
