@@ -241,7 +241,7 @@ describe("rules for files", () => {
     commit({ "deploy.key": "one\n" });
     expect(await own.otherThan("ask", ["git show", "git diff -U1 HEAD~", "git log -p -1", "git log -p"])).toEqual([]);
     commit({ "README.md": "new\n" });
-    const clean = ["git show", "git diff --word-diff HEAD~", "git log -p -n 1", "git log -p src", "git log --stat"];
+    const clean = ["git show", "git diff --word-diff HEAD~", "git log -p -n 1", "git log -p src", "git log -Sparse"];
     expect(await own.otherThan("allow", clean)).toEqual([]);
     own.git("rm", "deploy.key");
     expect(await own.otherThan("ask", ["git diff --cached", "git diff HEAD"])).toEqual([]);

@@ -71,7 +71,8 @@ export function git(args: Arg[]): Behaviour {
     (Object.hasOwn(SOMETIMES_READ, name) && SOMETIMES_READ[name]?.(line, first) === true);
   // Each word is looked at alone as well, since -m takes a value for some subcommands only.
   const alone = new Options(
-    rest.filter(({ value }) => value !== "--"),
+    // The letters of a search, as in `log -Sparse`, are not options.
+    rest.filter(({ value }) => value !== "--" && !(name === "log" && /^-[SG]./.test(value))),
     () => false,
   );
   const voided = alone.has(VOIDS) || (name === "grep" && alone.has("-O --untracked --no-exclude-standard"));

@@ -105,7 +105,8 @@ async function gitConcern(
   situation: Situation,
 ): Promise<Concern | undefined> {
   if (name !== "git") return undefined;
-  const distrusted = await Promise.all(folders?.map((folder) => situation.distrustsGit(folder, access)) ?? [true]);
+  if (!folders) return { level: "guarded", reason: "it would run git in a folder that is computed" };
+  const distrusted = await Promise.all(folders.map((folder) => situation.distrustsGit(folder, access)));
   if (!distrusted.includes(true)) return undefined;
   return { level: "guarded", reason: "this repository is not trusted, and its git settings can start programs" };
 }
