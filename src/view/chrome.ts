@@ -61,16 +61,16 @@ export function footerLines(status: Status, { width, speed }: { width: number; s
   const right: Span[] = context
     ? [{ text: `${percent(context.used, context.window)} of ${tokenCount(context.window)}`, fg }]
     : [];
-  const servers = status.mcpServers.filter((server) => server.status !== "connected" && server.status !== "disabled");
-  const connecting = servers.every((server) => server.status === "pending");
+  const servers = (...states: string[]): number =>
+    status.mcpServers.filter((one) => states.includes(one.status)).length;
+  const [down, connecting] = [servers("failed", "needs-auth"), servers("pending")];
   const left = fitItems(
     [
       item(label, 9, mode === "default" ? { fg: "dim" } : { fg: color, bold: true }),
       item(model ? [model.name, status.effort].filter(Boolean).join(" ") : "no model", 6),
       item(pullRequest ?? status.branch, 3, { fg: /failing|requested/.test(pullRequest ?? "") ? "warning" : "dim" }),
-      item(servers.length > 0 && `${servers.length} MCP ${connecting ? "connecting" : "down, /mcp"}`, 5, {
-        fg: connecting ? "dim" : "warning",
-      }),
+      item(down > 0 && `${down} MCP down, /mcp`, 5, { fg: "warning" }),
+      item(connecting > 0 && `${connecting} MCP connecting`, 4),
       item(status.progress, 8, { fg: "accent" }),
       item(loop && (loop.nextAt ? `next loop ${timeOfDay(loop.nextAt, Date.now())}` : "looping"), 7, { fg: "accent" }),
       item(status.awake && !status.busy && "awake", 2),

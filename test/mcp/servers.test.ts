@@ -298,12 +298,12 @@ test("disabling in the panel holds for the project, and enabling undoes it", asy
   expect(await settled(second)).toEqual({ s: "connected" });
 });
 
-test("ten servers and 200 skills leave the first request under 30 KB", async () => {
+test("ten servers and 200 skills leave the first request under 30 KB, even in a window of a million", async () => {
   const skill = (n: number) => `---\ndescription: ${`Use this for job ${n} and its like. `.repeat(6)}\n---\nDo it.`;
   const homeFiles = Object.fromEntries(
     Array.from({ length: 200 }, (_, n) => [`.claude/skills/skill-${n}/SKILL.md`, skill(n)]),
   );
-  await using app = new App({ homeFiles, window: 200_000, script: ["Done"] });
+  await using app = new App({ homeFiles, window: 1_000_000, script: ["Done"] });
   const url = await serveEverything(app, "streamableHttp");
   await (await openWith(app, Object.fromEntries(Array.from({ length: 10 }, (_, n) => [`server${n}`, { url }])))).submit(
     "Go",

@@ -1,4 +1,4 @@
-import { writeFileSync, writeSync } from "node:fs";
+import { existsSync, writeFileSync, writeSync } from "node:fs";
 
 const mode = process.argv[2];
 const tool = (name: string, description = `The ${name} tool.`, inputSchema: object = {}) => ({
@@ -27,6 +27,8 @@ if (mode === "stubborn") {
   setInterval(() => {}, 1000);
   writeFileSync("pids", `${process.pid} ${Bun.spawn(["sleep", "600"]).pid}`);
 }
+
+while (mode === "late" && !existsSync("go")) await Bun.sleep(10);
 
 const send = (message: object) => console.log(JSON.stringify({ jsonrpc: "2.0", ...message }));
 let asking: unknown;

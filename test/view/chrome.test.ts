@@ -144,3 +144,10 @@ test("ANSI output has colours and links, and under NO_COLOR only weight", () => 
   expect(toAnsi(lines, resolveTheme(choice, undefined, {}))).toBe(linked("1;38;2;1;2;3;101"));
   expect(toAnsi(lines, resolveTheme(choice, undefined, { NO_COLOR: "1" }))).toBe(linked("1"));
 });
+
+test("a server that is connecting is not counted as down", () => {
+  const mcpServers = (["failed", "pending", "pending"] as const).map((status, at) => ({ name: `s${at}`, status }));
+  expect(toText(footerLines({ ...STATUS, mcpServers }, { width: 100 }))).toContain(
+    "1 MCP down, /mcp · 2 MCP connecting",
+  );
+});

@@ -16,7 +16,9 @@ export const mcpSettings = {
     .string()
     .regex(TOOL_SEARCH, 'expected "auto", "auto:N", "true" or "false"')
     .default("auto")
-    .describe('When MCP tools wait behind ToolSearch: "true", "false", or from N% of the window with "auto:N"'),
+    .describe(
+      'When MCP tools wait behind ToolSearch: "auto" once they are large, "auto:N" from N% of the window, "true" or "false"',
+    ),
   mcp: z
     .strictObject({
       enable_all: z.boolean().default(true).describe("Start every server in a trusted project's .mcp.json"),

@@ -31,6 +31,8 @@ export interface Offer {
   tools: Tool[];
   prompts: Prompt[];
   hasResources: boolean;
+  /** Those on the first page. */
+  resourceUris: string[];
 }
 
 /** Shakes hands over any transport. `modern` is for a server that speaks only the revisions that have no handshake. */
@@ -83,5 +85,6 @@ export async function readOffer(client: Client, limits: Limits): Promise<Offer> 
     tools: tools?.tools ?? [],
     prompts: prompts?.prompts ?? [],
     hasResources: Boolean(resources?.resources.length || templates?.resourceTemplates.length),
+    resourceUris: resources?.resources.map(({ uri }) => uri) ?? [],
   };
 }

@@ -1,22 +1,17 @@
 import { mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Agent } from "../../agent/agent.ts";
-import { findTool } from "../../agent/call.ts";
-import { Turn } from "../../agent/turn.ts";
+import type { Turn } from "../../agent/turn.ts";
 import { environment } from "../../config/environment.ts";
 import { mapValues, valueAt } from "../../config/merge.ts";
 import type { Output } from "../../extensions/hooks/answer.ts";
-import type { HandlerOf, Hook } from "../../extensions/hooks/definition.ts";
+import type { Hook } from "../../extensions/hooks/definition.ts";
 import { HOOK_EVENTS } from "../../extensions/hooks/events.ts";
 import { runCommand, runHttp, type Setting } from "../../extensions/hooks/programs.ts";
 import { pluginVariables } from "../../extensions/plugins/plugin.ts";
 import { chantoHome } from "../../platform/paths.ts";
-import { textOf, toBlocks } from "../../protocol/content.ts";
 import { isObject, type JsonObject } from "../../protocol/json.ts";
-import { Failure } from "../../protocol/problem.ts";
 import { surroundings } from "../../tools/shell/surroundings.ts";
-
-const MAX_TOOL_BYTES = 60_000;
 
 export interface Caller {
   agent: Agent;
@@ -32,8 +27,11 @@ export async function runHandler(hook: Hook, input: JsonObject, caller: Caller):
       return runCommand(handler, input, settingFor(hook, caller));
     case "http":
       return runHttp(handler, input, settingFor(hook, caller));
-    case "mcp_tool":
-      return runMcpTool(handler, input, caller);
+    case "mcp_tool": {
+      const { callForHook } = await import("../mcp/hook-tool.ts");
+      const call = { ...handler, input: filled(handler.input ?? {}, input) as JsonObject };
+      return { stdout: await callForHook(caller.agent, call, caller.signal), stderr: "" };
+    }
     case "callback": {
       const callId = typeof input.tool_use_id === "string" ? input.tool_use_id : undefined;
       const reply = await caller.agent.runtime.callClient("hook", { id: handler.id, input, callId }, caller.signal);
@@ -79,25 +77,6 @@ function environmentFiles({ runtime }: Agent): AsyncDisposable & { of(key: strin
       }
     },
   };
-}
-
-/** The user wrote this call, so it needs no approval and fires no hooks of its own. */
-async function runMcpTool(handler: HandlerOf<"mcp_tool">, input: JsonObject, caller: Caller): Promise<Output> {
-  const { agent, signal, turn = new Turn(agent) } = caller;
-  const tool = findTool(agent, `mcp__${handler.server}__${handler.tool}`.replace(/[^\w-]/g, "_"));
-  if (!tool) throw new Failure(`the MCP server ${handler.server} is not connected, or has no tool ${handler.tool}`);
-  const { content, isError } = await tool.run(filled(handler.input ?? {}, input) as JsonObject, {
-    agent,
-    turn,
-    signal,
-    callId: crypto.randomUUID(),
-    maxBytes: MAX_TOOL_BYTES,
-    progress() {},
-    async authorize() {},
-  });
-  const text = textOf(toBlocks(content));
-  if (isError) throw new Failure(text);
-  return { stdout: text, stderr: "" };
 }
 
 /** Replaces each `${tool_input.file_path}` and the like with that part of the event. */

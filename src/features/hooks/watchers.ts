@@ -2,6 +2,7 @@ import { type Stats, unwatchFile, watchFile } from "node:fs";
 import type { Runtime } from "../../agent/runtime.ts";
 import { namesOf } from "../../extensions/hooks/definition.ts";
 import { resolvePath } from "../../platform/paths.ts";
+import { systemClock } from "../../platform/schedule.ts";
 import type { Event } from "../../protocol/event.ts";
 import type { JsonObject } from "../../protocol/json.ts";
 import type { Session } from "../../session/session.ts";
@@ -17,7 +18,7 @@ class Watchers {
   private readonly files = new Map<string, (now: Stats, before: Stats) => void>();
   private asked: string[] = [];
   private unsubscribe?: () => void;
-  private idle?: Timer;
+  private cancelIdle?: () => void;
 
   constructor(private readonly session: Session | undefined) {}
 
@@ -36,7 +37,7 @@ class Watchers {
   async [Symbol.asyncDispose](): Promise<void> {
     this.watch([]);
     this.unsubscribe?.();
-    clearTimeout(this.idle);
+    this.cancelIdle?.();
   }
 
   private watch(paths: string[]): void {
@@ -66,9 +67,9 @@ class Watchers {
       else if (question.kind === "select" && question.callId) notify("elicitation_dialog", question.title);
     }
     if (event.type !== "status" || event.change.busy === undefined) return;
-    clearTimeout(this.idle);
+    this.cancelIdle?.();
     if (!event.change.busy)
-      this.idle = setTimeout(notify, IDLE_MS, "idle_prompt", "Chanto is waiting for your input").unref();
+      this.cancelIdle = systemClock.after(IDLE_MS, () => notify("idle_prompt", "Chanto is waiting for your input"));
   }
 
   private announce(name: string, data: JsonObject): void {

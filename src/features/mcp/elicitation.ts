@@ -35,17 +35,21 @@ export async function elicit(
 }
 
 async function ask(
-  { runtime }: Agent,
+  agent: Agent,
   server: string,
   request: ElicitRequestParams,
   signal: AbortSignal,
 ): Promise<ElicitResult> {
   const link = request.mode === "url" ? URL.parse(request.url) : undefined;
   if (link !== undefined && !/^https?:$/.test(link?.protocol ?? "")) return { action: "decline" };
+  const { runtime } = agent;
+  const title = `The MCP server ${server} asks you ${link ? `to open a page at ${link.host}` : "for input"}`;
+  if (runtime.attends("confirm"))
+    void agent.announce("Notification", { notification_type: "elicitation_dialog", message: title });
   const agreed = await runtime.ask(
     {
       kind: "confirm",
-      title: `The MCP server ${server} asks you ${link ? `to open a page at ${link.host}` : "for input"}`,
+      title,
       view: { kind: "text", text: link ? `${request.message}\n\n${link.href}` : request.message },
       yes: link ? "Open it" : "Answer",
       no: "Decline",

@@ -12,12 +12,12 @@ import type { Command } from "../../session/command.ts";
 import type { Cost } from "../../session/feature.ts";
 import type { Session } from "../../session/session.ts";
 import { promptCommands } from "./prompts.ts";
-import { attachResources, RESOURCE_TOOLS } from "./resources.ts";
+import { attachResources, mentionedServers, RESOURCE_TOOLS, resourceMentions } from "./resources.ts";
 import { toolSearchTool } from "./search.ts";
-import { connectionsOf, shelf } from "./shelf.ts";
+import { connectionsOf, pendingOf, shelf } from "./shelf.ts";
 import { type McpTool, toolsOf } from "./tools.ts";
 
-/** A prompt that is sent this soon after a server was started waits for it, but no longer. */
+/** Where the model cannot search for tools, a prompt that is sent this soon after a server was started waits for it. */
 const GRACE_MS = 2000;
 
 /** A session's servers. */
@@ -93,7 +93,7 @@ export class Hub {
     const own = connections.flatMap(toolsOf).filter(({ name }) => !taken.has(name) && taken.add(name));
     const helpers = [
       ...(connections.some(({ offer }) => offer?.hasResources) ? RESOURCE_TOOLS : []),
-      ...(own.length > 0 ? [toolSearchTool] : []),
+      ...(connections.length > 0 ? [toolSearchTool] : []),
     ].filter(({ name, aliases = [] }) => launch.tools?.some((one) => [name, ...aliases].includes(one)) ?? true);
     return [...tools, ...helpers, ...own];
   }
@@ -113,14 +113,26 @@ export class Hub {
   }
 
   async beforePrompt(prompt: Prompt, turn: Turn): Promise<void> {
+    const { agent, signal } = turn;
+    const own = agent.use(shelf);
+    await Promise.all(
+      mentionedServers(prompt, pendingOf(agent)).map(({ settled }) => waitFor(settled, undefined, signal)),
+    );
+    const pending = pendingOf(agent);
     const left = this.graceEnds - performance.now();
-    if (left > 0) await this.settle(turn.signal, left);
+    if (pending.length > 0 && own.canSearch) own.expect(pending);
+    else if (left > 0) await this.settle(signal, left);
     await this.beforeStep(turn);
     await attachResources(prompt, turn);
   }
 
   beforeStep(turn: Turn): Promise<void> {
     return turn.agent.use(shelf).commit(this.version, turn.model ?? turn.agent.choice.model);
+  }
+
+  /** The `server:uri` mentions that go on from what has been typed after an `@`. */
+  completeResource(agent: Agent, query: string): string[] {
+    return resourceMentions(agent, query);
   }
 
   promptCommands(): Command[] {

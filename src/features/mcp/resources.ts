@@ -15,6 +15,9 @@ import { grants } from "../permissions/grants.ts";
 import { connectionsOf } from "./shelf.ts";
 import { qualified } from "./tools.ts";
 
+const FEW_MENTIONS = 5;
+const MOST_MENTIONS = 50;
+
 const listTool = defineTool({
   name: "ListMcpResources",
   aliases: ["ListMcpResourcesTool"],
@@ -48,6 +51,25 @@ const readTool = defineTool({
 });
 
 export const RESOURCE_TOOLS: readonly Tool[] = [listTool, readTool];
+
+export function mentionedServers(prompt: Prompt, connections: Connection[]): Connection[] {
+  const words = prompt.automatic || connections.length === 0 ? [] : mentionedWords(prompt);
+  return connections.filter(({ name }) => words.some((word) => word.startsWith(`${name}:`)));
+}
+
+/** Until the colon is typed, a few from each server whose name starts so. After it, those that hold the rest. */
+export function resourceMentions(agent: Agent, query: string): string[] {
+  const typed = query.toLowerCase();
+  return readable(agent).flatMap(({ name, offer }) => {
+    const prefix = `${name}:`.toLowerCase();
+    const mentions = (offer?.resourceUris ?? [])
+      .filter((uri) => /^[^\s\p{C}]+$/u.test(uri))
+      .map((uri) => `${name}:${uri}`);
+    if (!typed.startsWith(prefix)) return prefix.startsWith(typed) ? mentions.slice(0, FEW_MENTIONS) : [];
+    const rest = typed.slice(prefix.length);
+    return mentions.filter((one) => one.toLowerCase().includes(rest, prefix.length)).slice(0, MOST_MENTIONS);
+  });
+}
 
 /** Adds the resources that a prompt names as `@server:uri`. */
 export async function attachResources(prompt: Prompt, turn: Turn): Promise<void> {

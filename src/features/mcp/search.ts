@@ -1,8 +1,9 @@
 import * as z from "zod";
 import { defineTool } from "../../agent/tool.ts";
+import { waitFor } from "../../platform/process.ts";
 import { plural } from "../../platform/text.ts";
 import { hintOf } from "./listing.ts";
-import { connectionsOf, shelf } from "./shelf.ts";
+import { pendingOf, shelf } from "./shelf.ts";
 import type { McpTool } from "./tools.ts";
 
 export const toolSearchTool = defineTool({
@@ -10,19 +11,24 @@ export const toolSearchTool = defineTool({
   description: 'Loads deferred MCP tools. query: "select:name1,name2", or keywords; "+word" must match.',
   category: "search",
   schema: z.object({ query: z.string().min(1), max_results: z.int().min(1).max(50).default(5) }),
-  listed: (agent) => agent.use(shelf).defers,
+  listed: (agent) => agent.use(shelf).needsSearch,
   label: ({ query }) => query,
   access: () => [],
-  async run({ query, max_results }, { agent }) {
+  async run({ query, max_results }, { agent, signal }) {
     const own = agent.use(shelf);
-    const { found, unknown } = search(own.tools, query, max_results);
+    let { found, unknown } = search(own.tools, query, max_results);
+    // What is wanted may be on a server that is still starting.
+    while (pendingOf(agent).some(({ name }) => found.length === 0 || unknown.length > 0 || query.includes(name))) {
+      await waitFor(Promise.race(pendingOf(agent).map(({ settled }) => settled)), undefined, signal);
+      signal.throwIfAborted();
+      ({ found, unknown } = search(own.tools, query, max_results));
+    }
     own.load(found.map(({ name }) => name));
-    const pending = connectionsOf(agent).filter(({ status }) => status === "pending");
     const lines = [
       found.length > 0 ? "Loaded, and ready to call:" : "No MCP tool matches. Try other words.",
       ...found.map((tool) => `${tool.name}: ${hintOf(tool)}`),
       ...unknown.map((name) => `There is no MCP tool named ${name}.`),
-      ...pending.map(({ name }) => `The server ${name} is still connecting.`),
+      ...pendingOf(agent).map(({ name }) => `The server ${name} is still connecting.`),
     ];
     const matches = found.map(({ name }) => name);
     return { content: lines.join("\n"), display: { summary: plural(found.length, "tool"), data: { query, matches } } };

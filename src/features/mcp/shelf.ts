@@ -13,6 +13,8 @@ import type { McpTool } from "./tools.ts";
 
 const LOADED = "mcp-loaded";
 const USUAL_PERCENT = 10;
+/** Every request pays for the definitions, however large the window. Only `auto:N` goes past this. */
+const USUAL_MOST_TOKENS = 2000;
 const MAX_INSTRUCTION_BYTES = 4000;
 /** Past this in all, a server whose tools are deferred keeps its instructions until one of them is loaded. */
 const DEFERRED_INSTRUCTION_BYTES = 2000;
@@ -24,6 +26,7 @@ export class Shelf {
   /** Names, in the order that they are sent. */
   private shown: Set<string>;
   private deferred = new Set<string>();
+  private expects = false;
   private sent = false;
   private version?: number;
 
@@ -31,8 +34,19 @@ export class Shelf {
     this.shown = new Set(this.loaded);
   }
 
-  get defers(): boolean {
-    return this.deferred.size > 0;
+  get needsSearch(): boolean {
+    return this.deferred.size > 0 || this.expects;
+  }
+
+  get canSearch(): boolean {
+    return this.mode !== "false" && this.agent.tools().some(({ name }) => name === "ToolSearch");
+  }
+
+  /** Tells the model how to reach the servers that its prompt did not wait for. */
+  expect(pending: Connection[]): void {
+    this.expects = true;
+    const names = pending.map(({ name }) => name).join(", ");
+    this.agent.remind(`These MCP servers are starting, and ToolSearch waits for their tools: ${names}`, "mcp-pending");
   }
 
   /** The ones that the rules leave to this conversation. */
@@ -132,13 +146,18 @@ export class Shelf {
 
   /** From how many tokens of definitions they are deferred. */
   private async tokenLimit(model: Model | undefined): Promise<number> {
+    if (!model || !this.canSearch) return Infinity;
+    if (this.mode === "true") return 0;
+    const [, percent] = this.mode.split(":");
+    const share = ((await model.window()) * Number(percent ?? USUAL_PERCENT)) / 100;
+    return percent ? share : Math.min(share, USUAL_MOST_TOKENS);
+  }
+
+  private get mode(): string {
     const { agent } = this;
     const given = (environment(agent.runtime.config).ENABLE_TOOL_SEARCH ?? "").trim().toLowerCase();
     const word = { 1: "true", 0: "false" }[given] ?? given;
-    const mode = TOOL_SEARCH.test(word) ? word : agent.settings.tool_search;
-    if (mode === "false" || !model || !agent.tools().some(({ name }) => name === "ToolSearch")) return Infinity;
-    if (mode === "true") return 0;
-    return ((await model.window()) * Number(mode.split(":")[1] ?? USUAL_PERCENT)) / 100;
+    return TOOL_SEARCH.test(word) ? word : agent.settings.tool_search;
   }
 }
 
@@ -151,6 +170,10 @@ export function shelf(agent: Agent): Shelf {
 export function connectionsOf(agent: Agent): Connection[] {
   const all = [...(agent.runtime.use(mcpState).hub?.connections ?? []), ...agent.use(shelf).own];
   return [...new Map(all.map((connection) => [connection.name, connection])).values()];
+}
+
+export function pendingOf(agent: Agent): Connection[] {
+  return connectionsOf(agent).filter(({ status }) => status === "pending");
 }
 
 function isMcp(tool: Tool): tool is McpTool {
