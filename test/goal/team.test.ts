@@ -27,12 +27,14 @@ test("three agents with one conflict end on a merged branch whose checks pass", 
     bash(`echo ${name} > ${name}.txt${name === "b" ? "" : `; echo ${name} >> index.txt`}`),
   );
   app.write({ "draft.txt": "mine\n" });
-  const { code, stdout, stderr } = await app.run(["team", "add three parts", "--agents", "3"]);
+  const { code, stdout, stderr } = await app.run(["team", "add three parts", "--agents", "3", "--max-cost", "3"]);
   expect(stderr).toContain("conflicts with merged work in index.txt");
   expect(stdout).toContain("Verified: 3/3 sub-tasks merged, bun run test passes");
   expect(code).toBe(0);
   const team = saved(app, "team");
   expect(states(team)).toEqual(["merged 1", "merged 1", "merged 2"]);
+  const run = JSON.parse(app.read(`../home/.chanto/runs/${team.members[0].runs[0]}/run.json`));
+  expect(run).toMatchObject({ limits: { max_parallel: 3 }, launch: { overrides: { spend: { session_usd: 1 } } } });
   expect(app.git("show", `${team.branch}:index.txt`)).toBe("start\na\nc");
   expect(app.git("status", "--porcelain")).toBe("?? draft.txt");
 
@@ -76,7 +78,7 @@ test("a plan that is too long or shares a file is sent back, and one that is tur
   const session = await app.open();
   session.answers.push({ values: ["no"] });
   expect((await session.submit("/team add parts --agents 1")).verdict?.verified).toBe(false);
-  expect(app.server.last.userText).toMatch(/<=2 items[^]*both own a.txt/);
+  expect(app.server.last.userText).toMatch(/<=2 items[\s\S]*both own a.txt/);
   expect(app.git("branch", "--list", "chanto/*")).toBe("");
   expect((await session.submit("/team add parts --agents 9")).problem?.code).toBe("usage");
 });
@@ -88,10 +90,10 @@ test("an interrupt only detaches, a stop ends the members, and a resume takes th
   await app.server.request(1);
   await running.sees("at work in run");
   expect((await running.kill("SIGINT")).code).toBe(1);
-  expect((await app.run(["team", "show"])).stdout).toMatch(/detached[^]*running/);
+  expect((await app.run(["team", "show"])).stdout).toMatch(/detached[\s\S]*running/);
   expect((await app.run(["team", "apply"])).stderr).toContain("has not finished");
   await app.run(["team", "stop"]);
-  expect((await app.run(["team", "show"])).stdout).toMatch(/stopped[^]*cancelled/);
+  expect((await app.run(["team", "show"])).stdout).toMatch(/stopped[\s\S]*cancelled/);
   stalls = false;
   expect((await app.run(["team", "resume"])).code).toBe(0);
 });

@@ -88,9 +88,11 @@ async function pursue(lead: Lead, id: string, load: () => Promise<Goal>): Promis
   await pursuit.run();
 }
 
-async function startInBackground({ session, agent, show }: CommandContext, args: string): Promise<void> {
+async function startInBackground({ session, agent, fromShell, show }: CommandContext, args: string): Promise<void> {
   const task = `/goal ${agent.redact(aimIn(args, "/goal --bg make the importer handle CSV files"))}`;
   const [{ startRun }, { started }] = await Promise.all([import("../runs/start.ts"), import("../runs/describe.ts")]);
   const { config, status } = session.runtime;
-  show(started(await startRun(config, { task, model: status.model?.spec, resumePrompt: "/goal resume" })));
+  // Flags beat `[background]` only where they were given for this run.
+  const overrides = fromShell ? config.launch.overrides : {};
+  show(started(await startRun(config, { task, overrides, model: status.model?.spec, resumePrompt: "/goal resume" })));
 }

@@ -4,7 +4,7 @@ import { toProblem } from "../../protocol/problem.ts";
 /** Parts a reply into what is for the user and its last JSON block. Strings hold no line breaks, so none ends it. */
 export function splitProposal(text: string): { prose?: string; json?: string } {
   const fenced = [...text.matchAll(/^ *```(?:json)?\s*^( *\{[\s\S]*?)^ *```/gim)].at(-1);
-  const block = fenced ?? /^( *\{[\s\S]*\})/m.exec(text);
+  const block = fenced ?? /(\{\s*"[\s\S]*\})/.exec(text);
   return block ? { json: block[1], prose: text.replace(block[0], "").trim() } : {};
 }
 

@@ -1,6 +1,7 @@
 import { MAX_TEAM_SIZE } from "../../config/schema/goal.ts";
 import { projectGit } from "../../platform/git.ts";
 import { withTilde } from "../../platform/paths.ts";
+import type { JsonObject } from "../../protocol/json.ts";
 import { Failure, UsageFailure } from "../../protocol/problem.ts";
 import { notVerified } from "../../protocol/verdict.ts";
 import type { CommandContext } from "../../session/command.ts";
@@ -46,7 +47,11 @@ export async function runTeam(context: CommandContext): Promise<void> {
 
 async function startTeam(context: CommandContext): Promise<void> {
   const { session, args, turn } = context;
-  const { root, settings } = session.runtime.config;
+  const { root, settings, launch } = session.runtime.config;
+  if (/^--bg\b/.test(args))
+    throw new UsageFailure("A team takes no --bg.", {
+      fix: "Its members work in the background, and ctrl+c detaches.",
+    });
   const [, before, after] = SIZE.exec(args) ?? [];
   const size = Number(before ?? after ?? settings.team.agents);
   if (!Number.isInteger(size) || size < 1 || size > MAX_TEAM_SIZE)
@@ -62,14 +67,17 @@ async function startTeam(context: CommandContext): Promise<void> {
   lead.footer("◎ team · planning");
   const plan = await agreeOnPlan(lead, task, agents);
   if (!plan) return lead.conclude("Nothing was started.", notVerified("the plan was not approved"));
+  const { session_usd, max_cost_usd } = settings.spend;
+  const budgetUsd = Math.min(settings.team.max_cost_usd, session_usd ?? max_cost_usd ?? Infinity);
+  const { spend: _, ...flags }: JsonObject = context.fromShell ? launch.overrides : {};
   const place = teams.place(root);
   const branch = `chanto/team/${place.id}`;
   const base = await snapshotCommit(root, "Uncommitted changes that the team started from");
   await projectGit(root, ["branch", "--no-track", "--", branch, base]);
   teams.save({
     ...place,
-    ...{ task, state: "working", agents, budgetUsd: settings.team.max_cost_usd, base, branch },
-    ...{ model: session.runtime.status.model?.spec, cheaper },
+    ...{ task, state: "working", agents, budgetUsd, base, branch },
+    ...{ model: session.runtime.status.model?.spec, overrides: { ...flags, ...(cheaper && { model: cheaper }) } },
     members: plan.map((subTask) => ({ ...subTask, state: "open", runs: [] })),
   });
   await leadTeam(lead, place.id);

@@ -35,7 +35,7 @@ export async function enlist(lead: Lead, team: Team, member: Member): Promise<vo
       task: assignment(team, member),
       base: member.redo ? await tipOf(team) : team.base,
       model: team.model,
-      overrides: { background, ...(team.cheaper && { model: team.cheaper }) },
+      overrides: { ...team.overrides, background },
       attends: lead.attended ? undefined : [],
     }));
   member.runs.push(run.id);

@@ -1,3 +1,4 @@
+import type { JsonObject } from "../../protocol/json.ts";
 import { Shelf, type Shelved } from "../goal/shelf.ts";
 import type { CheckRun } from "../verify/run.ts";
 import type { SubTask } from "./plan.ts";
@@ -22,9 +23,10 @@ export interface Team extends Shelved {
   state: "working" | "done" | "incomplete" | "stopped";
   agents: number;
   budgetUsd: number;
-  /** The members' model, where `[background]` names none or a cheaper one was chosen. */
+  /** The members' model, where `[background]` names none. */
   model?: string;
-  cheaper?: string;
+  /** What beats `[background]`: the flags of `chanto team`, or a cheaper model that was chosen. */
+  overrides: JsonObject;
   /** The commit that every member starts from, with the files that were uncommitted then. */
   base: string;
   branch: string;
