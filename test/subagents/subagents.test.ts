@@ -1,24 +1,13 @@
 import { expect, test } from "bun:test";
 import { readdirSync } from "node:fs";
 import { App, call, calls, eventually, fail, stallAfter } from "../support/index.ts";
+import { scripts, task } from "./support.ts";
 
 const BYPASS = { overrides: { mode: "bypassPermissions" } };
-const task = (prompt, more = {}) => ["Task", { description: prompt, prompt, ...more }];
 const bash = (command) => call("Bash", { command });
 const agentsOf = async (session) => (await session.client.snapshot()).status.agents;
 const isAlive = (pid) =>
   Bun.spawnSync(["ps", "-o", "stat=", "-p", pid.trim()]).stdout.toString().match(/^[^Z]/) !== null;
-
-/** Plays a script for each conversation, chosen by the first of these words that its first prompt ends in. */
-function scripts(byPrompt) {
-  return (request) => {
-    const opening = request.messages
-      .slice(0, request.messages.findIndex(({ role }) => role === "assistant") >>> 0)
-      .at(-1).text;
-    const key = Object.keys(byPrompt).find((one) => opening.endsWith(one));
-    return byPrompt[key]?.shift() ?? "done";
-  };
-}
 
 test("a subagent sees only its prompt, reports back, and is booked to the session", async () => {
   await using app = new App({

@@ -3,6 +3,7 @@ import { toBlocks } from "../../protocol/content.ts";
 import { Failure } from "../../protocol/problem.ts";
 import type { CommandContext } from "../../session/command.ts";
 import type { Plan } from "../../workspace/checkpoints/plan.ts";
+import { roster } from "../subagents/roster.ts";
 import { type CodePlan, planCode } from "./code-plan.ts";
 import { type PromptRecord, readJournal } from "./journal.ts";
 import { recorderOf } from "./recorder.ts";
@@ -11,8 +12,21 @@ import { planRedo, redo, restoreInFork, rewind, type Scope } from "./rewind.ts";
 
 const QUOTE_COLUMNS = 60;
 
+/** An agent that worked on would write over the restored files, and report to a conversation that never asked. */
+async function stopAgents({ agent, ask }: CommandContext): Promise<void> {
+  const running = agent.runtime.use(roster).members.filter((member) => member.running);
+  if (running.length === 0) return;
+  const names = running.map(({ name, assignment }) => `${name} (${oneLine(assignment.description, QUOTE_COLUMNS)})`);
+  const title = `Still at work: ${names.join(", ")}.`;
+  if (!(await ask({ kind: "confirm", title, yes: "Stop the work and go on", no: "Cancel", unattended: false })))
+    throw new Failure(`${title} Nothing was changed.`, { fix: "Wait for the report, or stop the work with /tasks." });
+  await Promise.all(running.map((member) => member.stop()));
+}
+
 /** The conversation's prompts, once every checkpoint under way is in the log. Throws if there are none. */
-export async function listPrompts({ agent }: CommandContext): Promise<PromptRecord[]> {
+export async function listPrompts(context: CommandContext): Promise<PromptRecord[]> {
+  const { agent } = context;
+  await stopAgents(context);
   await agent.use(recorderOf).idle();
   const prompts = readJournal(agent);
   if (prompts.length === 0) throw new Failure("There is no earlier prompt to go back to.");
@@ -53,6 +67,7 @@ export async function rewindTo(
 }
 
 export async function redoLast(context: CommandContext): Promise<void> {
+  await stopAgents(context);
   const plan = await settle(context, await planRedo(context.agent), false);
   report(context, "Put back what the last rewind took.", plan, await redo(context.session, plan), false);
 }

@@ -33,24 +33,26 @@ function strings(value: unknown): string[] {
 
 /** What a session has been granted. Its agents share it, though each may have a mode and a project of its own. */
 interface Granted {
+  session: Runtime;
   sessionRules: { effect: Effect; text: string }[];
   addedFolders: string[];
   /** The deny and ask rules of projects that the session has left. */
   kept: Rule[];
-  turnRules: WeakMap<Turn, Rule[]>;
+  turnRules: WeakMap<Turn, Set<Rule>>;
   reported: Set<string>;
   launchFolder: string;
   built: WeakMap<Config, Omit<Grounds, "mode">>;
 }
 
-function granted({ config }: Runtime): Granted {
+function granted(session: Runtime): Granted {
   return {
+    session,
     sessionRules: [],
     addedFolders: [],
     kept: [],
     turnRules: new WeakMap(),
     reported: new Set(),
-    launchFolder: config.launch.cwd,
+    launchFolder: session.config.launch.cwd,
     built: new WeakMap(),
   };
 }
@@ -99,10 +101,22 @@ export class Grants {
     this.shared.sessionRules.push({ effect, text: rule.text });
   }
 
-  /** Adds a rule until the turn ends. Throws a `Failure` for a malformed one. */
-  addForTurn(turn: Turn, effect: Effect, text: string, origin: string): void {
+  /** Adds a rule until the turn ends, or the result is disposed. Throws a `Failure` for a malformed one. */
+  addForTurn(turn: Turn, effect: Effect, text: string, origin: string): Disposable {
     const rule = this.parse(effect, text, origin);
-    if (effect !== "allow" || this.takesAllowRules) this.shared.turnRules.getOrInsert(turn, []).push(rule);
+    const rules = this.shared.turnRules.getOrInsert(turn, new Set());
+    if (effect !== "allow" || this.takesAllowRules) rules.add(rule);
+    return { [Symbol.dispose]: () => void rules.delete(rule) };
+  }
+
+  /** Holds a subagent's turn to the limits of the turn that started it, in its own checkout too. */
+  inherit(turn: Turn, starter: Turn): void {
+    for (const rule of this.shared.turnRules.get(starter) ?? []) {
+      if (rule.effect === "allow") continue;
+      this.shared.turnRules.getOrInsert(turn, new Set()).add(rule);
+      if (rule.source.root !== this.runtime.config.root)
+        this.addForTurn(turn, rule.effect, rule.text, rule.source.origin);
+    }
   }
 
   removeFromSession(text: string, effect: Effect): void {
@@ -139,13 +153,21 @@ export class Grants {
       // A repository of dotfiles does not make all of the home folder a workspace.
       const project = isInside(root, homedir()) ? cwd : root;
       return {
-        rules: this.readRules(config),
+        rules: [...this.readRules(config), ...this.sessionLimits(root)],
         root,
         workspace: [...new Set([project, ...added, ...this.shared.addedFolders])],
         chantoHome: realPath(chantoHome()),
         protectSecrets: settings.secrets.protect_files,
       };
     });
+  }
+
+  /** A subagent in a worktree must not reach what is closed in the session's own checkout. */
+  private sessionLimits(root: string): Rule[] {
+    const { session } = this.shared;
+    if (root === session.config.root) return [];
+    // The worktree itself lies in .chanto.
+    return grants(session).rules.filter(({ effect, spec }) => effect !== "allow" && spec && !spec.includes(".chanto"));
   }
 
   private readRules({ layers, cwd, root, launch }: Config): Rule[] {

@@ -35,15 +35,15 @@ export async function runAsTool(skill: Skill, args: string, turn: Turn): Promise
 
 async function workOf(use: Use, turn: Turn): Promise<Fork> {
   const { skill } = use;
-  // Its own commands run under its rules.
-  addRules(skill, turn);
+  // Its own commands run under its rules. After that they hold only for whoever does its work.
+  using _ = addRules(skill, turn);
   return {
     name: skill.name,
     content: await expand(use, turn),
     ...skill.fork,
     effort: skill.effort,
     prepare(worker) {
-      if (worker !== turn) addRules(skill, worker);
+      addRules(skill, worker);
       const hooked = worker.agent.use(hookedSkills);
       if (skill.hooks && !hooked.has(skill.path)) {
         hooked.add(skill.path);
@@ -57,16 +57,18 @@ async function workOf(use: Use, turn: Turn): Promise<Fork> {
   };
 }
 
-function addRules(skill: Skill, turn: Turn): void {
+function addRules(skill: Skill, turn: Turn): Disposable {
+  using added = new DisposableStack();
   const granted = grants(turn.agent.runtime);
   const origin = `/${skill.name}`;
   const filler = new Filler({ args: "", names: [], variables: variablesOf(skill, turn) });
   // A limit that cannot be read stops the skill; a grant that cannot be read is only left out.
-  for (const rule of skill.disallowedTools) granted.addForTurn(turn, "deny", filler.text(rule), origin);
+  for (const rule of skill.disallowedTools) added.use(granted.addForTurn(turn, "deny", filler.text(rule), origin));
   const folder = skill.trusted && skill.kind === "skills" && realPathOf(dirname(skill.path));
   const ownFiles = folder ? [`Read(/${folder.replace(/[\\*?[\]{}!]/g, "\\$&")}/**)`] : [];
   for (const rule of [...ownFiles, ...skill.allowedTools.map((text) => filler.text(text))])
-    warnOnFailure(skill, turn, () => granted.addForTurn(turn, "allow", rule, origin));
+    warnOnFailure(skill, turn, () => added.use(granted.addForTurn(turn, "allow", rule, origin)));
+  return added.move();
 }
 
 function warnOnFailure({ name }: Skill, { agent }: Turn, attempt: () => void): void {

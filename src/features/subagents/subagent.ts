@@ -17,6 +17,7 @@ import { perform } from "../../session/work.ts";
 import type { Log } from "../../store/log.ts";
 import { Store } from "../../store/store.ts";
 import { instructionsFeature } from "../instructions/feature.ts";
+import { grants } from "../permissions/grants.ts";
 import type { Isolation } from "../worktree/isolate.ts";
 import { equip } from "./equipment.ts";
 import { limitsOf } from "./limits.ts";
@@ -73,6 +74,7 @@ function lastLine(text: string): string {
 
 /** A child conversation. It can run again after it has finished, with all that it knew. */
 export class Subagent {
+  readonly parent: Agent;
   readonly name: string;
   /** Its latest run's id, and that run while it lasts. */
   runId = "";
@@ -92,13 +94,15 @@ export class Subagent {
 
   constructor(
     private readonly session: Session,
-    readonly parent: Agent,
+    /** The turn that last gave it work, whose limits it keeps. */
+    public starter: Turn,
     readonly assignment: Assignment,
   ) {
+    this.parent = starter.agent;
     this.roster = session.runtime.use(roster);
     this.name = this.roster.nextName();
     this.store = session.runtime.use(sharedStore);
-    this.log = this.store.create(parent.runtime.config);
+    this.log = this.store.create(this.parent.runtime.config);
     if (assignment.history) this.log.extend(assignment.history);
     this.roster.add(this);
   }
@@ -195,6 +199,7 @@ export class Subagent {
 
   private async converse(agent: Agent, { prompt, prepare }: Run, signal: AbortSignal): Promise<TurnResult> {
     const turn = new Turn(agent, () => this.messages.splice(0));
+    grants(agent.runtime).inherit(turn, this.starter);
     turn.maxSteps = this.assignment.definition.maxTurns ?? turn.maxSteps;
     const interrupt = (): void => turn.interrupt();
     signal.addEventListener("abort", interrupt);

@@ -1,4 +1,3 @@
-import type { Agent } from "../../agent/agent.ts";
 import { currentModel } from "../../agent/attempt.ts";
 import type { ToolContext, ToolOutput } from "../../agent/tool.ts";
 import type { Turn } from "../../agent/turn.ts";
@@ -33,7 +32,7 @@ export function createSubagent(turn: Turn, job: Omit<TaskInput, "prompt"> & Pick
     effort: job.effort ?? definition.effort ?? turn.effort ?? agent.choice.effort,
   };
   const isolated = (job.isolation ?? definition.isolation) === "worktree";
-  return new Subagent(session, agent, {
+  return new Subagent(session, turn, {
     definition,
     description: agent.redact(job.description),
     choice,
@@ -67,8 +66,8 @@ export async function runWithin(
   return report;
 }
 
-export async function runTask(input: TaskInput, { agent, turn, callId, progress }: ToolContext): Promise<ToolOutput> {
-  const subagent = input.resume ? ownSubagent(agent, input.resume) : createSubagent(turn, input);
+export async function runTask(input: TaskInput, { turn, callId, progress }: ToolContext): Promise<ToolOutput> {
+  const subagent = input.resume ? ownSubagent(turn, input.resume) : createSubagent(turn, input);
   const { name } = subagent;
   const { prompt } = input;
   if (input.run_in_background ?? subagent.assignment.definition.background) {
@@ -119,8 +118,10 @@ export async function runFork(
 }
 
 /** Another agent's subagent may have permissions that this one lacks. */
-function ownSubagent(agent: Agent, id: string): Subagent {
+function ownSubagent(turn: Turn, id: string): Subagent {
+  const { agent } = turn;
   const subagent = agent.runtime.use(roster).get(id);
   if (subagent.parent !== agent) throw new Failure(`${id} is not yours to resume.`, { fix: "Start a new agent." });
+  if (!subagent.running) subagent.starter = turn;
   return subagent;
 }
