@@ -72,7 +72,7 @@ async function startTeam(context: CommandContext): Promise<void> {
   const { spend: _, ...flags }: JsonObject = context.fromShell ? launch.overrides : {};
   const place = teams.place(root);
   const branch = `chanto/team/${place.id}`;
-  const base = await snapshotCommit(root, "Uncommitted changes that the team started from");
+  const base = await snapshotCommit(root, "Uncommitted changes that the team started from", launch.trust);
   await projectGit(root, ["branch", "--no-track", "--", branch, base]);
   teams.save({
     ...place,
@@ -122,7 +122,7 @@ async function applyTeam({ agent, show }: CommandContext, { id, root }: Team): P
     throw new Failure(`The team ${id} has not finished.`, { fix: `First: ${typedAs(agent, `team resume ${id}`)}` });
   const tip = await tipOf(team);
   if (tip === team.base) throw new Failure(`The team ${id} has merged nothing.`);
-  const how = await applyCommits(root, team.applied ?? team.base, tip);
+  const how = await applyCommits(root, team.applied ?? team.base, tip, agent.runtime.config.launch.trust);
   teams.save({ ...team, applied: tip });
   show(APPLIED[how]);
   if (team.state !== "done") agent.runtime.notify("warning", verdictOf(team).line);

@@ -53,13 +53,13 @@ export async function checkBranch(lead: Lead, team: Team): Promise<CheckRun[]> {
   const folder = realpathSync(mkdtempSync(join(tmpdir(), "chanto-team-")));
   using _ = { [Symbol.dispose]: () => rmSync(folder, { recursive: true, force: true }) };
   const cwd = join(folder, basename(root));
-  await changeWorktrees(root, ["add", "--quiet", "--detach", "--", cwd, await tipOf(team)]);
+  await changeWorktrees(root, ["add", "--quiet", "--detach", "--", cwd, await tipOf(team)], config.launch.trust);
   try {
     lendDependencies(root, cwd, (await projectGit(cwd, ["ls-files", "-z"])).split("\0"));
     const known = checksFor(config);
     // The team may have given the project its first tests.
     return await runChecks(lead, known.length > 0 ? known : checksFor({ ...config, root: cwd }), { cwd });
   } finally {
-    await changeWorktrees(root, ["remove", "--force", "--", cwd]);
+    await changeWorktrees(root, ["remove", "--force", "--", cwd], config.launch.trust);
   }
 }
