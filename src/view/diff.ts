@@ -1,9 +1,10 @@
+import { basename } from "node:path";
 import { diffWordsWithSpace } from "diff";
 import type { FileChange, Hunk } from "../protocol/view.ts";
 import type { Canvas } from "./canvas.ts";
 import { revealed } from "./code.ts";
 import { fileLink, OUTCOME_COLUMN, phrase } from "./format.ts";
-import { BLANK, indent, type Line, type Span, spaces, spansWidth } from "./line.ts";
+import { BLANK, indent, type Line, type Span, sliceSpans, spaces, spansWidth } from "./line.ts";
 import { cleanLine, spread, wrapCode } from "./wrap.ts";
 
 interface Row {
@@ -64,9 +65,10 @@ export function hunkLines(file: FileChange, canvas: Canvas, maxRows = Infinity):
   for (const [index, run] of runs.entries()) {
     if (index > 0 && lines.length < maxRows)
       lines.push({ spans: [{ text: "⋮".padStart(digits), fg: "info" }], gutter: digits });
+    const colors = syntaxOf(run.slice(0, Math.max(0, maxRows - lines.length)), file.path, canvas);
     for (const row of run) {
       if (lines.length >= maxRows) return { lines, hidden };
-      for (const line of rowLines(row, digits, canvas)) lines.push(line);
+      for (const line of rowLines(row, colors.get(row), digits, canvas)) lines.push(line);
       if (lines.length <= maxRows) hidden--;
       else lines.length = maxRows;
     }
@@ -104,7 +106,30 @@ function runsOf({ lines, oldStart, newStart }: Hunk): Row[][] {
   return runs.filter((run) => run.length > 0);
 }
 
-function rowLines(row: Row, digits: number, canvas: Canvas): Line[] {
+/** The syntax colours of the added rows that have them yet. Context stays dim, and what is removed stays red. */
+function syntaxOf(rows: Row[], path: string, { highlighter, color }: Canvas): Map<Row, Span[] | undefined> {
+  const after = rows.slice(0, rows.findLastIndex(({ sign }) => sign === "+") + 1).filter(({ sign }) => sign !== "-");
+  if (color === false || after.length === 0) return new Map();
+  const language = basename(path).split(".").pop() ?? "";
+  const colored = highlighter?.highlight(language, after.map(shownText));
+  return new Map(after.map((row, index) => [row, row.sign === "+" ? colored?.[index] : undefined]));
+}
+
+function shownText({ text }: Row): string {
+  return cleanLine(revealed(text));
+}
+
+/** The same text, with the marks of `words` and the colours of `syntax`. */
+function overlay(words: Span[], syntax: Span[] | undefined): Span[] {
+  if (!syntax) return words;
+  let end = 0;
+  return words.flatMap((word) => {
+    end += word.text.length;
+    return sliceSpans(syntax, end - word.text.length, end).map(({ text, fg = word.fg }) => ({ ...word, text, fg }));
+  });
+}
+
+function rowLines(row: Row, syntax: Span[] | undefined, digits: number, canvas: Canvas): Line[] {
   const look = LOOKS[row.sign];
   const bg = "bg" in look ? look.bg : undefined;
   const number = canvas.width < NUMBERED_FROM_WIDTH ? "" : `${String(row.number).padStart(digits)} `;
@@ -113,7 +138,7 @@ function rowLines(row: Row, digits: number, canvas: Canvas): Line[] {
     { ...look, text: `${row.sign} ` },
   ];
   const columns = spansWidth(gutter);
-  const lines = indent(wrapCode(wordSpans(row, canvas), canvas.width - columns), gutter);
+  const lines = indent(wrapCode(overlay(wordSpans(row, canvas), syntax), canvas.width - columns), gutter);
   if (!bg || canvas.color === false) return lines;
   const band = Math.min(canvas.width, OUTCOME_COLUMN);
   return lines.map((line) => {
@@ -123,12 +148,13 @@ function rowLines(row: Row, digits: number, canvas: Canvas): Line[] {
   });
 }
 
-function wordSpans({ sign, text, partner }: Row, { color }: Canvas): Span[] {
+function wordSpans(row: Row, { color }: Canvas): Span[] {
+  const { sign, text, partner } = row;
   const look = LOOKS[sign];
-  const own = cleanLine(revealed(text));
+  const own = shownText(row);
   const whole = [{ ...look, text: own }];
   if (!partner || Math.max(text.length, partner.text.length) > LONGEST_COMPARED) return whole;
-  const other = revealed(partner.text);
+  const other = shownText(partner);
   const [before, after] = sign === "+" ? [other, own] : [own, other];
   const parts = diffWordsWithSpace(before, after, { maxEditLength: MOST_WORD_EDITS }) ?? [];
   const shared = parts.reduce((sum, part) => sum + (part.added || part.removed ? 0 : part.value.trim().length), 0);

@@ -37,6 +37,13 @@ const KEYS: Record<string, string> = {
   "ctrl+shift+c": "\x1b[99;6u",
 };
 
+/** Read from a terminal that nothing runs in: a program may have changed its own before it can be looked at. */
+const COOKED_FLAGS = ((unused: Bun.Terminal): number => {
+  const { localFlags } = unused;
+  unused.close();
+  return localFlags;
+})(new Bun.Terminal({}));
+
 function sequenceOf(key: string): string {
   if (KEYS[key]) return KEYS[key];
   if (key.startsWith("alt+")) return `\x1b${sequenceOf(key.slice(4))}`;
@@ -54,7 +61,6 @@ export class Terminal {
   /** What it has put on the clipboard, through OSC 52. */
   clipboard = "";
   private readonly pty: Bun.Terminal;
-  private readonly cookedFlags: number;
   private cursorHidden = false;
   private keyboardFlags = 0;
 
@@ -71,7 +77,6 @@ export class Terminal {
     };
     this.process = Bun.spawn(command, { cwd, env, terminal: { cols, rows, data } });
     this.pty = this.process.terminal as Bun.Terminal;
-    this.cookedFlags = this.pty.localFlags;
     this.emulator.onData((reply) => this.type(reply));
 
     const { parser } = this.emulator;
@@ -131,7 +136,7 @@ export class Terminal {
       "hidden cursor": this.cursorHidden,
       "keyboard flags": this.keyboardFlags > 0,
       mouse: modes.mouseTrackingMode !== "none",
-      raw: !this.pty.closed && this.pty.localFlags !== this.cookedFlags,
+      raw: !this.pty.closed && this.pty.localFlags !== COOKED_FLAGS,
     }).flatMap(([name, on]) => (on ? [name] : []));
   }
 

@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
 import { call, fail, stallAfter } from "../support/index.ts";
 import { openTerminal } from "../support/terminal.ts";
-import { App, draftOf, drafts, gate, IDLE, inBothModes, said } from "./modes.ts";
+import { App, draftOf, drafts, gate, IDLE, inBothModes, numbered, said } from "./modes.ts";
 
 const PIXEL = Buffer.from(
   "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg==",
@@ -246,4 +246,36 @@ test("keybindings apply as soon as they are saved, and their problems are listed
   await drafts(terminal, "> a\n  bc");
   terminal.press("ctrl+k", "ctrl+n");
   await terminal.sees(IDLE);
+});
+
+inBothModes((open) => {
+  test.each([1, 9, 40])("a list leaves the prompt on its row, under %d rows of reply", async (count) => {
+    await using app = new App({ script: [numbered(count), "Second answer."] });
+    const terminal = await open(app);
+    terminal.send("go");
+    await terminal.sees(new RegExp(`row ${count}\\.\\s+[\\d.]+s[^\\n]*\\s+─`));
+    const { row } = terminal.find(IDLE);
+    terminal.type("/re");
+    // A command's own name counts for more than another's alias.
+    await terminal.sees(/^> \/re[a-z]+ {2}/m);
+    expect(terminal.cursor?.row).toBe(row);
+    terminal.type("sum");
+    await terminal.loses("/rename");
+    expect(terminal.cursor?.row).toBe(row);
+    terminal.press("ctrl+u");
+    await terminal.sees(IDLE);
+    expect(terminal.cursor?.row).toBe(row);
+    terminal.send("again");
+    await terminal.sees("Second answer.");
+    expect(terminal.allLines.join("\n")).toMatch(
+      new RegExp(`row ${count}\\.\\n\\n.*\\n\\n> again\\n\\n +Second answer`),
+    );
+  });
+
+  test("the footer stays under a long approval", async () => {
+    await using app = new App({ script: [call("Write", { file_path: "a.txt", content: numbered(80) })] });
+    const terminal = await open(app);
+    terminal.send("go");
+    await terminal.sees(/Make this change\?[\s\S]*more lines[\s\S]*1 Yes[\s\S]*^default.*% of/m);
+  });
 });

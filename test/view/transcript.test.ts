@@ -79,7 +79,9 @@ describe("a turn", () => {
   test("looks the same when resumed, apart from what only events know", () => {
     const stage = fixTheTest();
     const steps = (screen: string) => screen.replace(/^∴.*\n/m, "");
-    expect(steps(new Stage(stage.entries).screen())).toBe(steps(stage.screen()));
+    expect(steps(new Stage(stage.entries).screen())).toBe(
+      `${steps(stage.screen())}\n  1 file +1 -1 · pytest -q: exit 0\n`,
+    );
   });
 
   test("does not let a pass from before the last edit vouch for it", () => {
@@ -311,4 +313,46 @@ test("only the latest automatic turns stay on show, and all of the user's own", 
   const screen = stage.screen();
   expect(screen.match(/mine|Earlier automatic|run \d+/g).slice(0, 3)).toEqual(["mine", "Earlier automatic", "run 4"]);
   expect(screen.match(/fine/g)).toHaveLength(100);
+});
+
+test("a command's late changes go under its call, unless that has been printed", () => {
+  const play = (redraws: boolean) => {
+    const stage = new Stage([], { redraws });
+    stage.prompt("go");
+    stage.bash("make", "");
+    stage.reply("Built.");
+    stage.log({ kind: "changes", callId: "call1", files: [change("out.c", 1, ["+y"])], more: 0 });
+    return stage;
+  };
+  expect(play(true).screen()).toMatch(/Bash\(make\).*\n {2}out\.c.*\n {2}1 \+ y\n\n {2}Built\./);
+  expect(play(false).screen()).toMatch(/Built\.\n\n± make +changed 1 file\n {2}out\.c/);
+  expect(new Stage(play(false).entries).screen()).toMatch(/out\.c[\s\S]*Built\.\n\n {2}1 file \+1 · make: exit 0\n$/);
+});
+
+test("stopping a retry leaves its cause on show", () => {
+  const stage = new Stage();
+  stage.prompt("go");
+  stage.emit({
+    type: "retry",
+    failure: { kind: "network", message: "Cannot reach it." } as never,
+    attempt: 1,
+    waitMs: 9,
+  });
+  stage.end({ outcome: "interrupted" });
+  expect(stage.screen()).toMatch(/! Cannot reach it\.\n {2}Your message is kept\.\n\n {2}Interrupted/);
+});
+
+test("added lines take their syntax colours and keep their marked words", () => {
+  const highlighter = {
+    version: 0,
+    highlight: (language: string, lines: readonly string[]) =>
+      language === "py"
+        ? lines.map((text) => [{ text: text.slice(0, 6), fg: "keyword" as const }, { text: text.slice(6) }])
+        : undefined,
+  };
+  const files = [change("src/a.py", 1, ["-return a + b", "+return a + c"])];
+  const [, removed, added] = renderView({ kind: "diff", files }, { width: 40, highlighter });
+  expect(removed?.spans.some(({ fg }) => fg === "keyword")).toBe(false);
+  expect(added?.spans).toContainEqual({ text: "return", fg: "keyword", bg: "diff_add_bg" });
+  expect(added?.spans).toContainEqual(expect.objectContaining({ text: "c", fg: "diff_add", bg: "diff_add_word_bg" }));
 });

@@ -10,7 +10,7 @@ import type { Connection } from "./connection.ts";
 import { Controls } from "./controls.ts";
 import { Desktop } from "./desktop/desktop.ts";
 import { dock } from "./dock.ts";
-import { fullFrame, inlineFrame } from "./frame.ts";
+import { fullFrame, InlineFrame } from "./frame.ts";
 import { followKeybindings } from "./keys/file.ts";
 import { Keymap } from "./keys/keymap.ts";
 import { Pacer } from "./pacer.ts";
@@ -37,6 +37,7 @@ export class App implements Ui {
   private readonly pacer = new Pacer(() => this.draw());
   private readonly highlighter = new WorkerHighlighter(() => this.pacer.soon());
   private readonly desktop: Desktop;
+  private readonly inlineFrame: InlineFrame;
   private background?: Background;
   private flashed = { text: "", until: 0 };
   private stopFollowingKeys?: () => void;
@@ -51,6 +52,7 @@ export class App implements Ui {
     this.theme = resolveTheme(settings.theme, undefined);
     this.controls = new Controls(this, new Document(this, () => this.canvas));
     this.screen = new Screen(settings.inline, this.listener());
+    this.inlineFrame = new InlineFrame(this.screen, this.controls);
     this.clipboard = new Clipboard(this.screen);
     this.desktop = new Desktop({
       write: (sequence) => this.screen.write(sequence),
@@ -232,6 +234,7 @@ export class App implements Ui {
     const prints = screen.inline && !this.session.viewed;
     if (replayAt !== undefined && prints) {
       this.replayAt = undefined;
+      this.inlineFrame.release();
       controls.scrollback.replay(screen.clear());
     }
 
@@ -240,7 +243,7 @@ export class App implements Ui {
     const finished = prints ? controls.scrollback.take() : [];
     const { width, height } = screen;
     const frame = screen.inline
-      ? inlineFrame(controls, below, height, !prints)
+      ? this.inlineFrame.layOut(below, finished.length, !prints)
       : fullFrame(controls, below, canvas, height);
     screen.draw(frame, this.theme, finished);
     this.drawnSize = `${width} ${height}`;

@@ -5,7 +5,7 @@ import type { Interaction } from "../../protocol/interaction.ts";
 import { toProblem } from "../../protocol/problem.ts";
 import type { Status } from "../../protocol/status.ts";
 import type { Submission } from "../../protocol/turn.ts";
-import { Transcript } from "../../view/transcript/transcript.ts";
+import { Transcript, type TranscriptOptions } from "../../view/transcript/transcript.ts";
 import type { AgentView } from "./agent-view.ts";
 
 export const shownText = ({ shown, content }: Submission): string => shown ?? textOf(content);
@@ -32,7 +32,7 @@ export class Connection {
   constructor(
     readonly client: Client,
     snapshot: Snapshot,
-    private readonly options: { showThinking: boolean },
+    private readonly options: TranscriptOptions,
   ) {
     this.transcript = new Transcript(snapshot, options);
     this.interactions = snapshot.interactions;

@@ -53,7 +53,8 @@ export class Controls {
     "history:next": () => this.prompt.empty && this.work.select(0),
     "history:search": () => this.openSearch(new HistorySearch(this.prompt, this.closeSearch)),
     "transcript:search": () =>
-      !this.ui.screen.inline && this.openSearch(new TranscriptSearch(this.document, this.viewport, this.closeSearch)),
+      !this.ui.screen.inline &&
+      this.openSearch(new TranscriptSearch(this.document, this.viewport, this.closeSearch, () => this.ui.redraw())),
     "selection:copy": () => this.pointer.copySelection(),
     "selection:clear": () => this.pointer.clear(),
     "scroll:lineUp": () => this.viewport.scroll(-1),

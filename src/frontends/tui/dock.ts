@@ -57,7 +57,7 @@ export function dock(ui: Ui, controls: Controls, canvas: Canvas, flash: string |
   const reminder: Span = { text: `${search ? "esc" : "send or clear this"} to answer above`, fg: "warning" };
   const box = focused ? stack(rule(width, "border")) : promptBox(ui, controls, canvas, reminder);
   // A few rows of the transcript stay in view, where there is room.
-  const spare = height - box.lines.length - progress.length - footer.length - 2;
+  const spare = ui.screen.rows - box.lines.length - progress.length - footer.length - 2;
   const panel = dialog.render(canvas, spare - clamp(spare - 24, 0, Math.floor(height / 4)), focused);
   const input = stack(rule(width, "warning", undefined, notice), focused ? panel : panel.lines, box);
   return { progress, input, menu, footer, moving: false };

@@ -15,7 +15,7 @@ export const tui: Frontend = async (host, launch) => {
   const client = await host.open(launch);
   const [snapshot, settings] = await Promise.all([client.snapshot({ entries: true }), client.send("terminalSettings")]);
   await loadRenderLibrary();
-  const session = new Connection(client, snapshot, settings);
+  const session = new Connection(client, snapshot, { showThinking: settings.showThinking, redraws: !settings.inline });
   const app = new App(session, settings);
 
   const crash = (error: unknown): void => app.crash(error);

@@ -1,9 +1,11 @@
 import type { CallHeading } from "../../protocol/call.ts";
-import type { ResultMessage } from "../../protocol/entry.ts";
+import type { CommandChanges, ResultMessage } from "../../protocol/entry.ts";
 import type { JsonObject } from "../../protocol/json.ts";
 import type { Problem } from "../../protocol/problem.ts";
-import type { FileChange, View } from "../../protocol/view.ts";
+import type { View } from "../../protocol/view.ts";
 import type { Receipt } from "./receipt.ts";
+
+export type Changed = Pick<CommandChanges, "files" | "more">;
 
 export interface CallState extends CallHeading {
   input?: JsonObject;
@@ -11,6 +13,8 @@ export interface CallState extends CallHeading {
   /** The latest output, while it runs. */
   tail?: string;
   result?: ResultMessage;
+  /** The files that the command changed, which are known some time after its result. */
+  changed?: Changed;
 }
 
 export type BlockBody =
@@ -22,8 +26,8 @@ export type BlockBody =
   | { kind: "reads"; calls: CallState[] }
   /** What the quiet view hides. It has no rows until it is expanded. */
   | { kind: "steps"; blocks: readonly Block[] }
-  /** The files that a command changed. */
-  | { kind: "changes"; command?: string; files: FileChange[]; more: number }
+  /** The files that a command changed, where they can no longer go under its call. */
+  | ({ kind: "changes"; command?: string } & Changed)
   | { kind: "notice"; level: "info" | "warning" | "error"; problem: Problem }
   | { kind: "retry"; problem: Problem; attempt: number; retryAt: number }
   | { kind: "view"; view: View }

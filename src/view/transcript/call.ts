@@ -8,7 +8,7 @@ import { clock, duration, fileLink, OUTCOME_COLUMN, phrase, spinner } from "../f
 import { indent, type Line, type Span, spaces } from "../line.ts";
 import { renderView } from "../views.ts";
 import { dotted, paragraphs, spread, truncate, wrapWords } from "../wrap.ts";
-import type { CallState } from "./block.ts";
+import type { CallState, Changed } from "./block.ts";
 import {
   failureLines,
   folded,
@@ -80,7 +80,18 @@ export function callLines(call: CallState, canvas: BlockCanvas): Line[] {
     spaces(2),
   ]);
   if (files.length > 0 && result.category === "edit" && result.status === "ok") return lines.concat(diff);
-  return lines.concat(underCall(outputRows(result, inner)), diff);
+  return lines.concat(
+    underCall(outputRows(result, inner)),
+    diff,
+    call.changed ? changedRows(call.changed, canvas) : [],
+  );
+}
+
+/** The files that a command changed. */
+export function changedRows({ files, more }: Changed, canvas: BlockCanvas): Line[] {
+  const inner = narrowed(canvas, 2);
+  const unlisted = more > 0 ? paragraphs(`and ${more} more`, inner.width, { fg: "faint" }) : [];
+  return indent([...changeRows(files, true, inner), ...unlisted], [spaces(2)]);
 }
 
 /** Reads and searches share a row. One that went wrong gets its own, with the cause. */
@@ -100,7 +111,7 @@ export function readsLines(calls: readonly CallState[], canvas: BlockCanvas): Li
 }
 
 /** Diffs, folded after a shared number of rows. */
-export function changeRows(files: readonly FileChange[], headed: boolean, canvas: BlockCanvas): Line[] {
+function changeRows(files: readonly FileChange[], headed: boolean, canvas: BlockCanvas): Line[] {
   const limit = canvas.expanded ? MOST_DIFF_ROWS : DIFF_ROWS;
   const rows: Line[] = [];
   let hidden = 0;

@@ -1,7 +1,7 @@
 import { plural } from "../../platform/text.ts";
 import type { ResultMessage } from "../../protocol/entry.ts";
 import type { TurnResult } from "../../protocol/turn.ts";
-import { promptTokens } from "../../protocol/usage.ts";
+import { NO_SPEND, promptTokens } from "../../protocol/usage.ts";
 import type { FileChange } from "../../protocol/view.ts";
 import { changeCounts } from "../diff.ts";
 import { duration, percent, phrase } from "../format.ts";
@@ -10,6 +10,7 @@ import { fitItems } from "../wrap.ts";
 
 /** What a turn did, from its events and never from the model's words. */
 export class Receipt {
+  /** A turn that is read from the log has none, and reports only its files and its last command. */
   result?: TurnResult;
   /** Set for a local model, whose speed and cache are the user's to tune. */
   local?: { speed?: number };
@@ -31,13 +32,13 @@ export class Receipt {
 
   /** Whether there is anything to report. A command that asked the model nothing has no receipt. */
   get worthShowing(): boolean {
-    return !!this.result && (this.result.steps > 0 || this.result.outcome === "interrupted");
+    const { result } = this;
+    return result ? result.steps > 0 || result.outcome === "interrupted" : this.changes.length > 0 || !!this.command;
   }
 
   spans(width: number): Span[] {
     const { result, command, local } = this;
-    if (!result) return [];
-    const { outcome, durationMs, waitedMs, spend, denials, verdict } = result;
+    const { outcome, spend = NO_SPEND, denials = [], verdict } = result ?? {};
     const files = new Set(this.changes.map(({ path }) => path)).size + this.unlisted;
     const counts = changeCounts(this.changes);
     const dim = (text: string): Span[] => [{ text, fg: "dim" }];
@@ -51,7 +52,7 @@ export class Receipt {
     return fitItems(
       [
         outcome === "interrupted" && { spans: [{ text: "Interrupted", fg: "warning" }], keep: 9 },
-        { spans: dim(duration(durationMs - waitedMs)), keep: 5 },
+        result && { spans: dim(duration(result.durationMs - result.waitedMs)), keep: 5 },
         files > 0 && { spans: [...dim(plural(files, "file") + (counts.length > 0 ? " " : "")), ...counts], keep: 8 },
         verdict && {
           spans: [verdict.verified ? { text: "verified", fg: "success" } : { text: "not verified", fg: "warning" }],
@@ -63,7 +64,7 @@ export class Receipt {
         local &&
           spend.cacheRead > 0 && { spans: dim(`${percent(spend.cacheRead, promptTokens(spend))} cached`), keep: 2 },
         spend.costUsd >= 0.005 && { spans: dim(`$${spend.costUsd.toFixed(2)}`), keep: 2 },
-        files > 0 && { spans: [{ text: "/diff /undo", fg: "faint" }], keep: 3 },
+        result && files > 0 && { spans: [{ text: "/diff /undo", fg: "faint" }], keep: 3 },
       ],
       width,
     );

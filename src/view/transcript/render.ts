@@ -7,7 +7,7 @@ import { Markdown, markdownLines } from "../markdown/markdown.ts";
 import { renderView } from "../views.ts";
 import { dotted, paragraphs, wrapWords } from "../wrap.ts";
 import type { Block, BlockOf } from "./block.ts";
-import { type BlockCanvas, callLines, changeRows, gridRow, readsLines } from "./call.ts";
+import { type BlockCanvas, callLines, changedRows, gridRow, readsLines } from "./call.ts";
 import { PROMPT_ROWS } from "./list.ts";
 import { folded, foldNote, OUTPUT_MARGIN, underCall } from "./output.ts";
 import { thinkingLines } from "./thinking.ts";
@@ -101,8 +101,7 @@ function blockLines(block: Exclude<Block, { kind: "prose" }>, canvas: BlockCanva
         [{ text: `changed ${count}`, fg: "dim" }],
         canvas.width,
       );
-      const more = block.more > 0 ? paragraphs(`and ${block.more} more`, inner.width, { fg: "faint" }) : [];
-      return [head, ...indent([...changeRows(block.files, true, inner), ...more], MARGIN)];
+      return [head, ...changedRows(block, canvas)];
     }
     case "notice":
       return problemLines(block.problem, block.level, canvas);

@@ -1,6 +1,6 @@
 import type { CallHeading } from "../../protocol/call.ts";
 import type { Snapshot } from "../../protocol/client.ts";
-import type { AssistantMessage, Entry, ResultMessage, UserMessage } from "../../protocol/entry.ts";
+import type { AssistantMessage, CommandChanges, Entry, ResultMessage, UserMessage } from "../../protocol/entry.ts";
 import { type Event, MAIN_AGENT } from "../../protocol/event.ts";
 import type { JsonObject } from "../../protocol/json.ts";
 import type { Problem } from "../../protocol/problem.ts";
@@ -16,6 +16,8 @@ export interface TranscriptOptions {
   showThinking?: boolean;
   /** Whose events to follow. */
   agent?: string;
+  /** The screen can redraw a settled block. One that prints them cannot. */
+  redraws?: boolean;
 }
 
 /** Turns a conversation's entries and events into blocks. It draws nothing, so its cost does not depend on the screen. */
@@ -50,13 +52,15 @@ export class Transcript {
         fix: "/export has them all.",
       });
     for (const entry of snapshot.entries) {
-      this.addEntry(entry, entry.time);
+      if (entry.kind === "user" && !entry.midTurn) this.recallReceipt();
+      if (entry.kind === "changes") this.addChanges(entry, true);
+      else this.addEntry(entry, entry.time);
       if (entry.kind === "assistant" && entry.stop === "interrupted") this.notice("info", { message: "Interrupted" });
     }
     this.list.closeGroup();
     this.list.showAnswer();
-    this.receipt = new Receipt();
     if (snapshot.status.busy) this.progress.startedAt = Date.now();
+    else this.recallReceipt();
     for (const { id } of snapshot.interactions) this.progress.ask(id, Date.now());
   }
 
@@ -145,15 +149,27 @@ export class Transcript {
     if (entry.kind === "user") this.addUser(entry);
     else if (entry.kind === "assistant") this.addReply(entry, now);
     else if (entry.kind === "result") this.addResult(entry, now);
-    else if (entry.kind === "changes") {
-      this.receipt.addChanges(entry.files, entry.more);
-      const source = this.list.steps.findLast((block) => block.kind === "call" && block.call.callId === entry.callId);
-      const command = source?.kind === "call" ? source.call.label : undefined;
-      this.list.add({ kind: "changes", command, files: entry.files, more: entry.more });
-    } else if (entry.kind === "compaction") {
+    else if (entry.kind === "changes") this.addChanges(entry, this.options.redraws ?? false);
+    else if (entry.kind === "compaction") {
       this.dropRetry();
       this.list.add({ kind: "compaction", summary: entry.summary, tokensBefore: entry.tokensBefore });
     }
+  }
+
+  private addChanges({ callId, files, more }: CommandChanges, underCall: boolean): void {
+    this.receipt.addChanges(files, more);
+    const source = this.list.steps.findLast((block) => block.kind === "call" && block.call.callId === callId);
+    const call = source?.kind === "call" ? source.call : undefined;
+    if (source && call && underCall) {
+      call.changed = { files, more };
+      this.list.change(source);
+    } else this.list.add({ kind: "changes", command: call?.label, files, more });
+  }
+
+  /** Ends a turn that is read from the log. */
+  private recallReceipt(): void {
+    if (this.receipt.worthShowing) this.list.add({ kind: "receipt", receipt: this.receipt });
+    this.receipt = new Receipt();
   }
 
   private addUser({ content, shown, automatic }: UserMessage): void {
@@ -253,6 +269,8 @@ export class Transcript {
   }
 
   private endTurn(result: TurnResult, now: number): void {
+    // Giving up on a retry leaves its cause on show.
+    const failure = result.problem ? this.reassuring(result.problem) : this.retry?.problem;
     this.dropRetry();
     this.endThinking(now);
     for (const block of this.streamed.splice(0)) this.list.change(block, true);
@@ -264,7 +282,7 @@ export class Transcript {
     this.list.closeGroup();
     this.list.showAnswer();
     this.echoed = undefined;
-    if (result.problem) this.notice(result.outcome === "failed" ? "error" : "warning", this.reassuring(result.problem));
+    if (failure) this.notice(result.outcome === "failed" ? "error" : "warning", failure);
     if (result.verdict) {
       const tone = result.verdict.verified ? "success" : "warning";
       this.list.add({ kind: "view", view: { kind: "text", text: result.verdict.line, tone } });

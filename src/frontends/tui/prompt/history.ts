@@ -8,10 +8,14 @@ export class History {
   /** -1 is the draft that the user left to look back. */
   private place = -1;
   private draft = "";
+  private asked = false;
 
   constructor(private readonly ui: Ui) {}
 
+  /** Only the first call does anything. */
   load(): void {
+    if (this.asked) return;
+    this.asked = true;
     this.loading = this.ui.session.client
       .send("promptHistory")
       .then((saved) => {

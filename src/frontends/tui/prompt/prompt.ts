@@ -169,6 +169,8 @@ export class Prompt implements Focus {
       ui.attempt(this.takeBack("withdraw"));
       return true;
     }
+    // A key can come before the first frame is out.
+    history.load();
     if (history.loading) {
       ui.attempt(history.loading.then(() => this.vertical(direction)));
       return true;

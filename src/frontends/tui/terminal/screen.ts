@@ -35,6 +35,16 @@ export class Screen {
     return this.renderer.terminalHeight;
   }
 
+  /** The most that a frame may have. Inline, the terminal needs two of its own to scroll finished output through. */
+  get rows(): number {
+    return this.inline ? Math.max(1, this.height - 2) : this.height;
+  }
+
+  /** Inline: the screen row where the frame starts. */
+  get rowsAbove(): number {
+    return this.above.own + this.above.foreign;
+  }
+
   get active(): boolean {
     return this.state === "active" && !this.renderer.isDestroyed;
   }
@@ -53,7 +63,16 @@ export class Screen {
     this.surface.draw(frame, theme, finished);
     const room = this.height - frame.lines.length;
     const own = Math.min(this.above.own + finished.length, room);
-    this.above = { own, foreign: Math.min(this.above.foreign, room - own) };
+    const guess = { own, foreign: Math.min(this.above.foreign, room - own) };
+    this.above = guess;
+    // Whether the frame's height changes before or after the printing is up to OpenTUI.
+    if (this.inline)
+      void this.shown().then(
+        () => {
+          if (this.above === guess) guess.own = Math.max(0, this.surface.top - guess.foreign);
+        },
+        () => {},
+      );
   }
 
   /** Resolves once what was drawn has reached the terminal. */

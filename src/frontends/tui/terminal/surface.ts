@@ -99,6 +99,11 @@ export class Surface {
     this.renderer.setCursorPosition((cursor?.column ?? 0) + 1, (cursor?.row ?? 0) + 1, cursor !== undefined);
   }
 
+  /** Inline: the screen row where the last frame started. OpenTUI has no public call for it. */
+  get top(): number {
+    return Reflect.get(this.renderer, "renderOffset");
+  }
+
   /** Sends an escape sequence between two frames. */
   write(sequence: string): void {
     if (this.output.open) this.output.write(Buffer.from(sequence));

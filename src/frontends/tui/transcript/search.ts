@@ -7,6 +7,9 @@ import { restyle } from "../panel.ts";
 import type { Document, PlacedLine } from "./document.ts";
 import type { Viewport } from "./viewport.ts";
 
+/** A search that takes longer than this lets a frame and the next key through. */
+const SLICE_MS = 4;
+
 /** A match, as a stretch of each row that it lies on. */
 type Match = { row: number; from: number; to: number }[];
 
@@ -56,18 +59,24 @@ export class TranscriptSearch implements Focus {
   /** Why the last key found nothing. */
   outcome = "";
   private current?: { block: number; index: number };
+  /** The search that is under way. It yields after each block. */
+  private scan?: Iterator<void>;
   private readonly found = new WeakMap<readonly Line[], { query: string; matches: Match[] }>();
 
   readonly actions: Actions = {
     "transcript:older": () => this.step(-1),
     "transcript:newer": () => this.step(1),
-    "transcript:exit": () => this.close(),
+    "transcript:exit": () => {
+      this.scan = undefined;
+      this.close();
+    },
   };
 
   constructor(
     private readonly document: Document,
     private readonly viewport: Viewport,
     private readonly close: () => void,
+    private readonly redraw: () => void,
   ) {}
 
   contexts(): Context[] {
@@ -108,18 +117,37 @@ export class TranscriptSearch implements Focus {
   }
 
   private restart(): void {
-    [this.current, this.outcome] = [undefined, ""];
+    [this.current, this.outcome, this.scan] = [undefined, "", undefined];
     this.step(-1);
   }
 
   private step(direction: 1 | -1): void {
+    // A step counts from the match that is still being looked for.
+    while (this.scan?.next().done === false);
+    this.scan = this.seek(direction);
+    this.proceed(this.scan);
+  }
+
+  private proceed(scan: Iterator<void>): void {
+    if (scan !== this.scan) return;
+    const pauseAt = performance.now() + SLICE_MS;
+    while (!scan.next().done) {
+      if (performance.now() < pauseAt) continue;
+      setTimeout(() => this.proceed(scan), 1);
+      return;
+    }
+    this.redraw();
+  }
+
+  private *seek(direction: 1 | -1): Generator<void> {
     const { document, current } = this;
     if (!this.field.text.trim()) return;
     const sketch = roughly(this.field.text);
+    const inView = new Set(this.viewport.rows.map((row) => row.block));
     for (let block = current?.block ?? document.blocks.length - 1; document.blocks[block]; block += direction) {
+      yield;
       const content = document.blocks[block];
-      const inView = this.viewport.rows.some((row) => row.block === block);
-      if (!inView && !sketch.test(textIn(content))) continue;
+      if (!inView.has(block) && !sketch.test(textIn(content))) continue;
       const folded = content?.expandable && !document.isExpanded(block);
       if (folded && this.matches(block, true).length > this.matches(block).length) document.toggle(block);
       const matches = this.matches(block);

@@ -1,11 +1,11 @@
-import { App } from "../test/support/app.ts";
-import { openTerminal } from "../test/support/terminal.ts";
-import { eventually } from "../test/support/waiting.ts";
-import { buildIfStale } from "./build.ts";
+import { App } from "../../test/support/app.ts";
+import { openTerminal } from "../../test/support/terminal.ts";
+import { eventually } from "../../test/support/waiting.ts";
+import { buildIfStale } from "../build.ts";
 
 const USAGE = `Times enter to first token in the terminal UI, with and without cache warming. Each run starts the server afresh.
 
-  bun scripts/bench-warming.ts TYPING_SECONDS[,…] llama-server -m model.gguf --jinja -n 32`;
+  bun scripts/bench/warming.ts TYPING_SECONDS[,…] llama-server -m model.gguf --jinja -n 32`;
 const PATIENCE_MS = 600_000;
 const FIRST_TOKEN = /Answering|Thinking|Preparing|^ {2}[\d.]+[sm]\b/m;
 

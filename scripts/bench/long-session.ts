@@ -1,8 +1,8 @@
 // How quickly keys show, and how much memory it takes, with 5,000 entries in a project of 30,000 files. Linux only.
 import { readFileSync } from "node:fs";
-import { App, call } from "../test/support/index.ts";
-import { openTerminal, type Terminal } from "../test/support/terminal.ts";
-import { residentMb } from "./bench/processes.ts";
+import { App, call } from "../../test/support/index.ts";
+import { openTerminal, type Terminal } from "../../test/support/terminal.ts";
+import { residentMb } from "./processes.ts";
 
 const STEPS = 2500;
 const FILES = 30_000;
