@@ -247,6 +247,17 @@ describe("rules for files", () => {
     expect(await own.otherThan("ask", ["git diff --cached", "git diff HEAD"])).toEqual([]);
   });
 
+  test("cd through a link and .. is judged where the shell may end up", async () => {
+    project.write({ "../home/papers/will.txt": "" });
+    await all(
+      "ask",
+      {},
+      "cd secrets/away/../papers && cat will.txt",
+      "cd secrets/away && cd ../papers && cat will.txt",
+    );
+    await all("allow", {}, "cd src/../docs && cat guide.md");
+  });
+
   test("removing a folder does not get around a rule for what is in it", () =>
     all("deny", { allow: ["Bash"], deny: ["Edit(src/app.ts)"] }, "rm -r src", "mv src lib", "cp docs/app.ts src"));
 
