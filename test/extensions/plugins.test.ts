@@ -148,3 +148,15 @@ test("Claude Code's plugin is enabled by a project only once that is trusted, an
   expect(await shown(session, "/plugin uninstall p")).toContain("never changes its files");
   expect(existsSync(installPath)).toBe(true);
 });
+
+test("a marketplace that a trusted project names is fetched when its plugin is installed", async () => {
+  const settings = { extraKnownMarketplaces: { mk: { source: { source: "directory", path: "./" } } } };
+  await using app = new App({
+    files: { ".claude/settings.json": JSON.stringify(settings), ...market(), ...plugin("p") },
+  });
+  const session = await app.open({}, [false]);
+  expect(await shown(session, "/plugin install p@mk")).toContain("There is no plugin p@mk");
+  await session.submit("/trust");
+  expect(await shown(session, "/plugin marketplace list")).toContain("Not fetched");
+  expect(await shown(session, "/plugin install p@mk")).toContain("Installed p@mk 1.0.0.");
+});

@@ -120,6 +120,37 @@ test("a rule goes only as far as its destination", async () => {
   expect(readFileSync(join(app.chantoHome, "config.toml"), "utf8")).toContain("Bash(./make.sh c)");
 });
 
+test.each(["session", "localSettings", "userSettings"])(
+  "replaceRules drops the other rules of %s",
+  async (destination) => {
+    await using app = new App({
+      config: `${unsandboxed.config}\n[permissions]\nallow = ["Bash(./make.sh own)"]\n`,
+      files: unsandboxed.files,
+      script: [...["1", "old", "2", "new", "old", "own"].map(make), "done"],
+    });
+    const update = (type, name) => [
+      { type, behavior: "allow", destination, rules: [{ toolName: "Bash", ruleContent: `./make.sh ${name}` }] },
+    ];
+    const updates = [update("addRules", "old"), update("replaceRules", "new")];
+    const asked = [];
+    const canUseTool = async (_, { command }) =>
+      asked.push(command.split(" ")[1]) && { behavior: "allow", updatedPermissions: updates.shift() };
+    await ask(app, "hi", { canUseTool });
+    expect(asked).toEqual(["1", "2", "old", ...(destination === "userSettings" ? ["own"] : [])]);
+  },
+);
+
+test("removeDirectories takes a folder out of the workspace", async () => {
+  await using app = new App({ ...unsandboxed, homeFiles: { "other/": "" } });
+  const other = join(app.home, "other");
+  app.server.script.push(write(join(other, "a")), make("x"), write(join(other, "b")), "done");
+  const asked = [];
+  const updatedPermissions = [{ type: "removeDirectories", directories: [other], destination: "session" }];
+  const canUseTool = async (name) => asked.push(name) && { behavior: "allow", updatedPermissions };
+  await ask(app, "hi", { canUseTool, permissionMode: "acceptEdits", additionalDirectories: [other] });
+  expect(asked).toEqual(["Bash", "Write"]);
+});
+
 test("canUseTool answers the model's questions, and the model cannot answer them itself", async () => {
   const questions = [{ question: "Which?", options: [{ label: "Red" }, { label: "Blue" }] }];
   await using app = new App({
@@ -326,6 +357,7 @@ test("in-process and external MCP servers both serve tools, and a changed list i
   });
   chat.send("one");
   const { mcp_servers } = await chat.until("system");
+  expect(await chat.query.mcpServerStatus()).toEqual(mcp_servers);
   expect(Object.fromEntries(mcp_servers.map(({ name, status }) => [name, status]))).toEqual({
     shop: "connected",
     far: "connected",

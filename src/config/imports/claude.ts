@@ -23,6 +23,7 @@ export const CLAUDE_MAPPINGS: readonly Mapping[] = [
   ["statusLine.command", "status_line"],
   ["outputStyle", "output_style"],
   ["enabledPlugins", "enabled_plugins"],
+  ["extraKnownMarketplaces", "marketplaces"],
   ["enableAllProjectMcpServers", "mcp.enable_all"],
   ["enabledMcpjsonServers", "mcp.enabled"],
   ["disabledMcpjsonServers", "mcp.disabled"],

@@ -47,6 +47,19 @@ export function marketplaces(config: Config): Marketplace[] {
   return all.filter((one) => one === all.find(({ name }) => name === one.name));
 }
 
+/** The sources of those that the settings name, and that nobody has fetched yet. */
+export function unfetchedMarketplaces(config: Config): Map<string, JsonObject> {
+  const known = marketplaces(config).map(({ name }) => name);
+  const wanted = Object.entries(config.settings.marketplaces).filter(([name]) => !known.includes(name));
+  return new Map(
+    wanted.map(([name, { source }]) => {
+      if (source.source !== "directory" && source.source !== "file") return [name, source];
+      const path = resolvePath(config.root, String(source.path));
+      return [name, { source: "directory", path: path.endsWith(CATALOG) ? dirname(dirname(path)) : path }];
+    }),
+  );
+}
+
 export function describeSource({ repo, url, path, ref }: JsonObject): string {
   return withTilde(withoutPassword(String(repo ?? url ?? path))) + (ref ? `#${ref}` : "");
 }

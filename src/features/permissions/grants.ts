@@ -36,6 +36,9 @@ interface Granted {
   session: Runtime;
   sessionRules: { effect: Effect; text: string }[];
   addedFolders: string[];
+  removedFolders: Set<string>;
+  /** The rules that this session has written to a settings file since its layer was read. */
+  rewritten: WeakMap<Layer, object>;
   /** The deny and ask rules of projects that the session has left. */
   kept: Rule[];
   turnRules: WeakMap<Turn, Set<Rule>>;
@@ -49,6 +52,8 @@ function granted(session: Runtime): Granted {
     session,
     sessionRules: [],
     addedFolders: [],
+    removedFolders: new Set(),
+    rewritten: new WeakMap(),
     kept: [],
     turnRules: new WeakMap(),
     reported: new Set(),
@@ -127,6 +132,26 @@ export class Grants {
 
   addFolder(folder: string): void {
     this.shared.addedFolders.push(folder);
+    this.shared.removedFolders.delete(folder);
+    this.reload();
+  }
+
+  /** Takes an added folder out of the workspace, whoever added it. */
+  removeFolder(folder: string): void {
+    this.shared.removedFolders.add(folder);
+    this.reload();
+  }
+
+  sessionRules(effect: Effect): string[] {
+    return this.shared.sessionRules.filter((rule) => rule.effect === effect).map(({ text }) => text);
+  }
+
+  /** A settings file now holds these rules. They count at once, while the rest of it waits for a reload. */
+  replaceInFile(file: string, effect: Effect, texts: string[]): void {
+    const { rewritten } = this.shared;
+    const layer = this.runtime.config.layers.find(({ origin }) => origin === file);
+    if (layer) rewritten.set(layer, { ...(rewritten.get(layer) ?? Object(layer.values.permissions)), [effect]: texts });
+    else for (const text of texts) this.addForSession(effect, text);
     this.reload();
   }
 
@@ -155,7 +180,12 @@ export class Grants {
       return {
         rules: [...this.readRules(config), ...this.sessionLimits(root)],
         root,
-        workspace: [...new Set([project, ...added, ...this.shared.addedFolders])],
+        workspace: [
+          ...new Set([
+            project,
+            ...new Set([...added, ...this.shared.addedFolders]).difference(this.shared.removedFolders),
+          ]),
+        ],
         chantoHome: realPath(chantoHome()),
         protectSecrets: settings.secrets.protect_files,
       };
@@ -184,7 +214,11 @@ export class Grants {
     return [
       ...layers.flatMap((layer) => {
         const origin = withTilde(relativeIfInside(root, layer.origin));
-        return read(layer.values.permissions, source(origin, anchorOf(layer)), layer.scope === "managed");
+        return read(
+          this.shared.rewritten.get(layer) ?? layer.values.permissions,
+          source(origin, anchorOf(layer)),
+          layer.scope === "managed",
+        );
       }),
       ...read(saved, source(SAVED)),
       ...this.shared.sessionRules.flatMap(({ effect, text }) => read({ [effect]: [text] }, source(SESSION))),

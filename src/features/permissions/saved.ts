@@ -5,7 +5,7 @@ import type { Effect } from "../../permissions/rules.ts";
 import { grants, savedRulesFile } from "./grants.ts";
 
 /** Changes the rules saved for this project. The file is read afresh, since other sessions write it too. */
-function change(runtime: Runtime, effect: Effect, edit: (rules: unknown[]) => unknown[]): void {
+export function changeSavedRules(runtime: Runtime, effect: Effect, edit: (rules: unknown[]) => unknown[]): void {
   const { root } = runtime.config;
   const file = savedRulesFile(root);
   const saved = readTable(file) ?? {};
@@ -15,9 +15,9 @@ function change(runtime: Runtime, effect: Effect, edit: (rules: unknown[]) => un
 }
 
 export function saveRules(runtime: Runtime, effect: Effect, texts: string[]): void {
-  change(runtime, effect, (rules) => [...rules, ...texts]);
+  changeSavedRules(runtime, effect, (rules) => [...rules, ...texts]);
 }
 
 export function forgetRule(runtime: Runtime, effect: Effect, text: string): void {
-  change(runtime, effect, (rules) => rules.filter((rule) => String(rule).trim() !== text));
+  changeSavedRules(runtime, effect, (rules) => rules.filter((rule) => String(rule).trim() !== text));
 }

@@ -7,10 +7,10 @@ import { realPath } from "../../permissions/paths.ts";
 import type { Effect } from "../../permissions/rules.ts";
 import { resolvePath } from "../../platform/paths.ts";
 import type { PermissionUpdate } from "../../protocol/interaction.ts";
-import { Failure, problemText, toProblem } from "../../protocol/problem.ts";
-import { grants } from "./grants.ts";
+import { problemText, toProblem } from "../../protocol/problem.ts";
+import { grants, savedRulesFile } from "./grants.ts";
 import { chooseMode } from "./mode.ts";
-import { forgetRule, saveRules } from "./saved.ts";
+import { changeSavedRules } from "./saved.ts";
 
 /** Makes the changes that a program sent with its approval. One that cannot be made is a warning. */
 export async function applyUpdates(agent: Agent, updates: PermissionUpdate[] = []): Promise<void> {
@@ -25,27 +25,35 @@ async function apply(agent: Agent, update: PermissionUpdate): Promise<void> {
   const { runtime } = agent;
   const granted = grants(runtime);
   if (update.type === "setMode") return void (await chooseMode(agent, update.mode));
-  if (update.type === "addDirectories") {
-    for (const folder of update.directories) granted.addFolder(realPath(resolvePath(runtime.config.cwd, folder)));
+  if ("directories" in update) {
+    for (const folder of update.directories.map((one) => realPath(resolvePath(runtime.config.cwd, one))))
+      update.type === "addDirectories" ? granted.addFolder(folder) : granted.removeFolder(folder);
     return;
   }
-  if (update.type !== "addRules" && update.type !== "removeRules") throw new Failure("Chanto does not support it.");
 
-  const { behavior: effect, destination } = update;
-  const adding = update.type === "addRules";
+  const { type, behavior: effect, destination } = update;
+  const { root, launch } = runtime.config;
   const texts = update.rules.map(
     ({ toolName, ruleContent }) => granted.parse(effect, ruleContent ? `${toolName}(${ruleContent})` : toolName).text,
   );
-  for (const text of texts) adding ? granted.addForSession(effect, text) : granted.removeFromSession(text, effect);
-  if (runtime.config.launch.restricted || !destination.endsWith("Settings")) return;
-  if (destination === "userSettings") changeUserRules(agent, effect, texts, adding);
-  else if (adding) saveRules(runtime, effect, texts);
-  else for (const text of texts) forgetRule(runtime, effect, text);
+  const saves = !launch.restricted && destination.endsWith("Settings");
+  const forUser = destination === "userSettings";
+  const before = !saves
+    ? granted.sessionRules(effect)
+    : rulesIn(forUser ? readTable(settingsFile("user", root))?.permissions : readTable(savedRulesFile(root)), effect);
+  const dropped: string[] = { addRules: [], removeRules: texts, replaceRules: before }[type];
+  const added = type === "removeRules" ? [] : texts;
+  const after = [...new Set([...before.filter((rule) => !dropped.includes(rule)), ...added])];
+
+  for (const text of dropped) granted.removeFromSession(text, effect);
+  if (!saves) for (const text of added) granted.addForSession(effect, text);
+  else if (!forUser) changeSavedRules(runtime, effect, () => after);
+  else {
+    saveSetting("user", ["permissions", effect], after);
+    granted.replaceInFile(settingsFile("user", root), effect, after);
+  }
 }
 
-function changeUserRules({ runtime }: Agent, effect: Effect, texts: string[], adding: boolean): void {
-  const key = ["permissions", effect];
-  const saved = [valueAt(readTable(settingsFile("user", runtime.config.root)), key) ?? []].flat();
-  const others = saved.filter((rule) => !texts.includes(String(rule)));
-  saveSetting("user", key, adding ? [...others, ...texts] : others);
+function rulesIn(table: unknown, effect: Effect): string[] {
+  return [valueAt({ table }, ["table", effect]) ?? []].flat().map((rule) => String(rule).trim());
 }

@@ -6,6 +6,7 @@ import {
   parseSource,
   readCatalog,
   removeMarketplace,
+  unfetchedMarketplaces,
 } from "../../extensions/plugins/marketplaces.ts";
 import { plural } from "../../platform/text.ts";
 import { Failure, toProblem } from "../../protocol/problem.ts";
@@ -38,6 +39,8 @@ export function list({ agent, show }: CommandContext): void {
     describeSource(market.source) + (market.by === "claude" ? " (Claude Code's)" : ""),
     offered(market),
   ]);
+  for (const [name, source] of unfetchedMarketplaces(agent.runtime.config))
+    rows.push([name, describeSource(source), `Not fetched until you install <plugin>@${name}`]);
   if (rows.length === 0) show("No marketplaces. Add one with: chanto plugin marketplace add <owner/repo|url|path>");
   else show({ kind: "table", columns: ["Marketplace", "From", "Plugins"], rows });
 }

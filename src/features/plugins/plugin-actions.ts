@@ -5,7 +5,13 @@ import { enabledPlugins } from "../../extensions/plugins/enabled.ts";
 import { staging } from "../../extensions/plugins/fetch.ts";
 import { executables, keepPlugin, removePlugin, stagePlugin } from "../../extensions/plugins/install.ts";
 import { type Installed, installedBy, installers } from "../../extensions/plugins/installed.ts";
-import { marketplaces, readCatalog } from "../../extensions/plugins/marketplaces.ts";
+import {
+  describeSource,
+  fetchMarketplace,
+  marketplaces,
+  readCatalog,
+  unfetchedMarketplaces,
+} from "../../extensions/plugins/marketplaces.ts";
 import { readPlugin } from "../../extensions/plugins/plugin.ts";
 import { withTilde } from "../../platform/paths.ts";
 import { nearestName } from "../../platform/suggest.ts";
@@ -59,6 +65,11 @@ export function list({ agent, show }: CommandContext): void {
 export async function install(context: CommandContext, wanted: string): Promise<void> {
   const { agent, turn, words, ask, show } = context;
   const marketName = wanted.split("@")[1];
+  const source = marketName && unfetchedMarketplaces(agent.runtime.config).get(marketName);
+  if (source) {
+    show(`Adding ${marketName} from ${describeSource(source)}, as the settings say.`);
+    await fetchMarketplace(source, turn.signal);
+  }
   const offers = marketplaces(agent.runtime.config)
     .filter(({ name }) => !marketName || name === marketName)
     .flatMap((market) =>

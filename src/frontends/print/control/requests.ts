@@ -70,6 +70,8 @@ const HANDLERS: Record<string, Handler> = {
     },
   ),
 
+  mcp_status: handler({}, async ({ client }) => ({ mcpServers: (await client.snapshot()).status.mcpServers })),
+
   mcp_message: handler(
     { server_name: z.string(), message: jsonObject },
     async ({ client }, { server_name: server, message }) => {
