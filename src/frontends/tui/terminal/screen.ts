@@ -15,6 +15,8 @@ export class Screen {
   private title = "";
   /** Inline: the visible rows above the live ones. Some were printed here, and the others by someone else. */
   private above = { own: 0, foreign: 0 };
+  /** Inline: where the frame will start, while rows are on their way to the scrollback. */
+  private printing?: { top: number };
 
   constructor(
     readonly inline: boolean,
@@ -42,7 +44,7 @@ export class Screen {
 
   /** Inline: the screen row where the frame starts. */
   get rowsAbove(): number {
-    return this.above.own + this.above.foreign;
+    return this.printing?.top ?? this.surface.top;
   }
 
   get active(): boolean {
@@ -63,16 +65,14 @@ export class Screen {
     this.surface.draw(frame, theme, finished);
     const room = this.height - frame.lines.length;
     const own = Math.min(this.above.own + finished.length, room);
-    const guess = { own, foreign: Math.min(this.above.foreign, room - own) };
-    this.above = guess;
-    // Whether the frame's height changes before or after the printing is up to OpenTUI.
-    if (this.inline)
-      void this.shown().then(
-        () => {
-          if (this.above === guess) guess.own = Math.max(0, this.surface.top - guess.foreign);
-        },
-        () => {},
-      );
+    this.above = { own, foreign: Math.min(this.above.foreign, room - own) };
+    if (!this.inline || (finished.length === 0 && !this.printing)) return;
+    const printing = { top: Math.min(this.rowsAbove + finished.length, room) };
+    this.printing = printing;
+    const printed = (): void => {
+      if (this.printing === printing) this.printing = undefined;
+    };
+    this.shown().then(printed, printed);
   }
 
   /** Resolves once what was drawn has reached the terminal. */
