@@ -49,20 +49,13 @@ export async function rewindTo(
   all = false,
 ): Promise<void> {
   const { session, agent } = context;
+  if (scope === "code" && prompts.every(({ imported, steps }) => imported && steps.length === 0))
+    throw new Failure("That prompt was imported, so there is no checkpoint of its code.");
   const plan = scope === "conversation" ? undefined : await settle(context, await planCode(agent, prompts, all), all);
   const stuck = await rewind(session, prompts, scope, plan);
   const text = prompts[0]?.text ?? "";
   const what = { both: "Rewound", conversation: "Rewound the conversation", code: "Restored the code" }[scope];
   report(context, `${what} to before "${oneLine(text, QUOTE_COLUMNS)}".`, plan, stuck, all, "/redo puts it back.");
-  if (scope === "code" && plan?.moves.length) {
-    session.agent.remind(
-      `The user restored these files to how they were earlier: ${nameFiles(
-        agent,
-        plan.moves.map(({ path }) => path),
-      )}. Read them again before you rely on them.`,
-    );
-    session.agent.flushReminders();
-  }
   if (scope !== "code") session.runtime.emit({ type: "draft", text });
 }
 

@@ -1,9 +1,11 @@
+import { existsSync } from "node:fs";
 import type { Agent } from "../../agent/agent.ts";
 import { Failure } from "../../protocol/problem.ts";
 import { compare } from "../../workspace/checkpoints/compare.ts";
 import type { Contents } from "../../workspace/checkpoints/contents.ts";
 import { type Plan, planTakeBack } from "../../workspace/checkpoints/plan.ts";
-import { onlyLookNew, type PathChange } from "../../workspace/checkpoints/version.ts";
+import { onlyLookNew } from "../../workspace/checkpoints/preexisting.ts";
+import type { PathChange } from "../../workspace/checkpoints/version.ts";
 import type { PromptRecord, Step } from "./journal.ts";
 import { recorderOf } from "./recorder.ts";
 import { contentsFor, historyOf } from "./storage.ts";
@@ -21,6 +23,8 @@ export interface CodePlan extends Plan {
   jobs: string[];
   /** Commands whose changes cannot be taken back. */
   unrecorded: string[];
+  /** Whether it reaches back into an imported transcript. */
+  imported?: boolean;
 }
 
 const LONG_COMMAND_MS = 10_000;
@@ -36,8 +40,12 @@ export async function planCode(agent: Agent, prompts: PromptRecord[], all: boole
   const own: PathChange[][] = [];
   const long: CodePlan["long"] = [];
   const unrecorded: string[] = [];
+  const stranded = new Map<string, string>();
   for (const { files, command, root: where } of steps) {
-    if (files) own.push(files);
+    // Restoring would bring back a few files at the place that the project has left.
+    if (!existsSync(where))
+      for (const { path } of files ?? []) stranded.set(path, `${where} has been moved or deleted`);
+    else if (files) own.push(files);
     if (!command || command.count === 0) continue;
     const found = await between(where, command.before, command.after ?? (where === root ? now : undefined));
     const changes = found && attribute(found, command);
@@ -58,14 +66,19 @@ export async function planCode(agent: Agent, prompts: PromptRecord[], all: boole
   const whole = compared ?? [];
   const touched = new Set(own.flat().map(({ path }) => path));
   const contents = contentsFor(agent, [root, ...steps.map((step) => step.root)]);
-  const changes = all ? wholeTree(own.flat(), whole, first?.time ?? 0, contents) : own.flat();
+  const since = first?.time ?? 0;
+  const older =
+    all && start && (await onlyLookNew(agent.runtime.use(historyOf).project(root).git, start, whole, since));
+  const plan = await planTakeBack(older ? wholeTree(own.flat(), whole, older, contents) : own.flat(), contents);
   return {
-    ...(await planTakeBack(changes, contents)),
+    ...plan,
+    stuck: [...plan.stuck, ...[...stranded].map(([path, why]) => ({ path, why }))],
     contents,
-    since: first?.time ?? 0,
+    since,
+    imported: first?.imported,
     foreign: whole.map(({ path }) => path).filter((path) => !touched.has(path)),
     long,
-    jobs: [...new Set(steps.flatMap((step) => step.jobs ?? []))],
+    jobs: [...new Set([...prompts.map(({ checkpoint }) => checkpoint), ...steps].flatMap((one) => one?.jobs ?? []))],
     unrecorded: all ? [] : unrecorded,
   };
 }
@@ -84,9 +97,8 @@ function attribute(changes: PathChange[], { durationMs, older, others }: NonNull
 }
 
 /** Every file from how it was at the prompt to how it is now, whoever changed it. */
-function wholeTree(own: PathChange[], whole: PathChange[], since: number, contents: Contents): PathChange[] {
+function wholeTree(own: PathChange[], whole: PathChange[], older: Set<string>, contents: Contents): PathChange[] {
   const earliest = new Map(own.toReversed().map(({ path, before }) => [path, before]));
-  const older = onlyLookNew(whole, since);
   for (const { path, before } of whole) earliest.set(path, older.has(path) ? "unknown" : before);
   return [...earliest].map(([path, before]) => ({ path, before, after: contents.current(path) }));
 }

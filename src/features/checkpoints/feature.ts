@@ -1,8 +1,9 @@
 import type { Agent } from "../../agent/agent.ts";
+import { namesIn } from "../../platform/disk.ts";
 import { isReadOnly } from "../../protocol/call.ts";
 import type { Feature } from "../../session/feature.ts";
 import type { Step } from "./journal.ts";
-import { RESTORING, STEP } from "./keys.ts";
+import { RESTORING, STEP, unfinishedFolder } from "./keys.ts";
 import type { Recorder } from "./recorder.ts";
 
 /** The first request leaves before a prompt's snapshot starts to compete with it. */
@@ -47,6 +48,8 @@ export const checkpointsFeature: Feature = {
 
   async enter(session, arrival) {
     if (arrival === "fork") await (await import("./upkeep.ts")).inheritCheckpoints(session.agent);
+    if (arrival !== "rewind" && namesIn(unfinishedFolder()).length > 0)
+      (await import("./upkeep.ts")).warnOfUnfinished(session);
     if (arrival !== "resume") return;
     const last = session.agent.state<Step>(STEP);
     if (last?.command?.before && !last.command.after) (await recorderFor(session.agent)).closeKilled(last);

@@ -1,6 +1,7 @@
 import type { Agent } from "../../agent/agent.ts";
 import { typedText } from "../../protocol/entry.ts";
 import { type PathChange, sameState } from "../../workspace/checkpoints/version.ts";
+import { IMPORTED } from "../import/feature.ts";
 import { CHECKPOINT, STEP } from "./keys.ts";
 
 /** The whole project as it was when a prompt was sent. */
@@ -8,6 +9,8 @@ export interface Checkpoint {
   promptId: string;
   root: string;
   snapshot: string;
+  /** The background commands that were running. */
+  jobs?: string[];
 }
 
 /** What one call changed. It is logged before the call runs, and again with its outcome. */
@@ -42,6 +45,8 @@ export interface PromptRecord {
   id: string;
   text: string;
   time: number;
+  /** It came with an imported transcript, so nothing is known of the files then. */
+  imported?: boolean;
   checkpoint?: Checkpoint;
   steps: Step[];
 }
@@ -50,11 +55,21 @@ export interface PromptRecord {
 export function readJournal(agent: Agent): PromptRecord[] {
   const prompts: PromptRecord[] = [];
   const steps = new Map<string, Step>();
+  let importedAt = -1;
   for (const entry of agent.log.all("user", "state")) {
     if (entry.kind === "user") {
       if (entry.midTurn) continue;
       const text = typedText(entry);
-      prompts.push({ number: prompts.length + 1, id: entry.id, text, time: entry.time, steps: [] });
+      prompts.push({
+        number: prompts.length + 1,
+        id: entry.id,
+        text,
+        time: entry.time,
+        imported: entry.time <= importedAt,
+        steps: [],
+      });
+    } else if (entry.key === IMPORTED) {
+      importedAt = entry.time;
     } else if (entry.key === CHECKPOINT) {
       const checkpoint = entry.value as Checkpoint;
       const prompt = prompts.findLast(({ id }) => id === checkpoint.promptId);

@@ -10,7 +10,8 @@ import { nameFiles, preview } from "./report.ts";
 const PROMPT_COLUMNS = 70;
 const FILES_IN_A_ROW = 3;
 
-function filesChangedBy(agent: Agent, { steps, checkpoint }: PromptRecord): string {
+function filesChangedBy(agent: Agent, { steps, checkpoint, imported }: PromptRecord): string {
+  if (imported && steps.length === 0) return "imported, with no checkpoint";
   const { paths, total } = filesChanged(steps);
   return total > 0
     ? nameFiles(agent, paths, total, FILES_IN_A_ROW)
@@ -47,17 +48,19 @@ export async function pickRewind(context: CommandContext, all: PromptRecord[]): 
   if (!number) return;
   const prompts = promptsFrom(all, number);
   const initial = prompts[0]?.text ?? "";
+  const plan = await planCode(agent, prompts, false);
+  const hasCode = !plan.imported || plan.moves.length + plan.conflicts.length > 0;
   const chosen = await ask({
     kind: "select",
     title: `Go back to before "${oneLine(initial, PROMPT_COLUMNS)}"`,
-    view: await preview(agent, await planCode(agent, prompts, false), false),
+    view: await preview(agent, plan, false),
     options: [
       { value: "both", label: "Restore code and conversation" },
       { value: "conversation", label: "Restore the conversation only" },
       { value: "code", label: "Restore the code only" },
       { value: "branch-code", label: "Edit this prompt in a new branch", detail: "restore the code too" },
       { value: "branch", label: "Edit this prompt in a new branch", detail: "keep the files as they are" },
-    ],
+    ].filter(({ value }) => hasCode || value === "conversation" || value === "branch"),
   });
   const [action] = chosen?.values ?? [];
   if (action === "both" || action === "conversation" || action === "code") return rewindTo(context, prompts, action);

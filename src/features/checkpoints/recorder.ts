@@ -5,14 +5,9 @@ import { toProblem } from "../../protocol/problem.ts";
 import { compare } from "../../workspace/checkpoints/compare.ts";
 import type { Contents } from "../../workspace/checkpoints/contents.ts";
 import { describeChanges } from "../../workspace/checkpoints/describe.ts";
+import { onlyLookNew } from "../../workspace/checkpoints/preexisting.ts";
 import { OverBudget } from "../../workspace/checkpoints/scan.ts";
-import {
-  CLOCK_SLACK_MS,
-  type FileState,
-  hashOf,
-  onlyLookNew,
-  type PathChange,
-} from "../../workspace/checkpoints/version.ts";
+import { CLOCK_SLACK_MS, type FileState, hashOf, type PathChange } from "../../workspace/checkpoints/version.ts";
 import { linkTarget } from "../../workspace/files/write.ts";
 import { type Checkpoint, filesChanged, readJournal, type Step } from "./journal.ts";
 import { CHECKPOINT, STEP } from "./keys.ts";
@@ -22,6 +17,11 @@ const SAMPLE_PATHS = 5;
 const FILES_SHOWN = 20;
 /** A wait this long is explained on screen. */
 const NOTICEABLE_MS = 300;
+
+function runningJobs(agent: Agent): string[] | undefined {
+  const { jobs } = agent.runtime.status;
+  return jobs.length > 0 ? jobs.map(({ label }) => agent.redact(label)) : undefined;
+}
 
 export const recorderOf = (agent: Agent): Recorder => new Recorder(agent);
 
@@ -46,9 +46,10 @@ export class Recorder {
     this.steps.clear();
     this.recent.clear();
     const { root } = this.agent.runtime.config;
+    const jobs = runningJobs(this.agent);
     this.enqueue(async () => {
       const snapshot = await this.take(root);
-      if (snapshot) this.log(CHECKPOINT, { promptId, root, snapshot } satisfies Checkpoint);
+      if (snapshot) this.log(CHECKPOINT, { promptId, root, snapshot, jobs } satisfies Checkpoint);
     });
   }
 
@@ -78,8 +79,7 @@ export class Recorder {
     const step = this.open.get(call.id);
     if (!step) return;
     this.open.delete(call.id);
-    const jobs = this.agent.runtime.status.jobs.map(({ label }) => this.agent.redact(label));
-    const ended = { ...step, jobs: jobs.length > 0 ? jobs : undefined };
+    const ended = { ...step, jobs: runningJobs(this.agent) };
     if (step.files)
       this.logStep({ ...ended, files: step.files.map((file) => ({ ...file, after: this.copy(file.path) })) });
     else if (step.command?.before) {
@@ -147,7 +147,8 @@ export class Recorder {
     const { agent } = this;
     const after = await this.take(step.root);
     if (!after) return;
-    const all = await compare(agent.runtime.use(historyOf).project(step.root).git, command.before, after);
+    const { git } = agent.runtime.use(historyOf).project(step.root);
+    const all = await compare(git, command.before, after);
     const foreign = all.length > 0 ? agent.use(copiesOf).madeByOthersSince(step.startedAt - CLOCK_SLACK_MS) : new Set();
     const isForeign = ({ after }: PathChange): boolean => foreign.has(hashOf(after));
     const changes = all.filter((change) => !isForeign(change));
@@ -156,7 +157,7 @@ export class Recorder {
     const pathsOf = (some: PathChange[]): string[] => some.map(({ path }) => path);
     const outcome = {
       after,
-      older: [...onlyLookNew(changes, step.startedAt)],
+      older: [...(await onlyLookNew(git, command.before, changes, step.startedAt))],
       others: pathsOf(all.filter(isForeign)),
       sample: pathsOf(changes.slice(0, SAMPLE_PATHS)),
       count: changes.length,

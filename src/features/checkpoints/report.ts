@@ -33,9 +33,9 @@ export function planNotes(agent: Agent, plan: CodePlan, all: boolean): string[] 
   const { merged, conflicts, stuck, foreign, long, jobs, unrecorded } = plan;
   const note = (heading: string, paths: string[]): string[] =>
     paths.length > 0 ? [`${heading}: ${nameFiles(agent, paths)}`] : [];
-  const orJobs = jobs.length > 0 ? ` (or by ${jobs.join(", ")}, running in the background)` : "";
+  const orJobs = jobs.length > 0 ? ` or a background command (${jobs.map((job) => `"${job}"`).join(", ")})` : "";
   return [
-    ...note(all ? "Changed by others, and restored too" : `Kept, since others changed them${orJobs}`, foreign),
+    ...note(all ? `Changed by others${orJobs}, and restored too` : `Kept, since others${orJobs} changed them`, foreign),
     ...note("Merged, keeping what others changed in them", merged),
     ...note(
       "Kept, since others' changes overlap the agent's",
@@ -49,6 +49,7 @@ export function planNotes(agent: Agent, plan: CodePlan, all: boolean): string[] 
       ),
     ),
     ...unrecorded.map((label) => `Not taken back, as it has no checkpoint: whatever "${label}" changed`),
+    ...(plan.imported ? ["Not taken back, as it has no checkpoints: whatever the imported conversation changed"] : []),
   ];
 }
 

@@ -1,5 +1,8 @@
+import { existsSync, rmSync } from "node:fs";
+import { join } from "node:path";
 import type { Agent } from "../../agent/agent.ts";
-import type { EntryBody } from "../../protocol/entry.ts";
+import { isInside } from "../../platform/paths.ts";
+import type { Entry, EntryBody } from "../../protocol/entry.ts";
 import { Failure } from "../../protocol/problem.ts";
 import type { Session } from "../../session/session.ts";
 import type { Contents } from "../../workspace/checkpoints/contents.ts";
@@ -7,16 +10,18 @@ import { type Move, type Plan, planTakeBack } from "../../workspace/checkpoints/
 import { restore, sweepScratch } from "../../workspace/checkpoints/restore.ts";
 import type { CodePlan } from "./code-plan.ts";
 import type { PromptRecord, Step } from "./journal.ts";
-import { REDO, RESTORING, STEP } from "./keys.ts";
+import { REDO, RESTORING, STEP, unfinishedFolder } from "./keys.ts";
+import { nameFiles } from "./report.ts";
 import { contentsFor, copiesOf } from "./storage.ts";
 
 export type Scope = "both" | "conversation" | "code";
 
 /** How to put back what a rewind took. */
 interface Redo {
+  root: string;
   moves: Move[];
-  /** Where the conversation was, and how many prompts the rewound one has. Absent in a branch made by a fork. */
-  conversation?: { head: string | null; prompts: number };
+  /** Where the conversation was. Absent in a branch made by a fork. */
+  conversation?: { sessionId: string; head: string | null };
 }
 
 /** A restore, logged before any file is touched, so that it can be finished or reversed after a crash. */
@@ -28,20 +33,17 @@ interface Restoring {
   from: string | null;
   to: string | null;
   add: EntryBody[];
+  /** Whether the conversation that goes on must be told of the moves. */
+  asStep?: boolean;
+  /** Given if /redo may put them back. */
+  redo?: Pick<Redo, "conversation">;
 }
 
 const state = (key: string, value: unknown): EntryBody => ({ kind: "state", key, value });
 const reversed = (moves: Move[]): Move[] =>
   moves.map(({ path, before, after }) => ({ path, before: after, after: before }));
 
-function asStep(agent: Agent, files: Move[]): EntryBody {
-  return state(STEP, {
-    id: crypto.randomUUID(),
-    root: agent.runtime.config.root,
-    startedAt: Date.now(),
-    files,
-  } satisfies Step);
-}
+const markerOf = ({ sessionId }: Restoring): string => join(unfinishedFolder(), sessionId);
 
 /** Goes back to just before the first of `prompts`. Returns the files that could not be written. */
 export function rewind(
@@ -52,57 +54,60 @@ export function rewind(
 ): Promise<Plan["stuck"]> {
   const { agent } = session;
   const { log } = agent;
-  const moves = plan?.moves ?? [];
   const to = scope === "code" ? log.head : log.before(prompts[0]?.id ?? "");
-  const remaining = scope === "code" ? log.count("user") : log.entries(to).filter(({ kind }) => kind === "user").length;
+  const conversation = { sessionId: log.info.id, head: log.head };
   // Changes that stay on disk stay in the journal, so that a later rewind can still take them back.
-  const journal = {
-    both: [],
-    conversation: prompts.flatMap(({ steps }) => steps.map((step) => state(STEP, step))),
-    code: [asStep(agent, moves)],
-  }[scope];
-  const redo: Redo = { moves, conversation: { head: log.head, prompts: remaining } };
-  return carryOut(
-    session,
-    { moves, since: plan?.since ?? 0, to, add: [...journal, state(REDO, redo)] },
-    plan?.contents,
-  );
+  const steps = scope === "conversation" ? prompts.flatMap(({ steps }) => steps.map((step) => state(STEP, step))) : [];
+  // The mode is the user's choice, and no part of the conversation.
+  const mode = scope !== "code" && agent.state("mode") ? [state("mode", agent.state("mode"))] : [];
+  const ending = { to, add: [...steps, ...mode], asStep: scope === "code", redo: { conversation } };
+  return carryOut(session, { moves: plan?.moves ?? [], since: plan?.since ?? 0, ...ending }, plan?.contents);
 }
 
 /** Restores files in a fork whose conversation already starts at the right place. */
-export function restoreInFork(session: Session, plan: CodePlan): Promise<Plan["stuck"]> {
-  const { agent } = session;
-  const { moves, since } = plan;
-  return carryOut(
-    session,
-    { moves, since, to: agent.log.head, add: [state(REDO, { moves } satisfies Redo)] },
-    plan.contents,
-  );
+export function restoreInFork(session: Session, { moves, since, contents }: CodePlan): Promise<Plan["stuck"]> {
+  return carryOut(session, { moves, since, to: session.agent.log.head, add: [], redo: {} }, contents);
 }
 
-/** Plans putting back the files that the last rewind took. */
-export async function planRedo(agent: Agent): Promise<CodePlan> {
-  const redo = agent.state<Redo | null>(REDO);
-  if (!redo || (redo.conversation && redo.conversation.prompts !== agent.log.count("user"))) {
+/** The last rewind, and all that was logged after it. Throws unless it can be put back. */
+function lastRewind({ log }: Agent): Redo & { time: number; later: Entry[] } {
+  const entry = log.all("state").findLast(({ key }) => key === REDO);
+  const redo = entry?.value as Redo | null | undefined;
+  const later = entry && redo?.conversation ? log.after(entry.id) : [];
+  if (!entry || !redo || later.some(({ kind }) => kind === "user")) {
     throw new Failure("There is nothing to redo.", {
       fix: "/redo follows an /undo or a /rewind, until the next prompt.",
     });
   }
-  const contents = contentsFor(agent, []);
-  const plan = await planTakeBack(redo.moves, contents);
-  return { ...plan, contents, since: 0, foreign: [], long: [], jobs: [], unrecorded: [] };
+  if (redo.conversation && redo.conversation.sessionId !== log.info.id) {
+    throw new Failure("That rewind was made before this fork.", {
+      fix: `Redo it in the original: /resume ${redo.conversation.sessionId}`,
+    });
+  }
+  return { ...redo, time: entry.time, later };
 }
 
-export function redo(session: Session, { moves, contents }: CodePlan): Promise<Plan["stuck"]> {
+/** Plans putting back the files that the last rewind took. */
+export async function planRedo(agent: Agent): Promise<CodePlan> {
+  const { moves, root, time } = lastRewind(agent);
+  if (moves.length > 0 && !existsSync(root))
+    throw new Failure(`${root} has been moved or deleted.`, { fix: "Move it back to redo." });
+  const contents = contentsFor(agent, []);
+  const plan = await planTakeBack(moves, contents);
+  return { ...plan, contents, since: time, foreign: [], long: [], jobs: [], unrecorded: [] };
+}
+
+export function redo(session: Session, { moves, since, contents }: CodePlan): Promise<Plan["stuck"]> {
   const { agent } = session;
-  const conversation = agent.state<Redo>(REDO)?.conversation;
-  const to = conversation ? conversation.head : agent.log.head;
-  const add = conversation ? [] : [asStep(agent, moves), state(REDO, null)];
-  return carryOut(
-    session,
-    { moves, since: agent.log.all("state").findLast(({ key }) => key === REDO)?.time ?? 0, to, add },
-    contents,
+  const { conversation, later } = lastRewind(agent);
+  // What the user did meanwhile, such as /cd or a !command, comes along. A summary would lack the turns that return.
+  const meanwhile = later.filter((entry) =>
+    entry.kind === "reminder" ? entry.key === undefined : entry.kind === "state" && entry.key !== RESTORING,
   );
+  const ending = conversation
+    ? { to: conversation.head, add: meanwhile }
+    : { to: agent.log.head, add: [state(REDO, null)], asStep: true };
+  return carryOut(session, { moves, since, ...ending }, contents);
 }
 
 async function carryOut(
@@ -119,11 +124,44 @@ async function carryOut(
       agent.use(copiesOf),
     );
     agent.setState(RESTORING, restoring);
+    if (!session.store.ephemeral) await Bun.write(markerOf(restoring), "");
     stuck = restore(what.moves, contents, what.since);
   }
-  // The record of the restore is left behind on the old branch, in the same commit that ends it.
-  await session.rewind(what.to, what.add);
+  await conclude(session, restoring, stuck);
   return stuck;
+}
+
+/** Logs the moves that were made. The record of the restore is left behind on the old branch, in the same commit. */
+async function conclude(session: Session, restoring: Restoring, stuck: Plan["stuck"]): Promise<void> {
+  const { agent } = session;
+  const { root } = agent.runtime.config;
+  const failed = new Set(stuck.map(({ path }) => path));
+  const moves = restoring.moves.filter(({ path }) => !failed.has(path));
+  const add = [...restoring.add];
+  if (restoring.asStep && moves.length > 0) {
+    const names = nameFiles(
+      agent,
+      moves.map(({ path }) => path),
+    );
+    add.push(
+      state(STEP, { id: crypto.randomUUID(), root, startedAt: Date.now(), files: moves } satisfies Step),
+      agent.note(
+        `The user restored these files to how they were earlier: ${names}. Read them again before you rely on them.`,
+      ),
+    );
+  }
+  if (restoring.redo) add.push(state(REDO, { ...restoring.redo, root, moves } satisfies Redo));
+  await session.rewind(restoring.to, add);
+  rmSync(markerOf(restoring), { force: true });
+  stayInProject(session.agent);
+}
+
+/** A rewind does not take back /cd, so commands must not go back to the project that it left. */
+function stayInProject(agent: Agent): void {
+  const { root, cwd } = agent.runtime.config;
+  if (isInside(root, agent.state<string>("cwd") ?? cwd)) return;
+  agent.setState("cwd", cwd);
+  agent.remind(`The current folder is now ${cwd}.`);
 }
 
 /** Finishes or reverses a restore that was killed halfway. With nobody to ask, it is finished. */
@@ -139,7 +177,11 @@ export async function settleInterrupted(session: Session): Promise<void> {
   await contents.load(moves.map(({ after }) => after));
   sweepScratch(moves);
   const stuck = restore(moves, contents, restoring.since);
-  await session.rewind(finish ? restoring.to : restoring.from, finish ? restoring.add : []);
+  await conclude(
+    session,
+    finish ? restoring : { ...restoring, moves: [], to: restoring.from, add: [], redo: undefined },
+    stuck,
+  );
   runtime.notify(
     "info",
     finish ? "Finished the rewind that was cut short. /redo reverses it." : "Reversed the rewind that was cut short.",

@@ -1,7 +1,11 @@
+import { rmSync } from "node:fs";
+import { join } from "node:path";
 import type { Agent } from "../../agent/agent.ts";
+import { namesIn } from "../../platform/disk.ts";
 import type { Session } from "../../session/session.ts";
 import { dropSessions, maintainDaily } from "../../workspace/checkpoints/maintenance.ts";
 import { readJournal } from "./journal.ts";
+import { RESTORING, unfinishedFolder } from "./keys.ts";
 import { copiesOf, historyOf, savedHistory } from "./storage.ts";
 
 const DAY_MS = 24 * 3_600_000;
@@ -23,6 +27,21 @@ export async function inheritCheckpoints(agent: Agent): Promise<void> {
     // Some may have expired.
     const stored = await git.objects(snapshots.map(({ snapshot }) => snapshot)).catch(() => new Map());
     await store.keep(id, [...stored.keys()]);
+  }
+}
+
+/** Tells of each other session that was killed while it restored this project's files. */
+export function warnOfUnfinished({ agent, store, runtime }: Session): void {
+  for (const id of namesIn(unfinishedFolder())) {
+    const saved = store.catalog.get(id);
+    const isOwn = id === agent.log.info.id;
+    if (!saved || (isOwn && !agent.state(RESTORING))) rmSync(join(unfinishedFolder(), id), { force: true });
+    else if (!isOwn && saved.root === runtime.config.root) {
+      runtime.notify("warning", {
+        message: "A rewind in this project was cut short, so some files are restored and others are not.",
+        fix: `Finish or reverse it with: chanto -r ${id}`,
+      });
+    }
   }
 }
 

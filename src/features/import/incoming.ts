@@ -55,10 +55,12 @@ function save(
   const known = config.settings.secrets.redact ? new Secrets({ config }) : undefined;
   known?.scanProject();
   const clean = (text: string): string => (known?.redactIn(text, cwd) ?? text).toWellFormed().replace(NOTE_TAG, "‹");
+  const messages = toEntries(mapStrings(portable.entries, clean));
+  // Stamped last: whatever is no newer than the mark was imported.
   const marks = [{ kind: "state", key: IMPORTED, value: true } as const, ...states].map(
     (state): Entry => ({ ...state, id: crypto.randomUUID(), time: Date.now() }),
   );
-  const entries = [...marks, ...toEntries(mapStrings(portable.entries, clean))];
+  const entries = [...marks, ...messages];
   const title = oneLine(clean(portable.title || typedText(prompt)), TITLE_COLUMNS);
   const log = store.create({ id, root, cwd, title });
   log.extend(entries);

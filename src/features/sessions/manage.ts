@@ -62,7 +62,7 @@ export async function switchTo({ session, show }: CommandContext, saved: Resumab
   }
   const forks = runtime.config.launch.forkSession && runtime.config.launch.resume === "";
   const log = await openSaved(store, runtime.config, saved, forks ? {} : undefined);
-  await session.open(log, "resume");
+  await session.open(log, log.info.id === saved.id ? "resume" : "fork");
 }
 
 /** The picker, which comes back after each row action. */

@@ -47,14 +47,18 @@ function extrasOf(commit: Buffer | undefined): Extras {
   return JSON.parse(text.slice(text.indexOf("\n\n")));
 }
 
-function stateOf(path: string, item: TreeItem | undefined, { modes, umask }: Extras): FileState {
+function stateOf(path: string, item: TreeItem | undefined, { modes, inodes, umask }: Extras): FileState {
   if (!item || item.mode === ABSENT) return null;
   const mode = Number.parseInt(item.mode, 8);
   if (mode === SYMLINK) return { hash: item.hash, mode };
   const permissions = Object.hasOwn(modes, path)
     ? (modes[path] as number)
     : usualPermissions((mode & 0o100) !== 0, umask);
-  return { hash: item.hash, mode: REGULAR | permissions };
+  return {
+    hash: item.hash,
+    mode: REGULAR | permissions,
+    inode: Object.hasOwn(inodes, path) ? inodes[path] : undefined,
+  };
 }
 
 async function listTree(git: ShadowGit, snapshot: string): Promise<Map<string, TreeItem>> {

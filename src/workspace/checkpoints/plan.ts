@@ -84,11 +84,12 @@ async function takeBack(
   if (!current || !before || !after || after === "unknown") return CONFLICT;
   if ([current, before, after].some(({ mode }) => mode === SYMLINK)) return CONFLICT;
 
+  const { inode } = before;
   const mode = current.mode === after.mode ? before.mode : current.mode;
-  if (current.hash === after.hash) return { hash: before.hash, mode };
-  if (before.hash === after.hash || current.hash === before.hash) return { hash: current.hash, mode };
+  if (current.hash === after.hash) return { hash: before.hash, mode, inode };
+  if (before.hash === after.hash || current.hash === before.hash) return { hash: current.hash, mode, inode };
   await contents.load([after]);
   const [ours, base, theirs] = [current, after, before].map(({ hash }) => contents.get(hash));
   const merged = ours && base && theirs && (await mergeTexts(ours, base, theirs));
-  return merged ? { hash: contents.hold(merged), mode } : CONFLICT;
+  return merged ? { hash: contents.hold(merged), mode, inode } : CONFLICT;
 }

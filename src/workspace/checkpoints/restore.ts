@@ -50,14 +50,41 @@ function restoreOne({ path, before, after }: Move, contents: Contents, since: nu
 function place(path: string, version: Version, now: Version | null, contents: Contents): void {
   const bytes = contents.get(version.hash);
   if (!bytes) throw new Failure("its checkpoint is gone");
+  const mode = version.mode & PERMISSIONS;
   if (!now) makeRoomFor(path);
   else if (now.mode === SYMLINK || version.mode === SYMLINK) fs.unlinkSync(path);
-  else if (!(now.mode & 0o200)) fs.chmodSync(path, (now.mode & PERMISSIONS) | 0o200);
+  // A hard link that was made later leads to another file, which a write through it would change too.
+  else if (now.inode !== undefined && now.inode !== version.inode) return replace(path, bytes, mode);
+  else return rewrite(path, now.hash === version.hash ? undefined : bytes, now.mode & PERMISSIONS, mode);
 
-  if (version.mode === SYMLINK) return void fs.symlinkSync(bytes, path);
-  if (now?.hash !== version.hash || now.mode === SYMLINK)
-    writeFiles([{ path, bytes, mode: version.mode & PERMISSIONS }]);
-  fs.chmodSync(path, version.mode & PERMISSIONS);
+  if (version.mode === SYMLINK) fs.symlinkSync(bytes, path);
+  else replace(path, bytes, mode);
+}
+
+function replace(path: string, bytes: Buffer, mode: number): void {
+  const draft = join(dirname(path), `.chanto-${crypto.randomUUID().slice(0, 8)}.tmp`);
+  try {
+    fs.writeFileSync(draft, bytes, { flag: "wx", mode: 0o600, flush: true });
+    fs.chmodSync(draft, mode);
+    fs.renameSync(draft, path);
+  } finally {
+    fs.rmSync(draft, { force: true });
+  }
+}
+
+/** Keeps the file's owner and other names. Only its owner may set a mode, so one that is right is left alone. */
+function rewrite(path: string, bytes: Buffer | undefined, oldMode: number, mode: number): void {
+  const setMode = (wanted: number): void => {
+    if ((fs.statSync(path).mode & PERMISSIONS) !== wanted) fs.chmodSync(path, wanted);
+  };
+  try {
+    if (bytes) setMode(oldMode | 0o200);
+    if (bytes) writeFiles([{ path, bytes }]);
+  } catch (error) {
+    setMode(oldMode);
+    throw error;
+  }
+  setMode(mode);
 }
 
 function makeRoomFor(path: string): void {

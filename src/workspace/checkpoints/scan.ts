@@ -1,13 +1,15 @@
 import { accessSync, constants, type Stats } from "node:fs";
 import { Failure } from "../../protocol/problem.ts";
-import { nulSeparated, type ShadowGit } from "./shadow-git.ts";
-import { CLOCK_SLACK_MS, lstatIfAny, PERMISSIONS } from "./version.ts";
+import { NEVER_STORED, nulSeparated, type ShadowGit } from "./shadow-git.ts";
+import { CLOCK_SLACK_MS, lstatIfAny, PERMISSIONS, sharedInode } from "./version.ts";
 
 /** What a snapshot must know that a git tree cannot hold. Paths are relative to the project. */
 export interface Extras {
   umask: number;
   /** The permissions that differ from what the umask gives. */
   modes: Record<string, number>;
+  /** The files that have other names, through hard links. */
+  inodes: Record<string, number>;
   /** Files that exist but are too large or unreadable. */
   skipped: string[];
 }
@@ -29,6 +31,8 @@ export interface Limits {
 
 export class OverBudget extends Failure {}
 
+/** On the command line, since a project's `.gitignore` could overrule a file of rules. */
+const EXCLUDES = NEVER_STORED.map((pattern) => `--exclude=${pattern}`);
 const EMPTY_BLOB = "e69de29bb2d1d6434b8b29ae775ad8c2e48c5391";
 /** A scan lets other work, such as a key press, in after this many files. */
 const FILES_PER_SLICE = 1000;
@@ -37,7 +41,7 @@ export function usualPermissions(executable: boolean, umask: number): number {
   return (executable ? 0o777 : 0o666) & ~umask;
 }
 
-const signature = (stat: Stats): string => `${stat.ctimeMs} ${stat.size} ${stat.ino} ${stat.mode}`;
+export const signature = (stat: Stats): string => `${stat.ctimeMs} ${stat.size} ${stat.ino} ${stat.mode}`;
 const second = (ms: number): number => Math.floor(ms / 1000);
 
 /** Finds how the private index must change to match the project. */
@@ -51,6 +55,7 @@ export async function scan(
   const { changed, deleted } = await listChanges(git, signal);
   const { umask } = last.extras;
   const modes = new Map(Object.entries(last.extras.modes));
+  const inodes = new Map(Object.entries(last.extras.inodes));
   const [add, remove, skipped] = [[] as string[], [...deleted], [] as string[]];
   const recent = new Map<string, string>();
   let bytes = 0;
@@ -85,14 +90,17 @@ export async function scan(
     if (stat.isFile() && permissions !== usualPermissions((permissions & 0o100) !== 0, umask))
       modes.set(path, permissions);
     else modes.delete(path);
+    const inode = sharedInode(stat);
+    if (inode === undefined) inodes.delete(path);
+    else inodes.set(path, inode);
   }
   const added = new Set(add);
-  for (const path of remove) if (!added.has(path)) modes.delete(path);
+  for (const path of remove) if (!added.has(path)) for (const facts of [modes, inodes]) facts.delete(path);
   return {
     add,
     remove,
     recent: Object.fromEntries(recent),
-    extras: { umask, modes: Object.fromEntries(modes), skipped: skipped.sort() },
+    extras: { umask, modes: Object.fromEntries(modes), inodes: Object.fromEntries(inodes), skipped: skipped.sort() },
   };
 }
 
@@ -104,7 +112,7 @@ async function listChanges(
   for (;;) {
     const [tracked, untracked] = await Promise.all([
       git.words(["diff-files", "--name-status", "-z"], { signal }),
-      git.words(["ls-files", "--others", "--exclude-standard", "-z"], { signal }),
+      git.words(["ls-files", "--others", "--exclude-standard", "-z", ...EXCLUDES], { signal }),
     ]);
     const repositories = untracked.filter((path) => path.endsWith("/") && !seeded.has(path));
     if (repositories.length > 0) {

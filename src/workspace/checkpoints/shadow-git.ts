@@ -6,7 +6,9 @@ import { chantoHome, isInside } from "../../platform/paths.ts";
 /** Neither the user's nor the machine's git config may change what is stored. */
 export const NO_USER_CONFIG = { GIT_CONFIG_GLOBAL: "/dev/null", GIT_CONFIG_NOSYSTEM: "1" };
 
-const NEVER_STORED = ["node_modules/", "target/", ".venv/"];
+export const NEVER_STORED = ["node_modules/", "target/", ".venv/"];
+/** Names that only Windows reserves are ordinary files elsewhere. */
+const SETTINGS = ["-c", "core.logAllRefUpdates=false", "-c", `core.protectNTFS=${process.platform === "win32"}`];
 /** Bytes are stored as they are, whatever the project's own attributes say. */
 const ATTRIBUTES = "* -text -eol -filter -ident -working-tree-encoding\n";
 /** A fixed author and date give the same files the same snapshot id. */
@@ -43,14 +45,18 @@ export class ShadowGit {
     await git(this.folder, ["init", "--quiet", "--bare", "--template=", "."], { env: NO_USER_CONFIG, signal });
     const own = [chantoHome(), this.folder].filter((path) => isInside(this.root, path));
     const excluded = own.map((path) => `/${relative(this.root, path).replace(/[[\]*?\\]/g, "\\$&")}/`);
-    writeFileSync(join(this.folder, "info", "exclude"), [...NEVER_STORED, ...excluded, ""].join("\n"));
+    writeFileSync(join(this.folder, "info", "exclude"), [...excluded, ""].join("\n"));
     writeFileSync(join(this.folder, "info", "attributes"), ATTRIBUTES);
   }
 
+  /** The file of ignore rules that the project's repository keeps to itself. */
+  excludes(): string {
+    return join(commonGitFolder(this.root) ?? this.folder, "info", "exclude");
+  }
+
   run(args: string[], options: GitOptions = {}): Promise<Buffer> {
-    const excludes = join(commonGitFolder(this.root) ?? this.folder, "info", "exclude");
     const env = { ...NO_USER_CONFIG, ...IDENTITY, GIT_DIR: this.folder, GIT_WORK_TREE: this.root };
-    return git(this.root, ["-c", `core.excludesFile=${excludes}`, "-c", "core.logAllRefUpdates=false", ...args], {
+    return git(this.root, ["-c", `core.excludesFile=${this.excludes()}`, ...SETTINGS, ...args], {
       ...options,
       env: { ...env, ...options.env },
     });

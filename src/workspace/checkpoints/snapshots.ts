@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { waitForLock } from "../../platform/lock.ts";
 import { Failure } from "../../protocol/problem.ts";
 import { borrowObjects, isBorrowing, ownObjects } from "./borrow.ts";
+import { type Glance, glance } from "./glance.ts";
 import { type Extras, type Limits, OverBudget, type Recent, scan } from "./scan.ts";
 import { nulSeparated, type ShadowGit } from "./shadow-git.ts";
 
@@ -23,19 +24,28 @@ const FILES_WORTH_A_PACK = 200;
 /** Takes snapshots of one project. A snapshot is a commit whose message holds its `Extras`. */
 export class Snapshots {
   private readonly kept = new Set<string>();
+  /** How a small project looked just before its latest snapshot, and for whom that was taken. */
+  private latest?: Glance & { snapshot: string; asked: string };
   private owning?: Promise<void>;
 
   constructor(private readonly git: ShadowGit) {}
 
   /** The id of the project as it is now, kept for this session. Throws a `Failure` that says why not. */
   async take(sessionId: string, limits: Limits & { timeout_ms: number }, cancel: AbortSignal): Promise<string> {
+    const asked = JSON.stringify([sessionId, limits]);
+    const { latest } = this;
+    if (latest?.asked === asked && glance(this.git, latest.time)?.files === latest.files) return latest.snapshot;
+    this.latest = undefined;
+
     const longestMs = limits.timeout_ms * FIRST_SNAPSHOT_PATIENCE;
     using _ = await waitForLock(this.git.lock, AbortSignal.any([cancel, AbortSignal.timeout(longestMs)]));
     const last = this.readLedger();
     const allowedMs = last.snapshot ? limits.timeout_ms : longestMs;
     const deadline = AbortSignal.timeout(allowedMs);
     try {
+      const seen = glance(this.git);
       const snapshot = await this.update(sessionId, last, limits, AbortSignal.any([cancel, deadline]));
+      this.latest = seen && { ...seen, snapshot, asked };
       if (isBorrowing(this.git)) this.owning ??= ownObjects(this.git, snapshot).catch(() => {});
       return snapshot;
     } catch (error) {
@@ -71,7 +81,8 @@ export class Snapshots {
 
     const large = add.length >= FILES_WORTH_A_PACK;
     const borrowing = large && !last.snapshot && (await borrowObjects(git, signal));
-    const tracked = remove.filter((path) => !last.extras.skipped.includes(path));
+    const skipped = new Set(last.extras.skipped);
+    const tracked = remove.filter((path) => !skipped.has(path));
     if (tracked.length > 0)
       await git.run(["update-index", "--force-remove", "-z", "--stdin"], { input: nulSeparated(tracked), signal });
     if (add.length > 0) {
@@ -105,7 +116,7 @@ export class Snapshots {
     }
     // The index may hold files whose modes the ledger lacks.
     rmSync(this.path("index"), { force: true });
-    return { extras: { umask: process.umask(), modes: {}, skipped: [] }, recent: {} };
+    return { extras: { umask: process.umask(), modes: {}, inodes: {}, skipped: [] }, recent: {} };
   }
 
   private indexStamp(): string | undefined {

@@ -9,6 +9,8 @@ export const PERMISSIONS = 0o7777;
 export interface Version {
   hash: string;
   mode: number;
+  /** Only for a file that has other names, through hard links. */
+  inode?: number;
 }
 
 /** `null` is "no file". "unknown" is a file, or a moment, that was not recorded. */
@@ -39,6 +41,10 @@ export function lstatIfAny(path: string): Stats | undefined {
   }
 }
 
+export function sharedInode(stat: Stats): number | undefined {
+  return stat.isFile() && stat.nlink > 1 ? stat.ino : undefined;
+}
+
 /** What is at a path now. A folder is "no file", and so is whatever a linked folder leads to. */
 export function readVersion(path: string, maxBytes: number): { state: FileState; bytes?: Buffer } {
   const stat = lstatIfAny(path);
@@ -48,7 +54,11 @@ export function readVersion(path: string, maxBytes: number): { state: FileState;
     const bytes = stat.isFile() ? readFileSync(path) : readlinkSync(path, "buffer");
     return {
       bytes,
-      state: { hash: blobHash(bytes), mode: stat.isFile() ? REGULAR | (stat.mode & PERMISSIONS) : SYMLINK },
+      state: {
+        hash: blobHash(bytes),
+        mode: stat.isFile() ? REGULAR | (stat.mode & PERMISSIONS) : SYMLINK,
+        inode: sharedInode(stat),
+      },
     };
   } catch {
     return { state: "unknown" };
@@ -65,11 +75,4 @@ export function wasBornBefore(path: string, time: number): boolean {
 
 export function hashOf(state: FileState): string | undefined {
   return state && state !== "unknown" ? state.hash : undefined;
-}
-
-/** Files that are new to a snapshot but older than `since`: they were ignored, or moved in. No checkpoint has them. */
-export function onlyLookNew(changes: PathChange[], since: number): Set<string> {
-  const renamed = new Set(changes.flatMap(({ before }) => hashOf(before) ?? []));
-  const appeared = changes.filter(({ before, after }) => before === null && !renamed.has(hashOf(after) ?? ""));
-  return new Set(appeared.map(({ path }) => path).filter((path) => wasBornBefore(path, since)));
 }
