@@ -51,11 +51,25 @@ export async function loadConfig(launch: Launch, managed = managedFolder()): Pro
   settings.permissions.disable_bypass = layers.some(forbidsBypass);
   if (settings.mode === "bypassPermissions") refuseBypass(layers, launch);
   const discovers = !(trusted || launch.bare || launch.safeMode || launch.restricted);
-  const found = discovers
-    ? [...trustedOnlyPaths(root, settings.compat), ...trustedOnlyExtensions({ cwd, root, launch, settings })]
-    : [];
-  const withheld = [...reader.withheld, ...found];
-  return { settings, layers, launch, cwd, root, trusted, withheld, warnings: reader.warnings };
+  const found = (): string[] =>
+    discovers
+      ? [...trustedOnlyPaths(root, settings.compat), ...trustedOnlyExtensions({ cwd, root, launch, settings })]
+      : [];
+  let withheld: string[] | undefined;
+  return {
+    settings,
+    layers,
+    launch,
+    cwd,
+    root,
+    trusted,
+    warnings: reader.warnings,
+    // This reads every skill of the project, which can wait until the screen is up.
+    get withheld() {
+      withheld ??= [...reader.withheld, ...found()];
+      return withheld;
+    },
+  };
 }
 
 function merged(layers: readonly Layer[]): JsonObject {

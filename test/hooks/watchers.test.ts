@@ -57,14 +57,13 @@ test("hooks hear of instructions, an added folder and a compaction, and can refu
       otherwise: "Done",
     },
   );
-  const session = await app.open(BYPASS, [true]);
-  for (const line of ["Go on. ".repeat(2000), "More", "/add-dir ~/other", "/compact briefly", "/stamp"])
-    await session.submit(line);
+  const session = await app.open(BYPASS, ["The summary"]);
+  for (const line of ["Go", "/add-dir ~/other", "/compact briefly", "/stamp"]) await session.submit(line);
   expect(Object.fromEntries(seen(app).map((one) => [one.hook_event_name, one]))).toMatchObject({
     InstructionsLoaded: { file_path: app.path("CLAUDE.md") },
     DirectoryAdded: { directory: `${app.home}/other` },
     PreCompact: { trigger: "manual", custom_instructions: "briefly" },
-    PostCompact: { trigger: "manual", compact_summary: expect.stringContaining("Done") },
+    PostCompact: { trigger: "manual", compact_summary: "The summary" },
   });
   expect(JSON.stringify(session.events)).toContain("not now");
   expect(app.exists("stamped")).toBe(false);

@@ -87,3 +87,20 @@ test("no lesson touches permissions or softens tests", () => {
   const fit = ["Never skip tests", "Always run the tests first", "Use pnpm, not npm", "Never delete or disable a test"];
   expect([...unfit, ...fit].filter(refused)).toEqual(unfit);
 });
+
+test("an accepted check decides the verdict, and its failure becomes evidence", async () => {
+  const write = (file_path: string) => call("Write", { file_path, content: "x" });
+  await using app = new App({
+    git: true,
+    files: { "check.sh": "! grep -q x app.js || test -e fix.js\n", "app.js": "" },
+    config: 'mode = "acceptEdits"\n[sandbox]\nenabled = false\n',
+    script: [call("Read", { file_path: "app.js" }), write("app.js"), "Done.", write("fix.js"), "Done."],
+  });
+  const session = await app.open({ overrides: { guardrails: { enabled: true } } });
+  await session.submit("/learned add --check sh check.sh");
+  const { verdict } = await session.submit("Change it");
+  expect(verdict).toMatchObject({ verified: true, line: expect.stringContaining("sh check.sh") });
+  expect(readBook(app.project).evidence).toMatchObject([
+    { kind: "gate-failure", text: expect.stringContaining("sh check.sh") },
+  ]);
+});
