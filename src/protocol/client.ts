@@ -34,6 +34,8 @@ export interface Snapshot {
   entries: Entry[];
   /** How many earlier entries were left out for size. */
   omitted: number;
+  /** The reply so far and the calls with no result yet, for whoever joins in the middle of a turn. */
+  underWay?: Event[];
 }
 
 /** All that a frontend knows of a session. */

@@ -53,6 +53,7 @@ export function localClient(session: Session): Client {
       status: runtime.status,
       interactions: runtime.interactions.open,
       queued: inbox.queued,
+      underWay: runtime.events.underWay,
       ...(options?.entries ? session.agent.log.tail(SNAPSHOT_CHARS) : { entries: [], omitted: 0 }),
     }),
     subscribe: (afterSeq, listener) => runtime.events.subscribe(afterSeq, listener),

@@ -8,7 +8,7 @@ import { stateOf } from "../runs/describe.ts";
 import { readRun } from "../runs/record.ts";
 import { startRun } from "../runs/start.ts";
 import { allJobs, type Job, jobsFile, readJobs, requireTrust } from "./jobs.ts";
-import { isDue, nextSlot, Scheduler } from "./scheduler.ts";
+import { isDue, nextSlot, resumableRunOf, Scheduler } from "./scheduler.ts";
 import { changeState, readState, tryRunnerLock } from "./state.ts";
 
 function projectOf({ session }: CommandContext): string {
@@ -110,8 +110,12 @@ async function once(context: CommandContext, dry: boolean): Promise<void> {
   if (dry) {
     const state = readState();
     const { jobs, problems } = allJobs(state.projects);
-    const due = jobs.filter((job) => isDue(job, state, systemClock.now()));
-    context.show(due.map(({ name }) => `Would start the job ${name}.`).join("\n") || "No job is due.");
+    const plans = jobs.flatMap((job) => {
+      const run = resumableRunOf(job, state);
+      if (run) return `Would resume run ${run} of the job ${job.name}.`;
+      return isDue(job, state, systemClock.now()) ? `Would start the job ${job.name}.` : [];
+    });
+    context.show(plans.join("\n") || "No job is due.");
     if (problems.length > 0) throw new Failure(problems.join("\n"));
     return;
   }

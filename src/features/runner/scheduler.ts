@@ -1,11 +1,14 @@
 import { waitFor } from "../../platform/process.ts";
 import { alarm, systemClock } from "../../platform/schedule.ts";
 import { Failure, problemText, toProblem } from "../../protocol/problem.ts";
+import { resumeRun } from "../runs/control.ts";
 import { isActive, readRun } from "../runs/record.ts";
 import { allJobs, type Job } from "./jobs.ts";
 import { changeState, type State } from "./state.ts";
 
 const REREAD_MS = 30_000;
+/** A run that keeps dying is left to the user. */
+const MAX_RESUMES = 3;
 
 /** When a job runs next. A slot that was missed lies in the past. */
 export function nextSlot({ key, enabled, schedule }: Job, { since }: State, now: number): number | undefined {
@@ -19,6 +22,13 @@ export function nextSlot({ key, enabled, schedule }: Job, { since }: State, now:
 export function activeRunOf({ key }: Job, { runs }: State): string | undefined {
   const run = runs[key] && readRun(runs[key]);
   return run && isActive(run) ? run.id : undefined;
+}
+
+/** The job's last run, if a crash or a reboot cut it off and the user has not taken it over. */
+export function resumableRunOf({ key, enabled }: Job, { runs, starts }: State): string | undefined {
+  const run = enabled && runs[key] && readRun(runs[key]);
+  if (!run || run.state !== "interrupted" || run.applied) return undefined;
+  return starts.filter((start) => start.resumed && start.run === run.id).length < MAX_RESUMES ? run.id : undefined;
 }
 
 export function isDue(job: Job, state: State, now: number): boolean {
@@ -54,6 +64,7 @@ export class Scheduler {
       for (const problem of problems) if (!this.problems.includes(problem)) this.complain(problem);
       this.problems = problems;
 
+      for (const job of jobs) await this.resume(job, state);
       const scheduled = jobs.filter(({ enabled, schedule }) => enabled && schedule);
       // A job that was off has missed nothing. One whose file is broken for now has.
       for (const key of problems.length > 0 ? [] : Object.keys(state.since))
@@ -81,6 +92,20 @@ export class Scheduler {
         });
       await this.launch(job, state);
     });
+  }
+
+  private async resume(job: Job, state: State): Promise<void> {
+    const run = resumableRunOf(job, state);
+    if (!run) return;
+    const start: State["starts"][number] = { time: systemClock.now(), job: job.name, run, resumed: true };
+    state.starts.push(start);
+    try {
+      await resumeRun(run);
+      this.say(`Resumed run ${run} of the job ${job.name}.`);
+    } catch (error) {
+      start.problem = toProblem(error).message;
+      this.complain(`${job.name}: ${problemText(toProblem(error))}`);
+    }
   }
 
   private async launch(job: Job, state: State): Promise<void> {

@@ -15,7 +15,7 @@ export interface State {
   since: Record<string, number>;
   /** Each job's latest run. */
   runs: Record<string, string>;
-  starts: { time: number; job: string; run?: string; problem?: string }[];
+  starts: { time: number; job: string; run?: string; resumed?: boolean; problem?: string }[];
 }
 
 const file = (name: string): string => join(chantoHome(), "runner", name);

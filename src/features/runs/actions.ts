@@ -1,15 +1,15 @@
 import { existsSync } from "node:fs";
 import { waitFor } from "../../platform/process.ts";
-import { oneLine } from "../../platform/text.ts";
+import { oneLine, plural } from "../../platform/text.ts";
 import { Failure, toProblem, UsageFailure } from "../../protocol/problem.ts";
 import type { CommandContext } from "../../session/command.ts";
 import { Conflict } from "../../workspace/commits.ts";
 import { headCommit, ignoredIn } from "../../workspace/worktrees.ts";
-import { applyRun, removeRun, resumeRun, stopRun } from "./control.ts";
-import { runDetails, runTable, started, summary } from "./describe.ts";
+import { applyRun, cancelRun, removeRun, resumeRun } from "./control.ts";
+import { interruptedNote, runDetails, runTable, started, summary } from "./describe.ts";
 import { mirror } from "./mirror.ts";
 import { openPullRequest } from "./pull-request.ts";
-import { findRun, listRuns, type Run } from "./record.ts";
+import { findRun, isActive, listRuns, type Run } from "./record.ts";
 import { startRun } from "./start.ts";
 
 const CARRY_ON = "Carry on with the work in progress.";
@@ -27,7 +27,7 @@ const APPLIED = {
 const ACTIONS: Record<string, Action> = {
   show: async ({ show }, run) => show(await runDetails(run)),
   attach,
-  stop: async ({ show }, { id }) => show(summary(await stopRun(id))),
+  stop: async ({ show }, { id }) => show(summary(await cancelRun(id))),
   async resume({ show, args, agent }, { id }) {
     await resumeRun(id, agent.redact(args.replace(/^\S+\s+\S+\s*/, "")));
     show(`Resumed run ${id}.\nFollow it with: chanto attach ${id}`);
@@ -54,9 +54,9 @@ export async function manageRuns(context: CommandContext, usage: string): Promis
   const [verb = "list", wanted, ...more] = words.filter((word) => word !== "--pr");
   if (verb === "list") {
     const runs = listRuns();
-    return show(
-      runs.length > 0 ? runTable(runs) : "There are no runs. Start one with /bg <task> or chanto --bg <task>.",
-    );
+    show(runs.length > 0 ? runTable(runs) : "There are no runs. Start one with /bg <task> or chanto --bg <task>.");
+    const note = interruptedNote(runs);
+    return note ? show(note) : undefined;
   }
   if (verb === "detach") {
     const id = session.runtime.use(mirror).leave();
@@ -68,6 +68,23 @@ export async function manageRuns(context: CommandContext, usage: string): Promis
   if (!action || !wanted || isOdd)
     throw new UsageFailure(`Can't tell what to do with "${context.args}".`, { fix: `Use: runs ${usage}` });
   await action(context, findRun(wanted), verb === "apply" ? words : more);
+}
+
+const INSTEAD_OF_DAEMON: Record<string, string> = {
+  start: "Start a run with chanto --bg <task>, and scheduled jobs with chanto runner.",
+  stop: "Nothing was stopped. Stop a run with: chanto runs stop <id>",
+  status: "chanto runs lists them all.",
+};
+
+export function explainDaemon({ words, show }: CommandContext): void {
+  const [verb = "status", extra] = words;
+  if (extra || !Object.hasOwn(INSTEAD_OF_DAEMON, verb))
+    throw new UsageFailure("Use: chanto daemon [start|stop|status]");
+  const runs = listRuns();
+  const active = runs.filter(isActive);
+  show(`Chanto needs no daemon: each background run is a process of its own. ${plural(active.length, "run")} active.`);
+  if (active.length > 0) show(runTable(active));
+  show([INSTEAD_OF_DAEMON[verb], interruptedNote(runs)].filter(Boolean).join("\n"));
 }
 
 /** From the shell it lasts as long as the run. In a session it leaves the prompt free. */

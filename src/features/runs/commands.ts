@@ -33,6 +33,13 @@ export const commands: Command[] = [
     run: async (context) => (await actions()).manageRuns(context, RUNS_USAGE),
   },
   {
+    name: "daemon",
+    args: "[start|stop|status]",
+    summary: "Say which runs are active; they need no daemon",
+    subcommand: { only: true, words: ["start", "stop", "status"] },
+    run: async (context) => (await actions()).explainDaemon(context),
+  },
+  {
     name: "attach",
     args: "<id>",
     summary: "Watch and steer a background run; ctrl+c leaves it running",

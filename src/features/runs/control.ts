@@ -38,6 +38,13 @@ export async function stopRun(id: string): Promise<Run> {
   });
 }
 
+/** Stops a run for good: one that was interrupted no longer waits to be resumed. */
+export async function cancelRun(id: string): Promise<Run> {
+  const stopped = await stopRun(id);
+  if (stopped.state !== "interrupted") return stopped;
+  return withEndedRun(id, (run) => saveRun({ ...run, state: "cancelled", problem: undefined }));
+}
+
 function signalWorker(id: string, signal: NodeJS.Signals): void {
   const run = findRun(id);
   try {

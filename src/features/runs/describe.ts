@@ -31,6 +31,14 @@ export function nextSteps(run: Run): string[] {
   ];
 }
 
+/** Nothing but the runner brings a run back by itself. */
+export function interruptedNote(runs: Run[]): string | undefined {
+  const ids = runs.filter(({ state }) => state === "interrupted").map(({ id }) => id);
+  if (ids.length === 0) return undefined;
+  const commands = ids.map((id) => `  chanto runs resume ${id}`);
+  return ["An interrupted run keeps its work and waits. Carry on with:", ...commands].join("\n");
+}
+
 export function summary(run: Run): string {
   return [`Run ${run.id}: ${stateOf(run)}.`, run.problem ?? [], nextSteps(run)].flat().join("\n");
 }

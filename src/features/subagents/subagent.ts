@@ -13,6 +13,7 @@ import type { Submission, TurnResult } from "../../protocol/turn.ts";
 import { promptTokens } from "../../protocol/usage.ts";
 import { ChildRuntime } from "../../session/child-runtime.ts";
 import type { Session } from "../../session/session.ts";
+import { stillUnderWay } from "../../session/under-way.ts";
 import { perform } from "../../session/work.ts";
 import type { Log } from "../../store/log.ts";
 import { Store } from "../../store/store.ts";
@@ -22,7 +23,6 @@ import type { Isolation } from "../worktree/isolate.ts";
 import { equip } from "./equipment.ts";
 import { limitsOf } from "./limits.ts";
 import { type Roster, roster } from "./roster.ts";
-import { stillUnderWay } from "./under-way.ts";
 
 export interface Assignment {
   definition: AgentDefinition;

@@ -32,7 +32,8 @@ export async function follow(client: Client, entries: boolean, follower: Followe
 
   const first = await client.snapshot({ entries });
   follower.load(first);
-  // A session in another process may be waiting already.
+  // A session in another process may be replying or waiting already.
+  for (const event of first.underWay ?? []) follower.apply(event);
   for (const interaction of first.interactions)
     follower.apply({ type: "interaction", interaction, seq: first.seq, agent: MAIN_AGENT });
   client.subscribe(first.seq, receive);

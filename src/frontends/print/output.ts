@@ -12,7 +12,7 @@ import { initMessage, replayMessage, StreamJson, stamped } from "./stream-json.t
 
 /** What goes to stdout for one prompt. */
 export interface Output {
-  begin?(client: Client, prompt: Submission): Promise<void>;
+  begin?(client: Client, prompt?: Submission): Promise<void>;
   event?(event: Event): void;
   end(result: Ending): void;
 }
@@ -28,7 +28,7 @@ export function chooseOutput(launch: Launch, status: () => Status): Output {
     return {
       async begin(client, prompt) {
         emit(stamp(await initMessage(client)));
-        if (launch.replayUserMessages) emit(stamp(replayMessage(prompt)));
+        if (prompt && launch.replayUserMessages) emit(stamp(replayMessage(prompt)));
       },
       event(event) {
         for (const message of stream.translate(event)) emit(stamp(message));

@@ -24,6 +24,12 @@ export class Printer {
   /** How the main agent's last reply ended, until the next step starts. */
   private reply?: "calls" | "answer";
   private sentBack = 0;
+  /** Who began the turn that is owed a result: the program, or the session by itself, as after /edit-prompt. */
+  private owed?: "program" | "session";
+  /** The events that wait for their turn's opening line. */
+  private held?: Event[];
+  private change = Promise.withResolvers<void>();
+  private ending?: Promise<unknown>;
 
   constructor(
     private readonly client: Client,
@@ -42,13 +48,28 @@ export class Printer {
   }
 
   async answer(submission: Submission): Promise<TurnResult> {
-    const { client, launch, output } = this;
-    await output.begin?.(client, submission);
+    await this.idle();
+    await this.begin(submission);
+    this.owed = "program";
+    return this.end(await this.client.send("submit", submission));
+  }
+
+  /** Resolves once a turn that started by itself has had its result. */
+  async idle(): Promise<void> {
+    if (this.launch.inputFormat !== "stream-json") return;
+    while (this.status.busy) await this.change.promise;
+    await this.ending;
+  }
+
+  private async begin(submission?: Submission): Promise<void> {
+    await this.output.begin?.(this.client, submission);
     this.views = [];
     this.reply = undefined;
     this.sentBack = 0;
-    const result = await client.send("submit", submission);
+  }
 
+  private async end(result: TurnResult): Promise<TurnResult> {
+    const { launch, output } = this;
     const { problem, outcome } = result;
     if (problem && !this.reported.has(problem.message))
       note(`${succeeded(result) ? "" : "Error: "}${problemText(problem)}`);
@@ -64,7 +85,33 @@ export class Printer {
     return result;
   }
 
+  /** Opens a turn that the program did not ask for, as it would one that it did. */
+  private async beginUnprompted(): Promise<void> {
+    const held: Event[] = [];
+    this.held = held;
+    this.owed = "session";
+    // The result of the turn before it may still be on its way.
+    await Bun.sleep(0);
+    await this.begin().catch(() => {});
+    this.held = undefined;
+    for (const event of held) this.follow(event);
+  }
+
+  private followTurns(event: Event): void {
+    if (event.type === "status" && event.change.busy === false) {
+      this.change.resolve();
+      this.change = Promise.withResolvers();
+    }
+    const isPrompt = event.type === "entry" && event.entry.kind === "user";
+    if (isPrompt && !this.owed && this.status.busy) void this.beginUnprompted();
+    if (event.type !== "turn-end") return;
+    if (this.owed === "session") this.ending = this.end(event.result);
+    this.owed = undefined;
+  }
+
   private follow(event: Event): void {
+    if (this.held) return void this.held.push(event);
+    if (event.agent === MAIN_AGENT && this.launch.inputFormat === "stream-json") this.followTurns(event);
     const { verbose = false, outputFormat = "text" } = this.launch;
     this.closing ||= event.type === "closing";
     if (event.type === "status") this.status = { ...this.status, ...event.change };

@@ -58,9 +58,7 @@ export class AgentView {
     if (this.closed) return;
     this.transcript = this.transcriptOf(entries);
     if (this.running) this.transcript.progress.startedAt = this.agent.startedAt;
-    for (const event of underWay) this.transcript.apply(event);
-    // The reply so far came in one piece, which must not count towards its speed.
-    if (underWay[0]?.type === "step-start") this.transcript.progress.apply(underWay[0], Date.now(), false);
+    this.transcript.catchUp(underWay);
     this.unsubscribe = client.subscribe(seq, (event) => this.hear(event));
   }
 

@@ -35,6 +35,7 @@ export class Connection {
     private readonly options: TranscriptOptions,
   ) {
     this.transcript = new Transcript(snapshot, options);
+    this.transcript.catchUp(snapshot.underWay);
     this.interactions = snapshot.interactions;
     this.inQueue = snapshot.queued;
     this.seq = snapshot.seq;

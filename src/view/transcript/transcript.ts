@@ -64,6 +64,13 @@ export class Transcript {
     for (const { id } of snapshot.interactions) this.progress.ask(id, Date.now());
   }
 
+  /** Shows what was under way when the snapshot was taken. */
+  catchUp(underWay: readonly Event[] = []): void {
+    for (const event of underWay) this.apply(event);
+    // The reply so far came in one piece, which must not count towards its speed.
+    if (underWay[0]?.type === "step-start") this.progress.apply(underWay[0], Date.now(), false);
+  }
+
   get blocks(): readonly Block[] {
     return this.list.blocks;
   }

@@ -78,6 +78,7 @@ class Driver implements Driven {
     await Promise.all([this.started, Promise.race([ended, this.closing.promise])]);
     await this.settled;
     await this.prompts.idle();
+    await this.printer.idle();
     await this.client.send("close");
 
     const { outcomes } = this.prompts;

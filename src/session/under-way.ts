@@ -1,4 +1,4 @@
-import type { Event } from "../../protocol/event.ts";
+import type { Event } from "../protocol/event.ts";
 
 /** Keeps what a viewer who joins now would miss: the reply so far, and the calls that have no result yet. */
 export function stillUnderWay(earlier: Event[], event: Event): Event[] {
