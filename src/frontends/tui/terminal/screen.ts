@@ -15,8 +15,6 @@ export class Screen {
   private title = "";
   /** Inline: the visible rows above the live ones. Some were printed here, and the others by someone else. */
   private above = { own: 0, foreign: 0 };
-  /** Inline: where the frame will start, while rows are on their way to the scrollback. */
-  private printing?: { top: number };
 
   constructor(
     readonly inline: boolean,
@@ -44,7 +42,7 @@ export class Screen {
 
   /** Inline: the screen row where the frame starts. */
   get rowsAbove(): number {
-    return this.printing?.top ?? this.surface.top;
+    return this.surface.top;
   }
 
   get active(): boolean {
@@ -66,13 +64,6 @@ export class Screen {
     const room = this.height - frame.lines.length;
     const own = Math.min(this.above.own + finished.length, room);
     this.above = { own, foreign: Math.min(this.above.foreign, room - own) };
-    if (!this.inline || (finished.length === 0 && !this.printing)) return;
-    const printing = { top: Math.min(this.rowsAbove + finished.length, room) };
-    this.printing = printing;
-    const printed = (): void => {
-      if (this.printing === printing) this.printing = undefined;
-    };
-    this.shown().then(printed, printed);
   }
 
   /** Resolves once what was drawn has reached the terminal. */
