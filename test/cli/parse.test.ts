@@ -115,7 +115,7 @@ test("no two flags share a name", () => {
 
 test("every setting that a flag overrides exists", () => {
   for (const flag of FLAGS.filter(({ completes, value }) => completes !== "file" && value !== "uuid")) {
-    const plan = { launch: { overrides: {} } };
+    const plan = { launch: { prompt: "hi", overrides: {} } };
     flag.apply(
       plan,
       flag.choices?.[0] ??

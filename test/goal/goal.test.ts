@@ -209,6 +209,14 @@ test("an outcome keeps its criteria and report in the project", async () => {
   expect(saved(app).tampering).toEqual([]);
 });
 
+test("--outcome runs the prompt as an outcome, and needs one", async () => {
+  await using app = project([propose("bun test"), FIX, "Done."]);
+  const { code, json } = await app.print(AIM, "--outcome", "--output-format", "json");
+  expect([code, json().verification.verified]).toEqual([0, true]);
+  expect(app.exists(`.chanto/outcome/${saved(app).id}/report.md`)).toBe(true);
+  expect((await app.run(["-p", "--outcome"])).code).toBe(2);
+});
+
 test("exit codes and JSON say that a goal fell short", async () => {
   await using app = project([propose("test -f a"), "BLOCKED: no", "BLOCKED: still no"], { files: {} });
   const first = await app.run(["goal", AIM, "--output-format", "json"]);

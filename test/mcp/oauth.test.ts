@@ -66,3 +66,31 @@ test("an authorization server that claims to be another is refused", async () =>
   expect(problem?.message).toContain("Issuer mismatch");
   expect(server.seen).not.toContain("/register -");
 });
+
+test.each([
+  ["a path of its own", (own: string) => `${own}/oauth`, true],
+  ["another origin", () => "https://login.example", false],
+])("an older server that is its own authorizer names %s as the issuer", async (_, issuer, accepted) => {
+  let registered = false;
+  await using server = Bun.serve({
+    hostname: "127.0.0.1",
+    port: 0,
+    fetch({ url }) {
+      const { origin, pathname } = new URL(url);
+      if (pathname === "/.well-known/oauth-authorization-server")
+        return Response.json({
+          issuer: issuer(origin),
+          authorization_endpoint: `${origin}/authorize`,
+          token_endpoint: `${origin}/token`,
+          registration_endpoint: `${origin}/register`,
+          response_types_supported: ["code"],
+          code_challenge_methods_supported: ["S256"],
+        });
+      registered ||= pathname === "/register";
+      return new Response(null, { status: pathname === "/mcp" ? 401 : 404 });
+    },
+  });
+  await using app = new App({ env: { BROWSER: "true" } });
+  const { problem } = await (await openWith(app, { old: { url: `${server.url}mcp` } })).submit("/mcp login old");
+  expect([registered, problem?.message.includes("Issuer mismatch")]).toEqual([accepted, !accepted]);
+});

@@ -1,3 +1,4 @@
+import { UsageFailure } from "../../protocol/problem.ts";
 import type { Flag } from "../flag.ts";
 import {
   absolute,
@@ -90,6 +91,15 @@ export const settings: Flag[] = [
     names: ["no-verify"],
     summary: "Do not verify, whatever the settings say",
     apply: switchSetting("guardrails.enabled", false),
+  },
+  {
+    names: ["outcome"],
+    summary: "Run the prompt as /outcome: agree on criteria, build to them, and report",
+    apply({ launch, command }) {
+      if (command) throw new UsageFailure(`it cannot go with ${command.name}.`);
+      if (!launch.prompt?.trim()) throw new UsageFailure('say what you want, as in chanto --outcome "add CSV import".');
+      launch.prompt = `/outcome ${launch.prompt}`;
+    },
   },
   {
     names: ["no-lessons"],
