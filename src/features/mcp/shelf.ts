@@ -172,8 +172,9 @@ export function connectionsOf(agent: Agent): Connection[] {
   return [...new Map(all.map((connection) => [connection.name, connection])).values()];
 }
 
+/** Those with an attempt to connect under way, so that waiting for one always gets somewhere. */
 export function pendingOf(agent: Agent): Connection[] {
-  return connectionsOf(agent).filter(({ status }) => status === "pending");
+  return connectionsOf(agent).filter(({ settled }) => Bun.peek.status(settled) === "pending");
 }
 
 function isMcp(tool: Tool): tool is McpTool {
