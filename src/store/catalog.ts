@@ -30,6 +30,17 @@ const COLUMNS = `key, head, id, root, cwd, title, first_prompt AS firstPrompt, p
 /** The index is made of trigrams. */
 const SHORTEST_INDEXED_WORD = 3;
 
+/** SQLite refuses a much longer pattern. */
+const LONGEST_PATTERN = 2000;
+
+/** A GLOB pattern for this text. SQLite's own ways to ignore case know only ASCII. */
+function inAnyCase(text: string): string {
+  return text.slice(0, LONGEST_PATTERN).replace(/[\p{Cased}*?[]/gu, (letter) => {
+    const forms = [letter, letter.toLowerCase(), letter.toUpperCase()].filter((form) => [...form].length === 1);
+    return `[${[...new Set(forms)].join("")}]`;
+  });
+}
+
 /** Lists, finds and manages saved sessions. */
 export class Catalog {
   constructor(private readonly connection: Connection) {}
@@ -44,11 +55,11 @@ export class Catalog {
       values.push(root);
     }
     for (const word of search.split(/[\s\0]+/).filter(Boolean)) {
-      const inHeading = "instr(lower(id || ' ' || coalesce(title, '') || ' ' || first_prompt), lower(?))";
+      const inHeading = "id || ' ' || coalesce(title, '') || ' ' || first_prompt GLOB ?";
       const inText = `key IN (SELECT rowid / ${KEYS_PER_SESSION} FROM spoken WHERE spoken MATCH ?)`;
       const indexed = [...word].length >= SHORTEST_INDEXED_WORD;
       conditions.push(indexed ? `(${inHeading} OR ${inText})` : inHeading);
-      values.push(word, ...(indexed ? [`"${word.replaceAll('"', '""')}"`] : []));
+      values.push(`*${inAnyCase(word)}*`, ...(indexed ? [`"${word.replaceAll('"', '""')}"`] : []));
     }
     return this.select(conditions.join(" AND "), values, limit);
   }
@@ -65,7 +76,7 @@ export class Catalog {
   matching(wanted: string, root: string): SavedSession[] {
     const identified = this.get(wanted);
     if (identified) return [identified];
-    const titled = this.select("title = ? COLLATE NOCASE", [wanted]);
+    const titled = this.select("title = ? OR title GLOB ?", [wanted, inAnyCase(wanted)]);
     const exact = titled.find((session) => session.root === root) ?? titled[0];
     return exact ? [exact] : this.select("instr(id, lower(?)) = 1", [wanted], 2);
   }

@@ -13,7 +13,7 @@ export function hasCode(error: unknown, ...codes: string[]): boolean {
 }
 
 /** Opens a database at the current schema. */
-export function openDatabase(path: string): Database {
+export function openDatabase(path: string, migrations = MIGRATIONS): Database {
   const db = new Database(path, { strict: true, create: true });
   try {
     db.run(`PRAGMA busy_timeout = ${BUSY_TIMEOUT_MS}; PRAGMA synchronous = NORMAL; PRAGMA cache_size = -500`);
@@ -22,7 +22,7 @@ export function openDatabase(path: string): Database {
       chmodSync(path, 0o600);
       useWriteAheadLog(db);
     }
-    if (version !== MIGRATIONS.length) db.transaction(() => migrate(db)).immediate();
+    if (version !== migrations.length) db.transaction(() => migrate(db, migrations)).immediate();
     return db;
   } catch (error) {
     db.close();
@@ -48,14 +48,14 @@ function schemaVersion(db: Database): number {
   return db.query<{ user_version: number }, []>("PRAGMA user_version").get()?.user_version ?? 0;
 }
 
-function migrate(db: Database): void {
+function migrate(db: Database, migrations: readonly string[]): void {
   // Read again under the lock: another process may have migrated meanwhile.
   const version = schemaVersion(db);
-  if (version > MIGRATIONS.length) {
+  if (version > migrations.length) {
     throw new Failure(`${db.filename} was written by a newer Chanto (schema ${version}).`, {
       fix: "Upgrade Chanto, or run with --no-session-persistence. The file is unchanged.",
     });
   }
-  for (const migration of MIGRATIONS.slice(version)) db.run(migration);
-  db.run(`PRAGMA user_version = ${MIGRATIONS.length}`);
+  for (const migration of migrations.slice(version)) db.run(migration);
+  db.run(`PRAGMA user_version = ${migrations.length}`);
 }

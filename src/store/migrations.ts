@@ -15,7 +15,7 @@ export const MIGRATIONS: readonly string[] = [
      updated INTEGER NOT NULL,
      digest TEXT
    );
-   CREATE INDEX sessions_by_project ON sessions (root);
+   CREATE INDEX sessions_by_project ON sessions (root, updated);
 
    CREATE TABLE entries (
      key INTEGER PRIMARY KEY,
@@ -63,6 +63,4 @@ export const MIGRATIONS: readonly string[] = [
      url TEXT NOT NULL,
      UNIQUE (session, url)
    );`,
-  `DROP INDEX sessions_by_project;
-   CREATE INDEX sessions_by_project ON sessions (root, updated);`,
 ];

@@ -9,7 +9,11 @@ import { openSaved, type Resumable } from "./resumable.ts";
 const ROWS_PRINTED = 200;
 const ROWS_OFFERED = 1000;
 
-const OLDER_LEFT_OUT: View = { kind: "text", text: "These are the newest. /resume <words> searches all.", tone: "dim" };
+const OLDER_LEFT_OUT: View = {
+  kind: "text",
+  text: "These are the newest. ctrl+f searches all for what you typed.",
+  tone: "dim",
+};
 
 function noneFound({ search }: Listing): string {
   return search ? "No session here matches." : "This project has no saved sessions.";
@@ -70,15 +74,15 @@ export async function pickSession(context: CommandContext, listing: Listing): Pr
   const { session, ask, show } = context;
   const { catalog } = session.store;
   if (!session.runtime.attends("select")) return printSessions(context, listing);
-  let { archived = false } = listing;
+  let { archived = false, search } = listing;
   let filter = "";
   let initial: string | undefined;
   for (;;) {
-    const everything = listAll(context, { ...listing, archived: true, limit: ROWS_OFFERED });
-    if (everything.length === 0) return show(noneFound(listing));
+    const everything = listAll(context, { search, archived: true, limit: ROWS_OFFERED });
+    if (everything.length === 0) return show(noneFound({ search }));
     const answer = await ask({
       kind: "select",
-      title: listing.search ? `Sessions that mention "${listing.search}"` : "Resume a session",
+      title: search ? `Sessions that mention "${search}"` : "Resume a session",
       view: everything.length >= ROWS_OFFERED ? OLDER_LEFT_OUT : undefined,
       options: asTree(everything.filter((saved) => archived || !saved.archived)).map((row) =>
         sessionOption(row, session.agent.log.info.id),
@@ -88,6 +92,7 @@ export async function pickSession(context: CommandContext, listing: Listing): Pr
       actions: [
         { id: "delete", key: "ctrl+d", label: "delete" },
         { id: "archive", key: "ctrl+a", label: "archive" },
+        { id: "search", key: "ctrl+f", label: "search all" },
         { id: "all", key: "tab", label: archived ? "hide archived" : "show archived" },
       ],
     });
@@ -96,6 +101,7 @@ export async function pickSession(context: CommandContext, listing: Listing): Pr
     filter = answer.text ?? "";
     const saved = everything.find(({ id }) => id === initial);
     if (answer.action === "all") archived = !archived;
+    else if (answer.action === "search") [search, filter] = [filter, ""];
     else if (!saved) continue;
     else if (answer.action === undefined) return switchTo(context, saved);
     else {

@@ -51,13 +51,14 @@ function place(path: string, version: Version, now: Version | null, contents: Co
   const bytes = contents.get(version.hash);
   if (!bytes) throw new Failure("its checkpoint is gone");
   const mode = version.mode & PERMISSIONS;
-  if (!now) makeRoomFor(path);
-  else if (now.mode === SYMLINK || version.mode === SYMLINK) fs.unlinkSync(path);
   // A hard link that was made later leads to another file, which a write through it would change too.
-  else if (now.inode !== undefined && now.inode !== version.inode) return replace(path, bytes, mode);
-  else return rewrite(path, now.hash === version.hash ? undefined : bytes, now.mode & PERMISSIONS, mode);
+  const isSameFile = now && now.mode !== SYMLINK && (now.inode === undefined || now.inode === version.inode);
+  if (!now) makeRoomFor(path);
 
-  if (version.mode === SYMLINK) fs.symlinkSync(bytes, path);
+  if (version.mode === SYMLINK) {
+    if (now) fs.unlinkSync(path);
+    fs.symlinkSync(bytes, path);
+  } else if (isSameFile) rewrite(path, now.hash === version.hash ? undefined : bytes, now.mode & PERMISSIONS, mode);
   else replace(path, bytes, mode);
 }
 
