@@ -14,6 +14,8 @@ export interface Highlighter {
 /** What anything is drawn for. */
 export interface Canvas {
   width: number;
+  /** The columns that margins have taken from the screen's width. */
+  inset?: number;
   /** False under NO_COLOR: marks stand in for colour. */
   color?: boolean;
   /** The folder that relative paths link into. Without it they are not links. */
@@ -25,7 +27,7 @@ export interface Canvas {
 export const MIN_WIDTH = 8;
 
 export function narrowed(canvas: Canvas, columns: number): Canvas {
-  return { ...canvas, width: Math.max(MIN_WIDTH, canvas.width - columns) };
+  return { ...canvas, width: Math.max(MIN_WIDTH, canvas.width - columns), inset: (canvas.inset ?? 0) + columns };
 }
 
 /** Draws, and reports whether all the code in the drawing has its colours. */

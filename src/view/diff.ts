@@ -36,10 +36,16 @@ export function changeCounts(files: readonly Pick<FileChange, "added" | "removed
   return removed > 0 ? [...spans, { text: `${added > 0 ? " " : ""}-${removed}`, fg: "diff_remove" }] : spans;
 }
 
-export function fileHeading(file: FileChange, { width, root }: Canvas): Line {
+/** Where counts and bands end: in the same column as the outcomes of calls, however deep the diff is indented. */
+function edgeOf({ width, inset = 0 }: Canvas): number {
+  return Math.min(width, OUTCOME_COLUMN - inset);
+}
+
+export function fileHeading(file: FileChange, canvas: Canvas): Line {
+  const { root } = canvas;
   const name = [phrase(file.path, { bold: true, link: root && fileLink(root, file.path) })];
   if (file.kind !== "modified") name.push({ text: ` ${file.kind}`, fg: "dim" });
-  return { spans: spread(name, changeCounts([file]), Math.min(width, OUTCOME_COLUMN)) };
+  return { spans: spread(name, changeCounts([file]), edgeOf(canvas)) };
 }
 
 export function diffLines(files: readonly FileChange[], canvas: Canvas): Line[] {
@@ -140,7 +146,7 @@ function rowLines(row: Row, syntax: Span[] | undefined, digits: number, canvas: 
   const columns = spansWidth(gutter);
   const lines = indent(wrapCode(overlay(wordSpans(row, canvas), syntax), canvas.width - columns), gutter);
   if (!bg || canvas.color === false) return lines;
-  const band = Math.min(canvas.width, OUTCOME_COLUMN);
+  const band = edgeOf(canvas);
   return lines.map((line) => {
     // Padding inside a wrapped line would be copied with it.
     const fill = line === lines.at(-1) ? [spaces(band - spansWidth(line.spans))] : [];

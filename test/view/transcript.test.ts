@@ -356,3 +356,10 @@ test("added lines take their syntax colours and keep their marked words", () => 
   expect(added?.spans).toContainEqual({ text: "return", fg: "keyword", bg: "diff_add_bg" });
   expect(added?.spans).toContainEqual(expect.objectContaining({ text: "c", fg: "diff_add", bg: "diff_add_word_bg" }));
 });
+
+test("in a wide window, a diff ends in the same column as its call's outcome", () => {
+  const stage = new Stage([], { redraws: true });
+  stage.bash("make", "");
+  stage.log({ kind: "changes", callId: "call1", files: [change("out.c", 1, ["+y"])], more: 0 });
+  expect(stage.lines({ width: 160 }).map(({ spans }) => spansWidth(spans))).toEqual([0, 100, 100, 100]);
+});
