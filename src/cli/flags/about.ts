@@ -3,11 +3,14 @@ import { VERSION_LINE } from "../../platform/version.ts";
 import type { Flag } from "../flag.ts";
 import { report } from "./effects.ts";
 
+/** They hold these flags too, so they cannot be imported before this file has run. */
+const tables = (): Promise<typeof import("../flags.ts")> => import("../flags.ts");
+
 export const about: Flag[] = [
   {
     names: ["help", "h"],
     summary: "Show this help",
-    apply: report(async () => (await import("../help.ts")).helpText(FLAG_GROUPS)),
+    apply: report(async () => (await import("../help.ts")).helpText((await tables()).FLAG_GROUPS)),
   },
   { names: ["version", "v"], summary: "Show the version", apply: report(async () => `${VERSION_LINE}\n`) },
   {
@@ -15,7 +18,9 @@ export const about: Flag[] = [
     value: "shell",
     choices: ["bash", "zsh", "fish", "powershell"],
     summary: "Print a completion script",
-    apply: report(async (_, shell) => (await import("../completions/index.ts")).completionScript(shell, FLAGS)),
+    apply: report(async (_, shell) =>
+      (await import("../completions/index.ts")).completionScript(shell, (await tables()).FLAGS),
+    ),
   },
   {
     names: ["example-config"],
