@@ -1,6 +1,8 @@
 // Measures 30 subagents at once, and a /loop of 1,000 runs. Usage: scripts/bun scripts/bench/fan-out.ts [agents|loop]
+import { rmSync } from "node:fs";
 import { join } from "node:path";
-import { App, call, calls, SOURCE_COMMAND, type Step } from "../../test/support/index.ts";
+import { textIn } from "../../src/platform/disk.ts";
+import { App, call, calls, eventually, SOURCE_COMMAND, type Step } from "../../test/support/index.ts";
 import { openTerminal, type Terminal, terminalWith } from "../../test/support/terminal.ts";
 import { cpuMs, residentMb } from "./processes.ts";
 
@@ -63,6 +65,14 @@ async function agents(): Promise<void> {
   console.log(`Memory for each: ${((residentMb(pid) - before.mb) / AGENTS).toFixed(2)} MB (target: 3 MB)`);
 }
 
+async function memory({ home }: App, { process }: Terminal): Promise<string> {
+  const path = join(home, "heap");
+  rmSync(path, { force: true });
+  process.kill("SIGUSR2");
+  const heap = await eventually(() => textIn(path));
+  return `${heap} MB of live heap, ${residentMb(process.pid).toFixed(0)} MB resident`;
+}
+
 /** From the source, so that its clock can be hurried. */
 async function loop(): Promise<void> {
   let runs = 0;
@@ -78,8 +88,7 @@ async function loop(): Promise<void> {
       const last = messages.at(-1);
       if (last?.role !== "tool")
         return /summar/i.test(last?.text ?? "") ? "A summary." : call("Read", { file_path: "a.txt" });
-      if (++runs % RUNS_PER_SAMPLE === 0)
-        console.log(`After ${runs} runs: ${residentMb(terminal.process.pid).toFixed(0)} MB`);
+      if (++runs % RUNS_PER_SAMPLE === 0) console.log(`After ${runs} runs: ${await memory(app, terminal)}`);
       if (runs === RUNS) finished.resolve();
       return `Run ${runs}: all green. ${"Nothing to fix. ".repeat(10)}`;
     },

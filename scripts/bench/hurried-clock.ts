@@ -1,4 +1,5 @@
-// Preloaded into Chanto: each scheduled wait passes at once.
+// Preloaded into Chanto: each scheduled wait passes at once, and SIGUSR2 has it write its live heap to a file.
+import { heapSize } from "bun:jsc";
 import { systemClock } from "../../src/platform/schedule.ts";
 
 let skipped = 0;
@@ -11,3 +12,8 @@ systemClock.after = (ms, run) => {
   });
   return () => clearTimeout(timer);
 };
+
+process.on("SIGUSR2", () => {
+  Bun.gc(true);
+  void Bun.write(`${process.env.HOME}/heap`, (heapSize() / 2 ** 20).toFixed(1));
+});

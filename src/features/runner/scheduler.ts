@@ -26,8 +26,8 @@ export function activeRunOf({ key }: Job, { runs }: State): string | undefined {
 
 /** The job's last run, if a crash or a reboot cut it off and the user has not taken it over. */
 export function resumableRunOf({ key, enabled }: Job, { runs, starts }: State): string | undefined {
-  const run = enabled && runs[key] && readRun(runs[key]);
-  if (!run || run.state !== "interrupted" || run.applied) return undefined;
+  const run = enabled && runs[key] ? readRun(runs[key]) : undefined;
+  if (run?.state !== "interrupted" || run.applied) return undefined;
   return starts.filter((start) => start.resumed && start.run === run.id).length < MAX_RESUMES ? run.id : undefined;
 }
 

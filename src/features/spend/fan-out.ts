@@ -11,17 +11,20 @@ import { guardSpend } from "./guard.ts";
 import { ratePerToken } from "./prices.ts";
 import { sayOnce } from "./purse.ts";
 
-/** By reply: how many of its Task calls may run. They share one question. */
-const allowances = new WeakMap<Message, Promise<number>>();
+/** By reply: the ids of its Task calls that may not run. They share one question. */
+const refusals = new WeakMap<Message, Promise<string[]>>();
 
 /** Throws `Denied` for a Task call that is part of a fan-out which the user cancels or caps. */
 export async function guardTask(call: Call, turn: Turn): Promise<void> {
   const { agent } = turn;
   const reply = agent.context.messages.findLast(({ kind }) => kind === "assistant");
   if (reply?.kind !== "assistant") return;
-  const tasks = callsOf(reply.content).filter(({ name }) => findTool(agent, name) === taskTool);
-  const allowed = await allowances.getOrInsertComputed(reply, () => allow(tasks.length, call.input as TaskInput, turn));
-  if (tasks.findIndex(({ id }) => id === call.id) >= allowed) {
+  const refused = await refusals.getOrInsertComputed(reply, async () => {
+    const tasks = callsOf(reply.content).filter(({ name }) => findTool(agent, name) === taskTool);
+    const allowed = await allow(tasks.length, call.input as TaskInput, turn);
+    return tasks.slice(Math.max(allowed, 0)).map(({ id }) => id);
+  });
+  if (refused.includes(call.id)) {
     throw new Denied(`To save money, the user capped agents at ${agent.runtime.use(roster).thrift.limit}.`, {
       fix: "Do this part yourself, or leave it out and say so.",
     });
