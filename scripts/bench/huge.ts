@@ -1,9 +1,9 @@
 /** Times dist/chanto in a project of 300,000 files. Usage: bun scripts/bench/huge.ts [files] */
 
-import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { appendFileSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { Scratch } from "../../test/support/scratch.ts";
-import { call, type Reply } from "../../test/support/script.ts";
+import type { Reply } from "../../test/support/script.ts";
 import { buildIfStale, EXECUTABLE } from "../build.ts";
 import { chanto } from "./agents.ts";
 import { Lane, PROMPT } from "./lane.ts";
@@ -26,7 +26,7 @@ async function task(label: string, lane: Lane, project: string): Promise<void> {
   const file_path = join(project, "edited.txt");
   writeFileSync(file_path, "old");
   const commands = [1, 2, 3].map((n) => chanto.shell(`echo ${crypto.randomUUID()} > out-${n}.txt`));
-  const calls = [...commands, chanto.read(file_path), call("Write", { file_path, content: "new" })];
+  const calls = [...commands, chanto.read(file_path), { name: "Write", input: { file_path, content: "new" } }];
   const requests = lane.play([...calls.map((one): Reply => ({ calls: [one], delayMs: MODEL_MS })), { text: "Done." }]);
   const { startedAt, wallMs, output } = await lane.execute([EXECUTABLE, ...chanto.headless, PROMPT], project);
   const edited = readFileSync(file_path, "utf8");
@@ -53,5 +53,5 @@ await task("A small project", lane, lane.project);
 await task(`${FILES} files, first task`, lane, huge.project);
 await task("A later task", lane, huge.project);
 await using tight = await newLane();
-await Bun.write(join(tight.chantoHome, "config.toml"), "[history]\ntimeout_ms = 100\n");
+appendFileSync(join(tight.chantoHome, "config.toml"), "[history]\ntimeout_ms = 100\n");
 await task("With timeout_ms = 100", tight, huge.project);
