@@ -1,5 +1,6 @@
 import { expect, test } from "bun:test";
 import { App, call } from "../support/index.ts";
+import { openTerminal } from "../support/terminal.ts";
 import { BYPASS, everything, openWith, small } from "./support.ts";
 
 test("a prompt goes out before a slow server is up, and ToolSearch waits for it", async () => {
@@ -22,9 +23,9 @@ test("a prompt waits for the server whose resource it names, and resources compl
   const mention = "docs:demo://resource/static/document/architecture.md";
   await session.submit(`Read @${mention}`);
   expect(app.server.last.userText).toContain(`<attachment path="${mention}">`);
-  expect(await session.client.send("completePath", { query: "docs:archit" })).toEqual([mention]);
-  expect(await session.client.send("completePath", { query: "do" })).toContain(mention);
-  expect(await session.client.send("completePath", { query: "other" })).toEqual([]);
+  expect(await session.client.send("completeResource", { query: "docs:archit" })).toEqual([mention]);
+  expect(await session.client.send("completeResource", { query: "do" })).toContain(mention);
+  expect(await session.client.send("completeResource", { query: "other" })).toEqual([]);
 });
 
 const settings = (values: object) => ({ ".claude/settings.json": JSON.stringify(values) });
@@ -43,4 +44,15 @@ test("a hook's tool runs at the start of a session, and guards even where the mo
   expect(app.server.requests[0]?.userText).toContain("Early word");
   expect(app.server.last.lastResult).toContain("Guarded");
   expect(app.exists("a")).toBe(false);
+});
+
+test("Tab completes a resource in the prompt box", async () => {
+  await using app = new App();
+  const terminal = await openTerminal(app, ["--mcp-config", JSON.stringify({ docs: everything })]);
+  await terminal.sees("MCP connecting");
+  await terminal.loses("MCP connecting");
+  terminal.type("@docs:archit");
+  await terminal.sees("architecture.md");
+  terminal.press("tab");
+  await terminal.sees("> @docs:demo://resource/static/document/architecture.md");
 });

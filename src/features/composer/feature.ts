@@ -1,7 +1,6 @@
 import type { Agent } from "../../agent/agent.ts";
 import { textOf } from "../../protocol/content.ts";
 import type { Feature } from "../../session/feature.ts";
-import { mcpState } from "../mcp/state.ts";
 import { sideRequests } from "./side.ts";
 
 function dropSuggestion(agent: Agent): void {
@@ -15,10 +14,8 @@ export const composerFeature: Feature = {
     promptHistory: async ({ runtime }) => runtime.use((await import("./history.ts")).promptHistory).list(),
     rememberPrompt: async ({ runtime, agent }, { text }) =>
       runtime.use((await import("./history.ts")).promptHistory).add(text, agent.redact(text)),
-    completePath: async ({ runtime, agent }, { query }) => [
-      ...(await runtime.use((await import("./complete.ts")).pathCompleter).complete(query)),
-      ...(runtime.use(mcpState).hub?.completeResource(agent, query) ?? []),
-    ],
+    completePath: async ({ runtime }, { query }) =>
+      runtime.use((await import("./complete.ts")).pathCompleter).complete(query),
     async typing(session) {
       if (session.agent.settings.warm_cache) void (await import("./warm.ts")).warm(session);
     },

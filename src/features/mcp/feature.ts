@@ -46,6 +46,7 @@ export const mcpFeature: Feature = {
   costs: async (session) => hubOf(session)?.costs(session.agent) ?? [],
   check: async (config) => (await import("./check.ts")).checkServers(config),
   requests: {
+    completeResource: (session, { query }) => hubOf(session)?.completeResource(session.agent, query) ?? [],
     mcpMessage: (session, { server, message }) => hubOf(session)?.receive(server, message),
   },
 

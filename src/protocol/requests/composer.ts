@@ -5,6 +5,8 @@ export interface ComposerRequests {
   rememberPrompt(prompt: { text: string }): void;
   /** Paths that match what follows an `@`, best first, relative to the working folder. A folder ends in "/". */
   completePath(typed: { query: string }): string[];
+  /** The same for MCP resources, as `server:uri`. */
+  completeResource(typed: { query: string }): string[];
   /** The user has begun to type a prompt, so a local model may start on what comes before it. */
   typing(): void;
 }

@@ -123,7 +123,10 @@ export class Completion {
   private async offerPaths(query: string): Promise<void> {
     const { word } = this;
     await this.ui.shown();
-    const paths = word === this.word && (await this.ui.session.client.send("completePath", { query }));
+    const { client } = this.ui.session;
+    const paths =
+      word === this.word &&
+      (await Promise.all([client.send("completePath", { query }), client.send("completeResource", { query })])).flat();
     if (!paths || word !== this.word) return;
     this.pending = undefined;
     this.offer(paths.map(pathCandidate));
