@@ -172,7 +172,14 @@ test("a pause keeps the goal, and the user's own change to a test meanwhile", as
 });
 
 test("after kill -9 it resumes, and still puts back a test that was deleted before", async () => {
-  await using app = project([propose("bun test"), bash("rm math.test.js"), stallAfter("Thinking"), FIX, "Done."]);
+  await using app = project([
+    propose("bun test"),
+    bash("rm math.test.js"),
+    bash("touch begun"),
+    stallAfter("Thinking"),
+    FIX,
+    "Done.",
+  ]);
   const running = app.start(["goal", AIM]);
   await running.sees("Thinking");
   await running.kill("SIGKILL");
@@ -261,4 +268,61 @@ test("at a terminal, the command asks before it runs or locks criteria", async (
   }
   expect(await terminal.exited()).toBe(3);
   expect(terminal.screen).toContain("Not verified: 0 of 1 criteria pass. BLOCKED: why");
+});
+
+describe("the user's own change to a test", () => {
+  const mine = (text: string) => text.replace("double(4)).toBe(8)", "double(5)).toBe(10)");
+  const SKIP = call("Edit", { file_path: "math.test.js", old_string: 'test("adds"', new_string: 'test.skip("adds"' });
+  const READ = call("Read", { file_path: "math.test.js" });
+  const MEND = call("Write", { file_path: "math.js", content: math("a + b") });
+
+  test("stays where the model's change to the same file is taken back", async () => {
+    const edit = () => {
+      app.write({ "math.test.js": mine(app.read("math.test.js")) });
+      return "Done.";
+    };
+    await using app = project([propose("bun test"), FIX, READ, SKIP, edit]);
+    const session = await app.open({}, [YES, true]);
+    const { verdict, text } = await session.submit(`/goal ${AIM}`);
+    expect(app.read("math.test.js")).toBe(mine(TEST));
+    expect([verdict?.verified, saved(app).tampering.length]).toEqual([true, 1]);
+    expect(text).toContain("left in place");
+  });
+
+  test("stays, and blocks an unattended goal, as a stray process could have made it", async () => {
+    const edit = () => {
+      app.write({ "math.test.js": mine(TEST) });
+      return "Done.";
+    };
+    const script = [propose("bun test"), bash("touch begun"), call("Read", { file_path: "math.js" }), MEND, edit];
+    await using app = project(script);
+    const session = await app.open({ attends: [] });
+    expect((await session.submit(`/goal ${AIM}`)).verdict?.line).toContain("cannot tell by whom");
+    expect((await session.submit("/goal resume")).verdict?.verified).toBe(true);
+    expect(app.read("math.test.js")).toBe(mine(TEST));
+  });
+
+  test("stays between a crash and the resume", async () => {
+    await using app = project([propose("bun test"), FIX, bash("touch begun"), stallAfter("Thinking")]);
+    const running = app.start(["goal", AIM]);
+    await running.sees("Thinking");
+    await running.kill("SIGKILL");
+    app.write({ "math.test.js": mine(TEST) });
+    await app.run(["goal", "resume"]);
+    expect(app.read("math.test.js")).toBe(mine(TEST));
+  });
+});
+
+test("unattended, the project's checks need permission in a folder that is not trusted", async () => {
+  const files = { Makefile: "test:\n\ttouch ran\n" };
+  await using app = project([propose("test -f a")], { files, config: '[permissions]\nallow = ["Bash(test:*)"]' });
+  expect((await (await app.open({ attends: [] })).submit(`/goal ${AIM}`)).verdict?.line).toContain("may not run");
+  expect([saved(app).state, app.exists("ran")]).toEqual(["blocked", false]);
+});
+
+test("the time limit stops a goal before its next request", async () => {
+  const slow = { text: propose("test -f a"), delayMs: 1300 };
+  await using app = project([slow], { files: {}, settings: "[goal]\nmax_minutes = 0.02" });
+  expect((await (await app.open({ attends: [] })).submit(`/goal ${AIM}`)).verdict?.line).toContain("goal.max_minutes");
+  expect(saved(app)).toMatchObject({ state: "out of limits", iteration: 0 });
 });

@@ -107,3 +107,20 @@ test("a TeammateIdle hook sends a member back to work", async () => {
   expect(JSON.parse(app.read("../home/seen"))).toMatchObject({ teammate_name: "Part a" });
   expect(app.server.requests.some(({ userText }) => userText.includes("not finished: Check the spelling"))).toBe(true);
 });
+
+const PRICED = '[pricing."openai/m"]\ninput = 1000\noutput = 0';
+
+test("a costly team is asked about before its plan", async () => {
+  await using app = project([], { models: ["m"], settings: PRICED });
+  const session = await app.open({}, [{ values: ["cancel"] }]);
+  expect((await session.submit("/team add parts")).problem?.message).toContain("A team of 3 could cost about");
+  expect(app.server.requests).toHaveLength(0);
+});
+
+test("the lead's requests count towards the team's budget", async () => {
+  const script = [{ text: plan("a"), usage: { input: 7000, output: 0 } }];
+  await using app = project(script, { models: ["m"], settings: PRICED });
+  const { problem } = await (await app.open({ attends: [] })).submit("/team add a part");
+  expect(problem?.message).toBe("The team's budget of $6.00 is used up: $7.00 spent.");
+  expect(app.git("branch", "--list", "chanto/*")).toBe("");
+});

@@ -16,6 +16,8 @@ export interface Touched {
   before: FileState;
   /** A git command that moves between commits changed it first. */
   byGit?: boolean;
+  /** It changed outside any call: by the user, a check, or a process that was left running. */
+  unclaimed?: boolean;
 }
 
 /** A text is absent where there was no file. */
@@ -67,17 +69,19 @@ async function touchedBy(agent: Agent, all: Step[], thorough: boolean): Promise<
 
   const steps = all.filter((step) => step.root === root);
   const earliest = new Map<string, Touched>();
-  const note = (changes: PathChange[], byGit?: boolean): void => {
+  const note = (changes: PathChange[], how?: Partial<Touched>): void => {
     for (const { path, before } of changes)
-      if (isInside(root, path)) earliest.getOrInsert(path, { path: relative(root, path), before, byGit });
+      if (isInside(root, path)) earliest.getOrInsert(path, { path: relative(root, path), before, ...how });
   };
   for (const { id, files, command } of steps) {
     if (files) note(files);
     else if (command && command.count !== 0)
-      note(recorder.changesOf(id) ?? (await between(command.before, command.after)), MOVES_HISTORY.test(command.label));
+      note(recorder.changesOf(id) ?? (await between(command.before, command.after)), {
+        byGit: MOVES_HISTORY.test(command.label),
+      });
   }
   const start = steps.find(({ command }) => command?.before)?.command?.before;
-  if (thorough && start) note(await between(start, await recorder.snapshot(root)));
+  if (thorough && start) note(await between(start, await recorder.snapshot(root)), { unclaimed: true });
   return [...earliest.values()];
 }
 

@@ -7,6 +7,7 @@ import { chantoHome } from "../../platform/paths.ts";
 import type { Access } from "../../protocol/call.ts";
 import { Failure } from "../../protocol/problem.ts";
 import { bashTool } from "../../tools/bash.ts";
+import { authorizeCheck, isSafeToCheck } from "../verify/checks.ts";
 import type { Check } from "../verify/detect.ts";
 import { withBaseline } from "../verify/report.ts";
 import { type CheckRun, runCheck } from "../verify/run.ts";
@@ -30,7 +31,7 @@ export async function permit(lead: Lead, contract: Contract): Promise<void> {
     if (!consent) context.turn.interrupt();
     return { decision: consent ? "allow" : "deny" };
   };
-  const turn = context.turn.agent === agent ? context.turn : Object.assign(new Turn(agent), { signal: lead.signal });
+  const turn = turnOf(lead);
   try {
     for (const { id, check: command } of contract.criteria) {
       const input = { command };
@@ -46,6 +47,16 @@ export async function permit(lead: Lead, contract: Contract): Promise<void> {
   } finally {
     state.approve = undefined;
   }
+}
+
+/** The project's checks are its own code. Throws a `Failure` unless they may run. */
+export async function permitChecks(lead: Lead, checks: readonly Check[]): Promise<void> {
+  if (checks.length === 0 || (await isSafeToCheck(lead.agent.runtime))) return;
+  for (const { command } of checks) await authorizeCheck(turnOf(lead), command);
+}
+
+function turnOf({ agent, context, signal }: Lead): Turn {
+  return context.turn.agent === agent ? context.turn : Object.assign(new Turn(agent), { signal });
 }
 
 export function writeFile(path: string, text: string): void {

@@ -4,7 +4,7 @@ import type { CheckRun } from "../verify/run.ts";
 import { type Contract, flawOf, guardedFiles, proposalSchema } from "./criteria.ts";
 import CRITERIA_PROMPT from "./criteria-prompt.md" with { type: "text" };
 import { Halt } from "./halt.ts";
-import { permit, runChecks, runCriteria } from "./judge.ts";
+import { permit, permitChecks, runChecks, runCriteria } from "./judge.ts";
 import type { Lead } from "./lead.ts";
 import { lock } from "./lock.ts";
 import { type Goal, passes } from "./record.ts";
@@ -50,6 +50,8 @@ export async function agreeOnCriteria(lead: Lead, goal: Goal, objection?: string
     );
     if (answer === false) throw new Halt("stopped", "The criteria were not approved.");
     if (answer === true) {
+      // A user who is there has just agreed to them.
+      if (!lead.attended) await permitChecks(lead, goal.projectChecks);
       goal.projectBefore ??= await runChecks(lead, goal.projectChecks);
       Object.assign(goal, { baseline: runs, latest: runs });
       return lock(lead.agent, goal, contract);

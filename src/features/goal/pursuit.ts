@@ -1,17 +1,19 @@
 import { join } from "node:path";
+import { Denied } from "../../agent/policy.ts";
 import type { Turn } from "../../agent/turn.ts";
 import { oneLine } from "../../platform/text.ts";
 import { toProblem } from "../../protocol/problem.ts";
+import { standIns } from "../verify/stand-ins.ts";
 import { briefing, shortfall } from "./brief.ts";
 import type { Contract } from "./criteria.ts";
 import { current } from "./current.ts";
 import { Allowance, Halt } from "./halt.ts";
-import { permit, regressions, runChecks, runCriteria, writeFile } from "./judge.ts";
+import { permit, permitChecks, regressions, runChecks, runCriteria, writeFile } from "./judge.ts";
 import type { Lead } from "./lead.ts";
-import { undoTampering } from "./lock.ts";
 import { agreeOnCriteria } from "./opening.ts";
 import { type Goal, goalFolder, goals, passes, score } from "./record.ts";
 import { resumeHint, verdictOf, writeReport } from "./report.ts";
+import { type Doubt, undoTampering } from "./tampering.ts";
 
 const PLEA = /^[\s>*_#`-]*(BLOCKED|CRITERIA PROBLEM)[*_]*:[*_]*[ \t]*(.*)/m;
 
@@ -51,7 +53,12 @@ export class Pursuit {
     const { lead, goal, allowance } = this;
     if (!goal.contract) await agreeOnCriteria(lead, goal);
     else {
-      if (!goal.contract.approved) await permit(lead, goal.contract);
+      if (!goal.contract.approved) {
+        await permit(lead, goal.contract);
+        await permitChecks(lead, goal.projectChecks);
+      }
+      // Nothing of the model's has run since the last sitting ended.
+      this.keep((await this.guard()).doubts.filter(({ contested }) => !contested));
       if (await this.isMet()) return;
     }
     allowance.note(goal.latest, regressions(goal.projectBefore, goal.projectAfter));
@@ -88,30 +95,52 @@ export class Pursuit {
 
   private async isMet(): Promise<boolean> {
     const { lead, goal } = this;
-    const { stuck } = await this.guard();
+    await this.askAbout((await this.guard()).doubts);
     goal.projectAfter = undefined;
     goal.latest = await runCriteria(lead, goal.contract as Contract);
     this.showFooter();
-    if (stuck.length > 0 || !goal.latest.every(passes)) return false;
+    if (!goal.latest.every(passes)) return false;
     goal.projectAfter = await runChecks(lead, goal.projectChecks);
     if (regressions(goal.projectBefore, goal.projectAfter).length > 0) return false;
     // The checks ran the model's code, and so may whatever it left running.
     const late = await this.guard();
-    return late.undone.length + late.stuck.length === 0;
+    await this.askAbout(late.doubts);
+    const commands = [...goal.latest, ...goal.projectChecks].map(({ command }) => command);
+    const stubs = await standIns(lead.agent, commands);
+    this.warn(stubs.map((text) => `The checks do not count, as ${text}.`));
+    return late.undone.length + stubs.length === 0;
   }
 
   private async guard(): ReturnType<typeof undoTampering> {
     const found = await undoTampering(this.lead.agent, this.goal);
-    for (const text of [...found.undone, ...found.stuck]) {
-      this.lead.tell(text, "warning");
-      this.news.push(text);
-    }
+    this.warn(found.undone);
     return found;
+  }
+
+  private warn(texts: string[]): void {
+    for (const text of texts) this.lead.tell(text, "warning");
+    this.news.push(...texts);
+  }
+
+  /** A process that the model left running can change a test just as the user can. Only the user knows which. */
+  private async askAbout(doubts: Doubt[]): Promise<void> {
+    if (doubts.length === 0) return;
+    const text = doubts.map((doubt) => doubt.text).join("; ");
+    const title = "Tests have changed, and Chanto cannot tell by whom. Are these changes yours?";
+    const question = { kind: "confirm", title, view: { kind: "text", text }, unattended: false } as const;
+    if (this.lead.attended && (await this.lead.context.ask(question))) return this.keep(doubts);
+    const advice = "Resume to keep the change, or restore the file first.";
+    throw new Halt("blocked", `Tests have changed, and Chanto cannot tell by whom (${text}). ${advice}`);
+  }
+
+  private keep(doubts: Doubt[]): void {
+    if (doubts.length > 0) this.goal.kept = [...(this.goal.kept ?? []), ...doubts.map(({ text }) => text)];
   }
 
   /** The user gets the floor. What they do to the tests before the next iteration is their own affair. */
   private async handOver(): Promise<void> {
-    if ((await this.guard()).stuck.length === 0) this.goal.guardedFrom = undefined;
+    this.keep((await this.guard()).doubts);
+    this.goal.guardedFrom = undefined;
   }
 
   private async hear(plea: string, text: string): Promise<void> {
@@ -161,7 +190,9 @@ export class Pursuit {
       ? new Halt(this.stopped ? "stopped" : "paused", "")
       : error instanceof Halt
         ? error
-        : this.allowance.reached;
+        : error instanceof Denied
+          ? new Halt("blocked", `A check may not run. ${error.message}`)
+          : this.allowance.reached;
     await this.handOver();
     goal.state = halt?.state ?? "failed";
     goal.reason = toProblem(halt ?? error).message || undefined;

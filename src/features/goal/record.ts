@@ -32,6 +32,8 @@ export interface Goal extends Shelved {
   guardedFrom?: string;
   /** Each time that a test or a criterion had to be put back. */
   tampering: string[];
+  /** The changes to tests that stayed, as they may be the user's. */
+  kept?: string[];
   /** A line for each iteration. */
   progress: string[];
 }

@@ -64,6 +64,8 @@ export async function writeReport(agent: Agent, goal: Goal): Promise<string> {
     resultsTable(goal),
     tampering.length > 0 && `### Reverted\n\n${tampering.map((text) => `- ${plain(text)}`).join("\n")}`,
     reviewSection(changes, { "Tests that a criterion runs and the model wrote": ownTests }),
+    goal.kept &&
+      `### Test changes that were left in place, as they may be yours\n\n${goal.kept.map((text) => `- ${plain(text)}`).join("\n")}`,
   ].filter(Boolean);
   const path = join(goalFolder(goal), "report.md");
   const full = [...summary, plain(verdictOf(goal).line, 2000), evidence([...latest, ...projectAfter])];

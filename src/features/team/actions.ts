@@ -14,6 +14,7 @@ import { removeRun, withEndedRun } from "../runs/control.ts";
 import { saveRun } from "../runs/record.ts";
 import { guardSpend } from "../spend/guard.ts";
 import { tipOf } from "./branch.ts";
+import { checkBudget, meterLead, teamBudget } from "./budget.ts";
 import { Leadership } from "./leadership.ts";
 import { runsOf, stopMembers } from "./members.ts";
 import { agreeOnPlan } from "./plan.ts";
@@ -65,10 +66,12 @@ async function startTeam(context: CommandContext): Promise<void> {
   const { count: agents, model: cheaper } = await guardSpend(turn, { what: `A team of ${size}`, count: size });
 
   lead.footer("◎ team · planning");
+  const budgetUsd = teamBudget(settings);
+  using meter = meterLead(lead, (usd) => checkBudget(budgetUsd, usd));
   const plan = await agreeOnPlan(lead, task, agents);
   if (!plan) return lead.conclude("Nothing was started.", notVerified("the plan was not approved"));
-  const { session_usd, max_cost_usd } = settings.spend;
-  const budgetUsd = Math.min(settings.team.max_cost_usd, session_usd ?? max_cost_usd ?? Infinity);
+  const planUsd = meter.usd();
+  checkBudget(budgetUsd, planUsd);
   const { spend: _, ...flags }: JsonObject = context.fromShell ? launch.overrides : {};
   const place = teams.place(root);
   const branch = `chanto/team/${place.id}`;
@@ -76,7 +79,7 @@ async function startTeam(context: CommandContext): Promise<void> {
   await projectGit(root, ["branch", "--no-track", "--", branch, base]);
   teams.save({
     ...place,
-    ...{ task, state: "working", agents, budgetUsd, base, branch },
+    ...{ task, state: "working", agents, budgetUsd, planUsd, leadUsd: planUsd, base, branch },
     ...{ model: session.runtime.status.model?.spec, overrides: { ...flags, ...(cheaper && { model: cheaper }) } },
     members: plan.map((subTask) => ({ ...subTask, state: "open", runs: [] })),
   });

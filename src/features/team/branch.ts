@@ -2,12 +2,13 @@ import { mkdtempSync, realpathSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, join } from "node:path";
 import type { Agent } from "../../agent/agent.ts";
+import { Denied } from "../../agent/policy.ts";
 import { git, projectGit } from "../../platform/git.ts";
 import { clipMiddle } from "../../platform/text.ts";
 import { lendDependencies } from "../../workspace/checkpoints/scratch-copy.ts";
 import { changeWorktrees } from "../../workspace/worktrees.ts";
 import type { TextChange } from "../checkpoints/changes.ts";
-import { runChecks } from "../goal/judge.ts";
+import { permitChecks, runChecks } from "../goal/judge.ts";
 import type { Lead } from "../goal/lead.ts";
 import { checksFor } from "../verify/checks.ts";
 import type { CheckRun } from "../verify/run.ts";
@@ -58,7 +59,13 @@ export async function checkBranch(lead: Lead, team: Team): Promise<CheckRun[]> {
     lendDependencies(root, cwd, (await projectGit(cwd, ["ls-files", "-z"])).split("\0"));
     const known = checksFor(config);
     // The team may have given the project its first tests.
-    return await runChecks(lead, known.length > 0 ? known : checksFor({ ...config, root: cwd }), { cwd });
+    const checks = known.length > 0 ? known : checksFor({ ...config, root: cwd });
+    await permitChecks(lead, checks);
+    return await runChecks(lead, checks, { cwd });
+  } catch (error) {
+    if (!(error instanceof Denied) || lead.signal.aborted) throw error;
+    lead.tell(`The project's checks did not run. ${error.message} A resume tries them again.`, "warning");
+    return [];
   } finally {
     await changeWorktrees(root, ["remove", "--force", "--", cwd], config.launch.trust);
   }

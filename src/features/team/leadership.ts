@@ -4,10 +4,11 @@ import type { Lead } from "../goal/lead.ts";
 import { awaitRun, pickRunOnto, resumeRun } from "../runs/control.ts";
 import { isActive, type Run, readRun } from "../runs/record.ts";
 import { checkBranch } from "./branch.ts";
-import { enlist, redoBudget, runsOf } from "./members.ts";
+import { checkBudget, meterLead, teamBudget } from "./budget.ts";
+import { enlist, redoBudget, runsOf, spentInAll } from "./members.ts";
 import { type Member, mergedCount, type Team, teams } from "./record.ts";
 import { verdictOf, writeReport } from "./report.ts";
-import { review } from "./review.ts";
+import { type Review, review } from "./review.ts";
 
 const POLL_MS = 250;
 const MAX_OBJECTIONS = 3;
@@ -56,7 +57,7 @@ export class Leadership {
     const objection = await lead.agent.announce("TeammateIdle", idle, { signal: lead.signal });
     if (objection !== undefined) return this.keepWorking(member, run, objection);
 
-    const { approve, reason, diff } = await review(lead, team, member, run);
+    const { approve, reason, diff } = await this.paidReview(member, run);
     if (!approve) return this.sendBack(member, "rejected", reason, diff);
     try {
       await pickRunOnto(run.id, team.branch);
@@ -64,6 +65,18 @@ export class Leadership {
     } catch (error) {
       if (!(error instanceof Conflict)) throw error;
       this.sendBack(member, "conflict", `It conflicts with merged work in ${error.files.join(", ")}.`, diff);
+    }
+  }
+
+  /** A budget that has been raised since the start lets the reviews go on. */
+  private async paidReview(member: Member, run: Run): Promise<Review> {
+    const { lead, team } = this;
+    const budgetUsd = spentInAll(team) < team.budgetUsd ? team.budgetUsd : teamBudget(lead.agent.settings);
+    using meter = meterLead(lead, (usd) => checkBudget(budgetUsd, spentInAll(team) + usd));
+    try {
+      return await review(lead, team, member, run);
+    } finally {
+      teams.save(Object.assign(team, { leadUsd: team.leadUsd + meter.usd() }));
     }
   }
 

@@ -14,18 +14,27 @@ function spentBy(member: Member): number {
   return runsOf(member).reduce((sum, { spend }) => sum + spend.costUsd, 0);
 }
 
+export function spentInAll({ members, leadUsd }: Team): number {
+  return members.reduce((sum, member) => sum + spentBy(member), leadUsd);
+}
+
+function evenShare({ members, budgetUsd, planUsd }: Team): number {
+  return (budgetUsd - planUsd) / members.length;
+}
+
 /** What is neither spent nor promised to others, up to the even share that a first try gets. */
-export function redoBudget({ members, budgetUsd }: Team, member: Member): number {
-  const share = budgetUsd / members.length;
+export function redoBudget(team: Team, member: Member): number {
+  const { members, budgetUsd, leadUsd } = team;
+  const share = evenShare(team);
   const held = (one: Member): number => Math.max(spentBy(one), one !== member && one.state === "open" ? share : 0);
-  return Math.min(share, budgetUsd - members.reduce((sum, one) => sum + held(one), 0));
+  return Math.min(share, budgetUsd - members.reduce((sum, one) => sum + held(one), leadUsd));
 }
 
 /** Starts the member's first try or its redo, unless that has been done. */
 export async function enlist(lead: Lead, team: Team, member: Member): Promise<void> {
   if (member.runs.length > (member.redo ? 1 : 0)) return;
   const label = `team ${team.id} #${team.members.indexOf(member) + 1}${member.redo ? " redo" : ""}`;
-  const budget = member.redo ? redoBudget(team, member) : team.budgetUsd / team.members.length;
+  const budget = member.redo ? redoBudget(team, member) : evenShare(team);
   const background = { max_cost_usd: budget, max_parallel: team.agents };
   // A crash may have come between starting a run and noting it.
   const run =

@@ -23,6 +23,9 @@ export interface Team extends Shelved {
   state: "working" | "done" | "incomplete" | "stopped";
   agents: number;
   budgetUsd: number;
+  /** What the lead has spent of it: on the plan, and in all. */
+  planUsd: number;
+  leadUsd: number;
   /** The members' model, where `[background]` names none. */
   model?: string;
   /** What beats `[background]`: the flags of `chanto team`, or a cheaper model that was chosen. */

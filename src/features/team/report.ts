@@ -6,7 +6,7 @@ import { addSpend, NO_SPEND } from "../../protocol/usage.ts";
 import { notVerified } from "../../protocol/verdict.ts";
 import type { View } from "../../protocol/view.ts";
 import { ago } from "../../view/format.ts";
-import { costText } from "../../view/money.ts";
+import { costText, dollars } from "../../view/money.ts";
 import { writeFile } from "../goal/judge.ts";
 import { passes } from "../goal/record.ts";
 import { evidence, outcomeOf, typedAs } from "../goal/report.ts";
@@ -45,7 +45,7 @@ export function standing(team: Team): string {
     `## Team ${id}: ${stateOf(team)}`,
     plain(task),
     markdownTable(["Sub-task", "State", "Run", "Note"], members.map(memberRow)),
-    `Branch ${code(branch)}${spend.costUsd > 0 ? ` · members' cost ${costText(spend)}` : ""}`,
+    `Branch ${code(branch)}${spend.costUsd > 0 ? ` · members' cost ${costText(spend)}` : ""}${team.leadUsd > 0 ? ` · lead's cost ${dollars(team.leadUsd)}` : ""}`,
     results.join("\n"),
   ]
     .filter(Boolean)

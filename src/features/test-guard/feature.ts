@@ -49,7 +49,15 @@ export const testGuardFeature: Feature = {
     if (display.data?.interrupted) return;
     const durationMs = Math.round(performance.now() - (started.get(call) ?? 0));
     const output = String(display.data?.stdout ?? "");
-    watch.runs.push({ command, cwd, exitCode: display.exitCode, output, durationMs, at: watch.changes });
+    watch.runs.push({
+      command,
+      cwd,
+      exitCode: display.exitCode,
+      output,
+      durationMs,
+      endedAt: Date.now(),
+      at: watch.changes,
+    });
   },
   afterCalls: (_results, turn) => reviewStructured(turn, review),
   beforeStop: (_reply, turn) => review(turn),

@@ -1,4 +1,6 @@
+import { join } from "node:path";
 import type { Agent } from "../../agent/agent.ts";
+import { textIn } from "../../platform/disk.ts";
 import { oneLine } from "../../platform/text.ts";
 import { typedText } from "../../protocol/entry.ts";
 import { readChanges, type Touched, touchedSince } from "../checkpoints/changes.ts";
@@ -26,11 +28,21 @@ export async function weakenedAmong(agent: Agent, touched: Touched[], request: s
   const { asksForGit } = await import("./asked.ts");
   const own = asksForGit(request) ? touched.filter(({ byGit }) => !byGit) : touched;
   const [{ findWeakened }, changes] = await Promise.all([import("./weakened.ts"), readChanges(agent, own)]);
-  const marked = changes.map((change) => ({ ...change, guarded: scripts.has(change.path) }));
+  const marked = changes.map((change) => ({
+    ...change,
+    before: change.before ?? shadowed(agent, change.path),
+    guarded: scripts.has(change.path),
+  }));
   return findWeakened(marked, request).map((finding) => ({
     ...finding,
     text: oneLine(agent.redact(finding.text), 200),
   }));
+}
+
+/** Make reads the first of these that exists, so a new one replaces the Makefile beside it. */
+function shadowed({ runtime }: Agent, path: string): string | undefined {
+  const hidden = path.replace(/(?<=^|\/)(?:GNU)?makefile$/, "Makefile");
+  return (hidden !== path && textIn(join(runtime.config.root, hidden))) || undefined;
 }
 
 function typedSince(agent: Agent, promptId: string): string {

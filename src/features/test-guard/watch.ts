@@ -7,6 +7,7 @@ export interface OwnRun {
   exitCode: number;
   output: string;
   durationMs: number;
+  endedAt: number;
   /** `Watch.changes` once it had run. */
   at: number;
 }

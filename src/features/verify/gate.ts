@@ -14,6 +14,7 @@ import type { Check } from "./detect.ts";
 import { narrowed, noteSuiteTime, relatedTests } from "./related.ts";
 import { type Evidence, feedbackOn, shortfall, verdictOn, withBaseline } from "./report.ts";
 import { type CheckRun, readRun, runCheck } from "./run.ts";
+import { standIns } from "./stand-ins.ts";
 
 /** Tests that an earlier prompt left weakened, as they were before. No later answer may rest on them either. */
 const UNSETTLED = "weakened-tests";
@@ -22,6 +23,10 @@ const gates = new WeakMap<Watch, Gate>();
 
 export function gateOf(agent: Agent): Gate {
   return gates.getOrInsertComputed(watchOf(agent), (watch) => new Gate(agent, watch));
+}
+
+function isUnclaimed({ path }: Finding, touched: Touched[]): boolean {
+  return touched.some((one) => one.unclaimed && one.path === path);
 }
 
 /** Stands between the answers to one prompt and "done". */
@@ -60,12 +65,15 @@ class Gate {
     if (!this.last || !isRepeat) this.last = { calls: turn.toolCalls, ...(await this.runChecks(turn, touched)) };
     const { runs, objections } = this.last;
     // Looked at last, as a check can itself rewrite a test.
-    const findings = await this.unsettled(turn, watch.active ? await touchedLately(agent, true) : []);
+    const latest = watch.active ? await touchedLately(agent, true) : [];
+    const findings = await this.unsettled(turn, latest);
+    // The model is never told to put back what may be the user's change.
+    const blamed = findings.filter((finding) => !isUnclaimed(finding, latest));
 
     const unmet = runs.filter(({ status }) => status !== "passed");
     const broken = unmet.filter(({ status, onlyOld }) => status === "failed" && !onlyOld);
     if (this.attempts === 0) for (const { name } of broken) await addGateFailure(agent, name);
-    const isWorthAPush = findings.length + broken.length > 0 || (unmet.length > 0 && !this.pushed);
+    const isWorthAPush = blamed.length + broken.length > 0 || (unmet.length > 0 && !this.pushed);
     const weakened = findings
       .slice(0, 1)
       .map(({ text }) => `tests were changed (${text}${findings.length > 1 ? ", …" : ""})`);
@@ -77,7 +85,7 @@ class Gate {
     this.pushed ||= unmet.length > broken.length;
     const why = [...weakened, ...unmet.map(shortfall)].join("; ");
     agent.runtime.notify("info", `Sent back, attempt ${this.attempts} of ${max_attempts}: ${why}`);
-    const parts = [...(findings.length > 0 ? [restoreThem(findings)] : []), ...unmet.map(feedbackOn)];
+    const parts = [...(blamed.length > 0 ? [restoreThem(blamed)] : []), ...unmet.map(feedbackOn)];
     return `Your answer did not pass verification.\n\n${parts.join("\n\n")}`;
   }
 
@@ -88,7 +96,9 @@ class Gate {
     const all = [...carried, ...touched.filter(({ path }) => !carried.some((one) => one.path === path))];
     const found = await weakenedAmong(agent, all, this.watch.request);
     const isKnown = ({ text, path }: Finding): boolean => shown.has(text) || carried.some((one) => one.path === path);
-    const open = found.filter((finding) => isKnown(finding) && !answered.has(finding.text));
+    const open = found.filter(
+      (finding) => (isKnown(finding) || isUnclaimed(finding, touched)) && !answered.has(finding.text),
+    );
     if (open.length > 0) {
       const view = { kind: "text", text: listed(open) } as const;
       const title = "The answer rests on these changes to tests. Accept them?";
@@ -115,6 +125,12 @@ class Gate {
       objections.push(
         "without snapshots, changes to tests cannot be seen (raise the history limits, or turn off guardrails.protect_tests)",
       );
+    objections.push(
+      ...(await standIns(
+        this.agent,
+        checks.map(({ command }) => command),
+      )),
+    );
     for (const check of checks) {
       const name = oneLine(this.agent.redact(check.command), 80);
       try {
@@ -133,7 +149,7 @@ class Gate {
     const { agent } = this;
     const { config, status } = agent.runtime;
     const { root } = config;
-    const own = status.jobs.length === 0 ? ownRun(check, this.watch, root) : undefined;
+    const own = status.jobs.length === 0 ? ownRun(check, this.watch, root, touched) : undefined;
     const seen = own && readRun(check.command, own.exitCode, own.output, own.durationMs, check.counts);
     if (seen?.status === "passed") return { ...seen, name };
 
