@@ -92,3 +92,16 @@ test("/undo does nothing beside a working agent, or stops it and takes back its 
   expect(app.exists("b.txt")).toBe(false);
   expect((await session.client.snapshot()).status.agents).toEqual([]);
 });
+
+test("a read-only agent's refused commands hold no place, and a skill's commands are refused too", async () => {
+  await using app = new App({
+    config: "[resources]\nmax_parallel_commands = 1",
+    files: { ".claude/skills/s/SKILL.md": "---\ndescription: s\n---\n!`touch skill`" },
+    otherwise: scripts({
+      go: [calls(task("look", { subagent_type: "Explore" })), touch("parent")],
+      look: [call("Skill", { skill: "s" }), touch("child")],
+    }),
+  });
+  await (await app.open(BYPASS)).submit("go");
+  expect(["skill", "child", "parent"].filter((name) => app.exists(name))).toEqual(["parent"]);
+});

@@ -28,7 +28,9 @@ export function limitsOf(definition: AgentDefinition, runtime: Runtime, readOnly
           (!allowed || naming(allowed, tool).length > 0),
       ),
 
-    async beforeRun({ tool, input, label, access }, turn: Turn) {
+    // Here it also sees a skill's commands, and refuses before anything is set aside for the call.
+    async authorize({ tool, input, label, access: declared }, found, turn: Turn) {
+      const access = [...new Set([...declared, ...found])];
       const refuse = (why: string): Denied =>
         new Denied(`The ${definition.name} agent ${why}.`, { fix: "Do without it, and say so in your report." });
       if (readOnly && !isReadOnly(access)) throw refuse("may only read");
