@@ -25,6 +25,7 @@ _chanto() {
     check-extensions) return ;;
     config) _chanto_offer -W '--project --local --unset'; return ;;
     customize) return ;;
+    daemon) _chanto_offer -W 'start stop status'; return ;;
     goal) _chanto_offer -W '--bg status pause stop resume list'; return ;;
     import-session) return ;;
     insights) _chanto_offer -W '--last --session'; return ;;
@@ -89,9 +90,9 @@ _chanto() {
     --completions) _chanto_offer -W 'bash zsh fish powershell'; return ;;
   esac
   if [[ $current == -* ]]; then
-    _chanto_offer -W '--print -p --output-format --input-format --json-schema --json --include-partial-messages --include-hook-events --replay-user-messages --verbose --plain --inline --ax-screen-reader --no-animations --model -m --provider --base-url --num-ctx --effort --no-think --betas --fallback-model --max-turns --max-cost --max-budget-usd --system-prompt --system-prompt-file --append-system-prompt --append-system-prompt-file --full-auto --mode --permission-mode --dangerously-skip-permissions --yolo --allow-dangerously-skip-permissions --allowed-tools --allowedTools --disallowed-tools --disallowedTools --tools --add-dir --sandbox -s --quiet --trust --restricted --continue -c --resume -r --resume-session-at --fork-session --from-pr --session-id --name -n --worktree -w --bg --background --no-session-persistence --cwd -C --cd --profile --settings --setting-sources --mcp-config --strict-mcp-config --plugin-dir --agent --agents --init --init-only --maintenance --verify --verify-full --no-verify --no-lessons --bare --safe-mode --debug -d --permission-prompt-tool --permission-prompts --max-thinking-tokens --thinking --thinking-display --managed-settings --await-initialize --initialize-fields --help -h --version -v --completions --example-config --dump-config'
+    _chanto_offer -W '--print -p --output-format --input-format --json-schema --json --include-partial-messages --include-hook-events --replay-user-messages --verbose --plain --inline --ax-screen-reader --no-animations --model -m --provider --base-url --num-ctx --effort --no-think --betas --fallback-model --max-turns --max-cost --max-budget-usd --system-prompt --system-prompt-file --append-system-prompt --append-system-prompt-file --full-auto --mode --permission-mode --dangerously-skip-permissions --yolo --allow-dangerously-skip-permissions --allowed-tools --allowedTools --disallowed-tools --disallowedTools --tools --add-dir --sandbox -s --quiet --trust --restricted --continue -c --resume -r --resume-session-at --fork-session --from-pr --session-id --name -n --worktree -w --bg --background --no-session-persistence --cwd -C --cd --profile --settings --setting-sources --mcp-config --strict-mcp-config --plugin-dir --agent --agents --init --init-only --maintenance --verify --verify-full --no-verify --outcome --no-lessons --bare --safe-mode --debug -d --permission-prompt-tool --permission-prompts --max-thinking-tokens --thinking --thinking-display --managed-settings --await-initialize --initialize-fields --help -h --version -v --completions --example-config --dump-config'
   elif [[ -z $command ]]; then
-    _chanto_offer -W 'exec attach bg check-extensions config customize goal import-session insights login logout logs mcp memory models plugin providers runner runs sessions setup share team trust'
+    _chanto_offer -W 'exec attach bg check-extensions config customize daemon goal import-session insights login logout logs mcp memory models plugin providers runner runs sessions setup share team trust'
   fi
 }
 
