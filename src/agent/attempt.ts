@@ -1,6 +1,6 @@
 import type { Model, ModelEvent, ModelFailure, ModelRequest, Reply } from "../protocol/model.ts";
 import { Failure } from "../protocol/problem.ts";
-import { addSpend, spendOf } from "../protocol/usage.ts";
+import { addSpend, type Setup, spendOf, type Usage } from "../protocol/usage.ts";
 import { setupOf } from "./setup.ts";
 import type { Turn } from "./turn.ts";
 
@@ -34,13 +34,16 @@ export async function attempt(
   onDelta?: (delta: Delta) => void,
 ): Promise<Reply> {
   for (const policy of turn.agent.policies) await policy.beforeRequest?.(model, turn);
+  const book = (usage: Usage, setup?: Setup): void => {
+    turn.spend = addSpend(turn.spend, spendOf(usage));
+    turn.agent.charge(model.spec, usage, setup);
+  };
   const started = performance.now();
   try {
-    for await (const event of model.stream(request, turn.signal)) {
+    for await (const event of model.stream(request, turn.signal, book)) {
       if (event.type === "failed") throw new ModelError(event.failure);
       if (event.type === "done") {
-        turn.spend = addSpend(turn.spend, spendOf(event.reply.usage));
-        turn.agent.charge(model.spec, event.reply.usage, request.cacheKey ? setupOf(request) : undefined);
+        book(event.reply.usage, request.cacheKey ? setupOf(request) : undefined);
         return event.reply;
       }
       if (event.type === "warning") turn.agent.runtime.notify("warning", event.text);

@@ -18,6 +18,12 @@ export function usageOf(reported: Usage | undefined, sentBytes: number, content:
   return { input: tokensIn(sentBytes), output, cacheRead: 0, cacheWrite: 0, estimated: true };
 }
 
+/** For a reply that was cut short. A server that counts the prompt at the start has yet to count the output. */
+export function usageSoFar(reported: Usage | undefined, sentBytes: number, content: ReplyBlock[]): Usage {
+  const usage = usageOf(reported, sentBytes, content);
+  return { ...usage, output: Math.max(usage.output, estimateTokens(JSON.stringify(content))), estimated: true };
+}
+
 /** Whether the server counted far less of the prompt than it was sent. */
 export function promptWasCut(usage: Usage, sentBytes: number): boolean {
   const read = promptTokens(usage);

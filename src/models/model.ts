@@ -2,12 +2,13 @@ import type { WireKind } from "../config/schema/models.ts";
 import type { Settings } from "../config/schema.ts";
 import type { Message } from "../protocol/entry.ts";
 import type { Model, ModelEvent, ModelRequest } from "../protocol/model.ts";
+import type { Usage } from "../protocol/usage.ts";
 import { Body } from "./body.ts";
 import { costOf, type Listing, listingOf, type Price } from "./catalog.ts";
 import { forgetHelperKey } from "./credentials.ts";
 import { exchange } from "./exchange.ts";
 import { describeFailure } from "./failure.ts";
-import { promptWasCut, usageOf } from "./metering.ts";
+import { promptWasCut, usageOf, usageSoFar } from "./metering.ts";
 import { type Facts, probe } from "./probe.ts";
 import { type Quirks, type Remedy, remedyFor } from "./quirks.ts";
 import { Refusal } from "./refusal.ts";
@@ -79,11 +80,15 @@ export class ServedModel implements Model {
     return this.priceGiven(await this.serverFacts());
   }
 
-  async *stream(wanted: ModelRequest, signal: AbortSignal): AsyncGenerator<ModelEvent> {
+  async *stream(
+    wanted: ModelRequest,
+    signal: AbortSignal,
+    onUnfinished?: (usage: Usage) => void,
+  ): AsyncGenerator<ModelEvent> {
     const request = { ...wanted, messages: wanted.messages.length > 0 ? wanted.messages : NO_MESSAGES };
     request.maxOutputTokens ??= this.settings.max_output_tokens;
     try {
-      yield* this.send(request, signal);
+      yield* this.send(request, signal, onUnfinished);
     } catch (error) {
       if (signal.aborted) return;
       const failure = describeFailure(error, this.server, this.name);
@@ -95,7 +100,11 @@ export class ServedModel implements Model {
   }
 
   /** Sends the request, and again after each refusal that says what to change. A change is kept only if it works. */
-  private async *send(request: ModelRequest, signal: AbortSignal): AsyncGenerator<ModelEvent> {
+  private async *send(
+    request: ModelRequest,
+    signal: AbortSignal,
+    onUnfinished?: (usage: Usage) => void,
+  ): AsyncGenerator<ModelEvent> {
     const { server, settings } = this;
     const [facts, window] = await Promise.all([this.serverFacts(), this.window()]);
     const body = await this.bodyFor(request, facts);
@@ -110,6 +119,7 @@ export class ServedModel implements Model {
       if (quirks.noImages && body.hasImages) yield* this.warnOnce(NO_IMAGES_WARNING);
 
       const reply = new ReplyBuilder(request.tools, body.callIds);
+      let whole = false;
       try {
         yield* exchange({
           server,
@@ -120,7 +130,9 @@ export class ServedModel implements Model {
           signal,
         });
         if (remedies > 0) this.quirks = quirks;
-        yield* this.finish(reply, sentBytes, facts, body);
+        const events = [...this.finish(reply, sentBytes, facts, body)];
+        whole = true;
+        yield* events;
         return;
       } catch (error) {
         if (!(error instanceof Refusal) || reply.begun || remedies === MAX_REMEDIES) throw error;
@@ -133,6 +145,9 @@ export class ServedModel implements Model {
         if (!remedy) throw error;
         quirks = { ...quirks, ...remedy.change };
         request.maxOutputTokens = remedy.maxOutputTokens ?? request.maxOutputTokens;
+      } finally {
+        if (!whole && reply.begun)
+          onUnfinished?.(this.priced(usageSoFar(reply.usage, sentBytes, reply.finish()), facts));
       }
     }
   }
@@ -161,16 +176,19 @@ export class ServedModel implements Model {
   private *finish(reply: ReplyBuilder, sentBytes: number, facts: Facts, body: Body): Generator<ModelEvent> {
     const content = reply.finish();
     yield* reply.events;
-    const usage = usageOf(reply.usage, sentBytes, content);
+    const usage = this.priced(usageOf(reply.usage, sentBytes, content), facts);
     if (facts.software === "ollama" && !body.hasImages && promptWasCut(usage, sentBytes)) {
       yield* this.warnOnce(CUT_PROMPT_WARNING);
     }
-    const costUsd = usage.costUsd ?? costOf(usage, this.priceGiven(facts));
-    if (costUsd !== undefined) usage.costUsd = costUsd;
     // A server that had not loaded the model is asked once more after its first reply.
     if (!this.answered && !facts.window && !facts.trainedWindow) this.facts = undefined;
     this.answered = true;
     yield { type: "done", reply: { content, stop: reply.stop ?? "end", usage } };
+  }
+
+  private priced(usage: Usage, facts: Facts): Usage {
+    const costUsd = usage.costUsd ?? costOf(usage, this.priceGiven(facts));
+    return costUsd === undefined ? usage : { ...usage, costUsd };
   }
 
   private priceGiven(facts: Facts): Price | undefined {

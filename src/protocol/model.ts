@@ -78,8 +78,11 @@ export interface Model {
   readonly local: boolean;
   /** The context size in tokens. Asks a local server once, learns from overflow errors, and never rejects. */
   window(): Promise<number>;
-  /** One attempt, ending in `done` or `failed`. It never throws; an abort ends it with neither. */
-  stream(request: ModelRequest, signal: AbortSignal): AsyncIterable<ModelEvent>;
+  /**
+   * One attempt, ending in `done` or `failed`. It never throws; an abort ends it with neither.
+   * `onUnfinished` gets the usage of a reply that began and was never `done`, since it is paid for too.
+   */
+  stream(request: ModelRequest, signal: AbortSignal, onUnfinished?: (usage: Usage) => void): AsyncIterable<ModelEvent>;
 }
 
 /** Which model a conversation uses, and how. */

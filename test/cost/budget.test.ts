@@ -1,5 +1,5 @@
 import { expect, setSystemTime, test } from "bun:test";
-import { App, call, calls } from "../support/index.ts";
+import { App, call, calls, stallAfter } from "../support/index.ts";
 import { costing, pricedApp, shown } from "./priced.ts";
 
 const look = (pattern: string) => call("Glob", { pattern });
@@ -152,4 +152,24 @@ test("each costly pattern is pointed out once, and never for a free model", asyn
     expect.stringContaining("4 agents are working"),
   ]);
   expect(await noticesOf(new App({ ...options, script: script() }))).toEqual([]);
+});
+
+test("an interrupted reply counts towards the budget", async () => {
+  await using app = pricedApp({ config: "[spend]\nsession_usd = 0.001", script: [stallAfter("Thinking")] });
+  const session = await app.open(headless);
+  const first = session.submit("go");
+  await session.event("text");
+  await session.client.send("interrupt");
+  expect((await first).spend.costUsd).toBeGreaterThan(0.001);
+  expect((await session.submit("again")).problem?.code).toBe("budget");
+  expect(app.server.requests).toHaveLength(1);
+});
+
+test("a model that has a price is not warmed", async () => {
+  await using app = pricedApp({ script: ["Hello"] });
+  const session = await app.open();
+  await session.client.send("typing");
+  await Bun.sleep(300);
+  expect((await session.submit("hi")).text).toBe("Hello");
+  expect(app.server.requests).toHaveLength(1);
 });

@@ -125,11 +125,14 @@ test("rate limits are read in both providers' forms", () => {
     "x-ratelimit-limit-requests": "60",
     "x-ratelimit-remaining-requests": "59",
     "x-ratelimit-reset-requests": "1s",
+    "x-ratelimit-remaining-tokens-minute": "100",
+    "x-ratelimit-reset-tokens-minute": "45.5",
   });
   expect(providerLimits("A provider", headers, Date.UTC(2030, 0, 1))).toMatchObject({
     rows: [
       ["input tokens", "12000 of 30000", "in 30s"],
       ["requests", "59 of 60", "after 1s"],
+      ["tokens minute", "100", "after 46s"],
     ],
   });
 });

@@ -18,8 +18,9 @@ export function providerLimits(provider: string, headers: Headers, now: number):
     : { kind: "text", text: `The last reply from ${provider} stated no rate limits.`, tone: "dim" };
 }
 
-/** A time such as 2027-01-02T13:00:00Z, or a wait such as 6m0s. */
+/** A time such as 2027-01-02T13:00:00Z, or a wait such as 6m0s or, in seconds, 45.5. */
 function resetText(reset: string, now: number): string {
+  if (/^\d+(?:\.\d+)?$/.test(reset)) return `after ${clock(Number(reset) * 1000 + 999)}`;
   if (!/^\d{4}-/.test(reset)) return reset && `after ${reset}`;
   const wait = Date.parse(reset) - now;
   return wait > 0 ? `in ${clock(wait + 999)}` : "by now";
