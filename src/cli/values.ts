@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { keyPathValue, mergeValues } from "../config/merge.ts";
 import { parseJsonTable } from "../config/read.ts";
+import { MAX_TEAM_SIZE } from "../config/team-size.ts";
 import { flagDefinition } from "../extensions/agents/definition.ts";
 import { serversIn } from "../extensions/mcp/sources.ts";
 import { targetStatOf } from "../platform/disk.ts";
@@ -25,6 +26,11 @@ export function setting(key: string, read: (value: string) => unknown = String):
 
 export function wholeNumber(value: string): number {
   if (!/^[1-9]\d*$/.test(value)) throw new UsageFailure(`"${value}" is not a whole number above 0.`);
+  return Number(value);
+}
+
+export function teamSize(value: string): number {
+  if (wholeNumber(value) > MAX_TEAM_SIZE) throw new UsageFailure(`A team has at most ${MAX_TEAM_SIZE} agents.`);
   return Number(value);
 }
 

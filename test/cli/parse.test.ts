@@ -103,6 +103,7 @@ test("mistakes name the flag and the way out", async () => {
   expect(await usageError("--trust=false")).toContain("takes no value");
   expect(await usageError("--output-format", "xml")).toContain("text, json, stream-json");
   expect(await usageError("--max-turns", "1.5")).toBe('--max-turns: "1.5" is not a whole number above 0.');
+  expect(await usageError("--agents", "20")).toBe("--agents: A team has at most 8 agents.");
   expect(await usageError("--session-id", "7")).toContain("not a UUID");
   expect(await usageError("-c", "--session-id", crypto.randomUUID())).toContain("cannot go with -c");
   expect(await usageError("--system-prompt-file", "/no/such")).toContain("/no/such");

@@ -1,15 +1,6 @@
 import { UsageFailure } from "../../protocol/problem.ts";
 import type { Flag } from "../flag.ts";
-import {
-  absolute,
-  agentTable,
-  existingFolder,
-  override,
-  serverTable,
-  setting,
-  toolList,
-  wholeNumber,
-} from "../values.ts";
+import { absolute, agentTable, existingFolder, override, serverTable, setting, teamSize, toolList } from "../values.ts";
 import { field, on, settingSources, switchSetting } from "./effects.ts";
 
 export const settings: Flag[] = [
@@ -64,7 +55,7 @@ export const settings: Flag[] = [
     completes: "file",
     summary: "Define agents by name, each with a description and a prompt; a number is a team's size",
     apply: (plan, value) =>
-      (/^[\d.-]+$/.test(value) ? setting("team.agents", wholeNumber) : field("agents", agentTable))(plan, value),
+      (/^[\d.-]+$/.test(value) ? setting("team.agents", teamSize) : field("agents", agentTable))(plan, value),
   },
   { names: ["init"], summary: "Run the Setup hooks first", apply: field("setup", () => "init") },
   {

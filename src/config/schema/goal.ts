@@ -1,6 +1,5 @@
 import * as z from "zod";
-
-export const MAX_TEAM_SIZE = 8;
+import { MAX_TEAM_SIZE } from "../team-size.ts";
 
 export const goalSettings = {
   goal: z

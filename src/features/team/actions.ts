@@ -1,4 +1,4 @@
-import { MAX_TEAM_SIZE } from "../../config/schema/goal.ts";
+import { MAX_TEAM_SIZE } from "../../config/team-size.ts";
 import { projectGit } from "../../platform/git.ts";
 import { withTilde } from "../../platform/paths.ts";
 import type { JsonObject } from "../../protocol/json.ts";
