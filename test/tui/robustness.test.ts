@@ -46,10 +46,11 @@ inBothModes((open) => {
     const random = new Random(42);
     const cell = () => ({ column: random.int(0, 79), row: random.int(0, 23) });
     for (let step = 0; step < 500; step++) {
-      if (random.chance(0.02)) terminal.resize(random.int(1, 120), random.int(1, 40));
-      else if (random.chance(0.05)) terminal.paste(random.text(200));
-      else if (random.chance(0.05)) terminal.drag(cell(), cell());
-      else if (random.chance(0.05)) terminal.wheel(random.pick(["up", "down"] as const), cell().row);
+      const roll = random.next();
+      if (roll < 0.02) terminal.resize(random.int(1, 120), random.int(1, 40));
+      else if (roll < 0.07) terminal.paste(random.text(200));
+      else if (roll < 0.12) terminal.drag(cell(), cell());
+      else if (roll < 0.17) terminal.wheel(random.pick(["up", "down"] as const), cell().row);
       else terminal.press(random.pick(KEYS));
       await Bun.sleep(4);
     }
