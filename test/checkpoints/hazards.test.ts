@@ -1,6 +1,7 @@
 import { expect, test } from "bun:test";
 import { existsSync, linkSync, mkdirSync, renameSync, rmSync, statSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
+import { History } from "../../src/workspace/checkpoints/history.ts";
 import { App, call, eventually } from "../support/index.ts";
 import { BYPASS, bash, say, treeOf, turn } from "./support.ts";
 
@@ -188,4 +189,29 @@ test("an imported prompt is offered no code to restore", async () => {
       .at(-1)
       .interaction.options.map(({ value }) => value),
   ).toEqual(["conversation", "branch"]);
+});
+
+test("a first snapshot that ran out of time does not hold up the next session, until the limit changes", async () => {
+  await using app = new App();
+  const limits = { max_file_bytes: 100, max_snapshot_bytes: 100, timeout_ms: 0 };
+  const take = (limits) =>
+    new History(app.chantoHome).project(app.project).snapshots.take("s", limits, new AbortController().signal);
+  await expect(take(limits)).rejects.toThrow(/timeout_ms\)$/);
+  await expect(take(limits)).rejects.toThrow("when last tried");
+  expect(await take({ ...limits, timeout_ms: 5000 })).toMatch(/^\w{40}$/);
+});
+
+test("in a small project, a check sees each kind of change without help from the clock", async () => {
+  await using app = new App({ git: true, files: { a: "0", "empty/": "", ".git/info/exclude": "hidden", hidden: "h" } });
+  const { snapshots } = new History(app.chantoHome).project(app.project);
+  const limits = { max_file_bytes: 100, max_snapshot_bytes: 1000, timeout_ms: 5000 };
+  const take = () => snapshots.take("s", limits, new AbortController().signal);
+  const changes = [{ a: "1" }, { a: "2" }, { "empty/new": "" }, { ".git/info/exclude": "" }];
+  const seen = [await take()];
+  for (const files of changes) {
+    expect(await take()).toBe(seen.at(-1));
+    app.write(files);
+    seen.push(await take());
+  }
+  expect(new Set(seen).size).toBe(changes.length + 1);
 });

@@ -1,5 +1,6 @@
 import { readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { statOf } from "../../platform/disk.ts";
 import { waitForLock } from "../../platform/lock.ts";
 import { Failure } from "../../protocol/problem.ts";
 import { borrowObjects, isBorrowing, ownObjects } from "./borrow.ts";
@@ -20,6 +21,10 @@ const FIRST_SNAPSHOT_PATIENCE = 15;
 /** Streams every file into one pack, which beats loose objects but slows borrowing. */
 const INTO_ONE_PACK = ["-c", "core.bigFileThreshold=1", "-c", "core.compression=1"];
 const FILES_WORTH_A_PACK = 200;
+/** Git compares each file that it streams with all before it in the pack. */
+const FILES_PER_PACK = 15_000;
+/** How long other sessions are spared the wait for a first snapshot that ran out of time. */
+const GIVE_UP_MS = 24 * 3_600_000;
 
 /** Takes snapshots of one project. A snapshot is a commit whose message holds its `Extras`. */
 export class Snapshots {
@@ -41,6 +46,10 @@ export class Snapshots {
     using _ = await waitForLock(this.git.lock, AbortSignal.any([cancel, AbortSignal.timeout(longestMs)]));
     const last = this.readLedger();
     const allowedMs = last.snapshot ? limits.timeout_ms : longestMs;
+    const tooSlow = `it took over ${allowedMs} ms (history.timeout_ms)`;
+    const gaveUp = this.path(`gave-up-${allowedMs}`);
+    if (!last.snapshot && Date.now() - (statOf(gaveUp)?.mtimeMs ?? 0) < GIVE_UP_MS)
+      throw new OverBudget(`${tooSlow} when last tried, under a day ago`);
     const deadline = AbortSignal.timeout(allowedMs);
     try {
       const seen = glance(this.git);
@@ -49,8 +58,8 @@ export class Snapshots {
       if (isBorrowing(this.git)) this.owning ??= ownObjects(this.git, snapshot).catch(() => {});
       return snapshot;
     } catch (error) {
-      if (deadline.aborted)
-        throw new (last.snapshot ? Failure : OverBudget)(`it took over ${allowedMs} ms (history.timeout_ms)`);
+      if (deadline.aborted && !last.snapshot) await Bun.write(gaveUp, "");
+      if (deadline.aborted) throw new (last.snapshot ? Failure : OverBudget)(tooSlow);
       // Whatever git choked on, the next snapshot starts afresh.
       if (!cancel.aborted && !(error instanceof OverBudget)) rmSync(this.path("ledger.json"), { force: true });
       throw error;
@@ -85,9 +94,14 @@ export class Snapshots {
     const tracked = remove.filter((path) => !skipped.has(path));
     if (tracked.length > 0)
       await git.run(["update-index", "--force-remove", "-z", "--stdin"], { input: nulSeparated(tracked), signal });
-    if (add.length > 0) {
+    const intoPacks = large && !borrowing;
+    const batch = intoPacks ? FILES_PER_PACK : add.length;
+    for (let start = 0; start < add.length; start += batch) {
       const update = ["update-index", "--add", "--remove", "--replace", "-z", "--stdin"];
-      await git.run([...(large && !borrowing ? INTO_ONE_PACK : []), ...update], { input: nulSeparated(add), signal });
+      await git.run([...(intoPacks ? INTO_ONE_PACK : []), ...update], {
+        input: nulSeparated(add.slice(start, start + batch)),
+        signal,
+      });
     }
 
     const unchanged = add.length + tracked.length === 0 && Bun.deepEquals(extras, last.extras);
