@@ -7,13 +7,16 @@ const RESUMED_BLOCKS = 200;
 /** No terminal is taller. */
 const REMEMBERED_ROWS = 500;
 
-const ink = ({ spans }: Line): number => spansText(spans).replace(/\s/g, "").length;
+const ink = (lines: readonly Line[]): number =>
+  lines.reduce((sum, { spans }) => sum + spansText(spans).replace(/\s/g, "").length, 0);
 
 /** Inline mode: hands each row of the transcript to the terminal once, when it can no longer change. */
 export class Scrollback {
   private next: Place = { block: HEADER, row: 0 };
   /** The id of the block that `next` lies in. A retry may put another in its place. */
   private nextId?: number;
+  /** How much of that block is printed, in a measure that does not depend on the width. */
+  private nextInk = 0;
   private pending: Line[] = [];
   private printed: Line[] = [];
 
@@ -58,18 +61,20 @@ export class Scrollback {
     return lines;
   }
 
-  /** After a resize has cleared the screen: prints again, at the new width, the text of the last `rows` rows. */
+  /** After a resize has cleared the screen: prints again, at the new width, the text of the last `rows` rows,
+   * and all that has become final since them. */
   replay(rows: number): void {
-    let owed = rows > 0 ? this.printed.slice(-rows).reduce((sum, line) => sum + ink(line), 0) : 0;
+    const begun = this.next.row > 0 && this.document.blocks[this.next.block]?.id === this.nextId;
+    let owed = ink(rows > 0 ? this.printed.slice(-rows) : []) - (begun ? this.nextInk : 0);
     this.next.row = 0;
-    const fresh = this.advance(false).length;
+    owed += ink(this.advance(false));
     const again: Line[] = [];
     for (const { line } of this.document.before(this.next)) {
-      if (owed <= 0 && again.length >= Math.min(fresh, rows)) break;
-      owed -= ink(line);
+      if (owed <= 0) break;
+      owed -= ink([line]);
       again.push(line);
     }
-    [this.pending, this.printed] = [again.reverse(), []];
+    [this.pending, this.printed] = [this.pending.concat(again.reverse()), []];
   }
 
   private advance(all: boolean): Line[] {
@@ -82,7 +87,9 @@ export class Scrollback {
       const { lines, final } = document.layout(block);
       const upTo = all ? lines.length : final;
       const settled = document.blocks[block]?.settled ?? true;
-      parts.push(lines.slice(row, upTo));
+      const part = lines.slice(row, upTo);
+      parts.push(part);
+      this.nextInk = (row > 0 ? this.nextInk : 0) + ink(part);
       const done = all || (settled && final === lines.length);
       this.next = done ? { block: block + 1, row: 0 } : { block, row: Math.max(row, upTo) };
       if (!done) break;
