@@ -215,3 +215,14 @@ test("in a small project, a check sees each kind of change without help from the
   }
   expect(new Set(seen).size).toBe(changes.length + 1);
 });
+
+test("locks that a killed git left in the store stop no snapshot", async () => {
+  await using app = new App({ files: { a: "a" } });
+  const limits = { max_file_bytes: 100, max_snapshot_bytes: 100, timeout_ms: 5000 };
+  const open = () => new History(app.chantoHome).project(app.project);
+  const take = () => open().snapshots.take("s", limits, new AbortController().signal);
+  for (const lock of ["HEAD.lock", "config.lock"]) await Bun.write(join(open().git.folder, lock), "");
+  const snapshot = await take();
+  await Bun.write(join(open().git.folder, `refs/sessions/s/${snapshot}.lock`), "");
+  expect(await take()).toBe(snapshot);
+});

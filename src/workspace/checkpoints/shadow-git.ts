@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { join, relative } from "node:path";
 import { commonGitFolder, type GitOptions, git } from "../../platform/git.ts";
 import { chantoHome, isInside } from "../../platform/paths.ts";
@@ -41,6 +41,8 @@ export class ShadowGit {
 
   async create(signal: AbortSignal): Promise<void> {
     if (this.exists()) return;
+    // A `git init` that was cut short leaves these, and every later one would refuse to run.
+    for (const lock of ["HEAD.lock", "config.lock"]) rmSync(join(this.folder, lock), { force: true });
     mkdirSync(join(this.folder, "info"), { recursive: true, mode: 0o700 });
     await git(this.folder, ["init", "--quiet", "--bare", "--template=", "."], { env: NO_USER_CONFIG, signal });
     const own = [chantoHome(), this.folder].filter((path) => isInside(this.root, path));

@@ -71,6 +71,8 @@ export class Snapshots {
     const refs = snapshots
       .map((snapshot) => `refs/sessions/${sessionId}/${snapshot} ${snapshot}`)
       .filter((ref) => !this.kept.has(ref));
+    // Only this session writes its refs, so a lock on one is a killed process's.
+    for (const ref of refs) rmSync(this.path(`${ref.split(" ")[0]}.lock`), { force: true });
     const updates = [...new Set(refs), ...alsoAs].map((ref) => `update ${ref}\n`).join("");
     if (updates) await this.git.run(["update-ref", "--stdin"], { input: updates });
     for (const ref of refs) this.kept.add(ref);
