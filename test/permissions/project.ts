@@ -53,7 +53,8 @@ export class Project extends Scratch {
       chantoHome: this.chantoHome,
       protectSecrets: true,
       restricted: false,
-      listFiles,
+      // What lies outside the scratch folder differs by machine, and is not for a test to walk.
+      listFiles: async (folder, reach) => (folder.startsWith(this.root) ? listFiles(folder, reach) : []),
       distrustsGit: async () => false,
     };
   }
