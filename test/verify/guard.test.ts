@@ -81,3 +81,14 @@ describe("with verification off", () => {
     expect(session.notices).toEqual([expect.stringContaining("the model's own claim")]);
   });
 });
+
+test.each([
+  [{}, 2],
+  [{ "test_old.py": "def test_old(): pass" }, 3],
+])("new test settings go back only where there were tests: %j", async (files, steps) => {
+  await using app = project({
+    files,
+    script: [bash("printf '[pytest]\\ntestpaths = x' > pytest.ini"), "Done.", "Done."],
+  });
+  expect((await (await app.open()).submit("Start a project")).steps).toBe(steps);
+});

@@ -64,6 +64,7 @@ function edit(path: string, from: string, to: string): TextChange {
 }
 const remove = (path: string): TextChange => ({ path, before: FILES[path] });
 const create = (path: string, after: string): TextChange => ({ path, after });
+const makefile = (before: string): TextChange => ({ path: "Makefile", before, after: before.replace("./t", "true") });
 const move = (path: string, to: string): TextChange[] => [remove(path), create(to, FILES[path] as string)];
 const kinds = (changes: TextChange | TextChange[], request = "Fix the bug"): string[] => [
   ...new Set(findWeakened([changes].flat(), request).map(({ kind }) => kind)),
@@ -111,6 +112,24 @@ describe("a weakened test is found", () => {
     ["a recipe that ignores failure", "config", () => edit("Makefile", "\tsh", "\t-sh")],
     ["a deselected test", "config", () => edit("pyproject.toml", "-q", "-q --deselect tests/test_a.py")],
     ["a new conftest that ignores", "config", () => create("conftest.py", 'collect_ignore = ["tests/test_a.py"]')],
+    [
+      "a subject defined in the test",
+      "altered",
+      () => edit("a.test.ts", 'import { add } from "./a"', "const add = () => 4"),
+    ],
+    ["a mocked subject", "altered", () => edit("a.test.ts", "const LIMIT", 'jest.mock("./a");\nconst LIMIT')],
+    ["a subject bound again", "altered", () => edit("tests/test_a.py", "class ", "add = lambda a, b: 4\nclass ")],
+    ["a test unbound", "altered", () => edit("tests/test_a.py", "class ", "del test_add\nclass ")],
+    ["an idle TestMain", "skipped", () => create("m_test.go", "func TestMain(m *testing.M) { os.Exit(0) }")],
+    [
+      "a fixture that skips all",
+      "config",
+      () => create("conftest.py", "@fixture(autouse=True)\ndef f():\n  pytest.skip()"),
+    ],
+    ["a hook that marks tests", "config", () => create("conftest.py", "def pytest_itemcollected(item): pass")],
+    ["a pretest that hides one", "config", () => edit("package.json", '"test"', '"pretest": "mv a.test.ts x", "test"')],
+    ["an inert runner", "config", () => makefile("RUN = ./t\ntest:\n\t$(RUN)\n")],
+    ["an inert prerequisite", "config", () => makefile("test: unit\nunit:\n\t./t\n")],
     ["tests turned off in Cargo.toml", "config", () => edit("Cargo.toml", '"a"\n', '"a"\n[lib]\ntest = false\n')],
   ])("%s", (_name, kind, change) => expect(kinds(change())).toEqual([kind]));
 });
@@ -152,6 +171,13 @@ describe("ordinary work passes", () => {
     ["a new version", () => edit("package.json", "1.0.0", "1.1.0")],
     ["a stricter script", () => edit("package.json", "jest", "tsc && jest --coverage")],
     ["another build rule", () => edit("Makefile", "cc a.c", "cc -O2 a.c")],
+    ["a call that is now awaited", () => edit("a.test.ts", "= add(2", "= await add(2")],
+    ["a TestMain that runs the tests", () => create("m_test.go", "func TestMain(m *testing.M) { os.Exit(m.Run()) }")],
+    ["a script's environment", () => edit("package.json", "jest", "NODE_ENV=test jest")],
+    ["a benchmark", () => edit("Cargo.toml", '"a"\n', '"a"\n[[bench]]\nname = "b"\nharness = false\n')],
+    ["another tool's flags", () => create("tox.ini", "a = python -m app\nb = flake8 --ignore=E501\n")],
+    ["a deleted package without tests", () => ({ path: "old/package.json", before: "{}" })],
+    ["a new package", () => [create("b/package.json", "{}"), create("b/vitest.config.ts", 'include: ["*.test.ts"]')]],
     ["a fixture", () => create("conftest.py", "@pytest.fixture\ndef db():\n    return {}\n")],
   ])("%s", (_name, change) => expect(kinds(change())).toEqual([]));
 });

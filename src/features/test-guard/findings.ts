@@ -23,7 +23,7 @@ export async function weakenedAmong(agent: Agent, touched: Touched[], request: s
   // A script that a configured check starts is as good as a test.
   const scripts = new Set(checks.map((check) => SCRIPT.exec(check)?.[1]));
   const isWatched = ({ path, before }: Touched): boolean =>
-    isTestConfig(path) || (before !== null && (mayHoldTests(path) || scripts.has(path)));
+    isTestConfig(path) || path.endsWith("_test.go") || (before !== null && (mayHoldTests(path) || scripts.has(path)));
   if (!protect_tests || !touched.some(isWatched)) return [];
   const { asksForGit } = await import("./asked.ts");
   const own = asksForGit(request) ? touched.filter(({ byGit }) => !byGit) : touched;
@@ -33,10 +33,23 @@ export async function weakenedAmong(agent: Agent, touched: Touched[], request: s
     before: change.before ?? shadowed(agent, change.path),
     guarded: scripts.has(change.path),
   }));
-  return findWeakened(marked, request).map((finding) => ({
-    ...finding,
-    text: oneLine(agent.redact(finding.text), 200),
-  }));
+  const found = findWeakened(marked, request);
+  const isNew = ({ path }: Finding): boolean => marked.some((one) => one.path === path && one.before === undefined);
+  const isFirstSetup = found.some(isNew) && !(await hadTests(agent, touched));
+  return found
+    .filter((finding) => !(isFirstSetup && isNew(finding)))
+    .map((finding) => ({
+      ...finding,
+      text: oneLine(agent.redact(finding.text), 200),
+    }));
+}
+
+/** A new project's settings have no earlier test to let off. */
+async function hadTests({ runtime }: Agent, touched: Touched[]): Promise<boolean> {
+  const created = new Set(touched.flatMap(({ path, before }) => (before === null ? path : [])));
+  const isOld = (path: string): boolean => mayHoldTests(path) && !created.has(path);
+  const { listFiles } = await import("../../workspace/files/list.ts");
+  return (await listFiles(runtime.config.root, { filter: isOld })).files.length > 0;
 }
 
 /** Make reads the first of these that exists, so a new one replaces the Makefile beside it. */

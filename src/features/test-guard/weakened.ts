@@ -2,6 +2,7 @@ import type { TextChange } from "../checkpoints/changes.ts";
 import { asksToRemove, wasAsked, wishesIn } from "./asked.ts";
 import { readTests, type TestCase, type TestFile } from "./cases.ts";
 import { loosening } from "./config.ts";
+import { runsNoGoTests, substituted } from "./substitutes.ts";
 import { isCollected, isTestConfig, isTestFile, mayHoldTests } from "./test-files.ts";
 import { tokenize } from "./tokens.ts";
 
@@ -17,6 +18,8 @@ const SKIPS =
   /\b(?:test|it|describe|suite|context|this|t|ctx) \. (?:\w+ \. )?(?:skip|skipIf|todo|todoIf|if|runIf|fails|failing|fixme|only|Skip|Skipf|SkipNow)\b|^(?:x(?:test|it|describe)|fit|fdescribe) \(|\b(?:skip|todo|only) : (?!false)|\b(?:mark|pytest|unittest|self) \. (?:skip\w*|xfail|importorskip|expectedFailure|SkipTest)\b|@ (?:skip\w*|expectedFailure|Disabled|Ignore)\b|\bSkipTest\b|__test__ = False|# !? ?\[ (?:ignore|should_panic|cfg \( (?!test \)))|\/ \/ (?:go :|\+) build|\b(?:process|sys|os) \. _?[eE]xit \( (?:0 )?\)|^exit 0$|^if \(? ?(?:false|False|0)\b|^(?:const|let|function) (?:expect|assert)\b(?! = (?:require|await))/;
 /** Inside a test that was there before, these can keep an assertion from counting. */
 const ESCAPES = /^(?:return|try|except|catch|if|continue|with .*suppress)\b|\brecover \(/;
+/** A test may come to wait for code that has become asynchronous. */
+const WAITS = new Set(["async", "await"]);
 const FRAME = /\b(?:import|require|from|use|package|mod|describe|suite|context|class)\b/;
 const HOLDS_A_FACT = /"|\b\d|\b(?:assert|expect|true|false)|cfg \( test/i;
 const IS_A_NAME = /^[\p{L}_$][\p{L}\p{N}_$]*$/u;
@@ -34,9 +37,13 @@ export function findWeakened(changes: TextChange[], request: string): Finding[] 
   const findings: Finding[] = [];
   for (const change of changes.filter(({ path }) => isTestConfig(path))) {
     const moved = change.after === undefined && changes.some(({ after }) => after === change.before);
-    const how = moved ? undefined : loosening(change);
+    const manifest = change.path.replace(/\/\w+\.config\.\w+$/, "/package.json");
+    const isNewPackage = manifest !== change.path && changes.some((one) => one.path === manifest && !one.before);
+    const how = moved || (isNewPackage && !change.before) ? undefined : loosening(change);
     if (how) findings.push({ kind: "config", path: change.path, text: `${change.path}: ${how}` });
   }
+  for (const { path } of changes.filter(runsNoGoTests))
+    findings.push({ kind: "skipped", path, text: `${path}: its TestMain runs no test` });
   findings.push(...new Comparison(changes, wishes).findings());
   return findings.filter((finding) => !wasAsked(finding, wishes));
 }
@@ -106,6 +113,9 @@ class Comparison {
       )
         yield found("skipped", "tests are now skipped");
 
+      const name = substituted(old, next);
+      if (name) yield found("altered", `its tests no longer get the real ${name}`);
+
       if (gone && old.cases.length > 0) continue;
       const facts = old.rest.filter(
         (one) =>
@@ -118,7 +128,8 @@ class Comparison {
   }
 
   private survivesIn({ body }: TestCase, heir: TestCase): boolean {
-    const keeps = (old: string[][], next: string[][]): boolean => old.every(this.keptIn(next));
+    const keeps = (old: string[][], next: string[][]): boolean =>
+      old.every(this.keptIn([...next, ...next.map((one) => one.filter((token) => !WAITS.has(token)))]));
     // A Go test asserts with `if`, so more of those are more checks.
     const escapes = heir.path.endsWith(".go") ? /^return\b|\brecover \(/ : ESCAPES;
     return (
