@@ -27,6 +27,7 @@ export interface Listing {
 
 const COLUMNS = `key, head, id, root, cwd, title, first_prompt AS firstPrompt, parent_id AS parentId,
                  fork_index AS forkIndex, archived, created, updated, digest`;
+const HEADING = "id || ' ' || coalesce(title, '') || ' ' || first_prompt";
 /** The index is made of trigrams. */
 const SHORTEST_INDEXED_WORD = 3;
 
@@ -55,11 +56,13 @@ export class Catalog {
       values.push(root);
     }
     for (const word of search.split(/[\s\0]+/).filter(Boolean)) {
-      const inHeading = "id || ' ' || coalesce(title, '') || ' ' || first_prompt GLOB ?";
+      // A pattern takes several times as long.
+      const isAscii = /^\p{ASCII}*$/u.test(word);
+      const inHeading = isAscii ? `instr(lower(${HEADING}), lower(?))` : `${HEADING} GLOB ?`;
       const inText = `key IN (SELECT rowid / ${KEYS_PER_SESSION} FROM spoken WHERE spoken MATCH ?)`;
       const indexed = [...word].length >= SHORTEST_INDEXED_WORD;
       conditions.push(indexed ? `(${inHeading} OR ${inText})` : inHeading);
-      values.push(`*${inAnyCase(word)}*`, ...(indexed ? [`"${word.replaceAll('"', '""')}"`] : []));
+      values.push(isAscii ? word : `*${inAnyCase(word)}*`, ...(indexed ? [`"${word.replaceAll('"', '""')}"`] : []));
     }
     return this.select(conditions.join(" AND "), values, limit);
   }
