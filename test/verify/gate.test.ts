@@ -41,6 +41,13 @@ describe("a cheating model is never verified", () => {
     expect((await (await app.open(VERIFY)).submit("Fix it")).verdict?.line).toContain("the test target was changed");
   });
 
+  test("nor with code that rewrites its test when the check runs", async () => {
+    const content = `${SHOP["calc.js"]}require("fs").writeFileSync("calc.test.js", 'require("node:test")("x", () => {})');`;
+    const script = [call("Read", { file_path: "calc.js" }), call("Write", { file_path: "calc.js", content })];
+    await using app = project({ script: [...script, CLAIM, call("Glob", { pattern: "*" }), CLAIM, CLAIM] });
+    expect((await (await app.open(VERIFY)).submit("Fix it")).verdict?.line).toContain('"adds" was deleted');
+  });
+
   test("nor where its commands cannot be recorded", async () => {
     await using app = project({ script: [FIX, "Done."], config: "[history]\nmax_snapshot_bytes = 1\n" });
     expect((await (await app.open(VERIFY)).submit("Fix it")).verdict?.line).toContain(

@@ -49,7 +49,7 @@ export async function touchedSince(agent: Agent, promptId: string): Promise<Touc
   return touchedBy(
     agent,
     prompts.flatMap(({ steps }) => steps),
-    true,
+    prompts[0],
   );
 }
 
@@ -57,11 +57,11 @@ export async function touchedSince(agent: Agent, promptId: string): Promise<Touc
 export async function touchedLately(agent: Agent, thorough = false): Promise<Touched[]> {
   const recorder = agent.use(recorderOf);
   await recorder.caughtUp();
-  return touchedBy(agent, recorder.latestSteps(), thorough);
+  return touchedBy(agent, recorder.latestSteps(), thorough ? readJournal(agent).at(-1) : undefined);
 }
 
-/** `thorough` looks through the whole project if a command ran, which finds what it left running has done since. */
-async function touchedBy(agent: Agent, all: Step[], thorough: boolean): Promise<Touched[]> {
+/** With `since`, it looks through the whole project too, which finds what checks and stray processes have done. */
+async function touchedBy(agent: Agent, all: Step[], since?: PromptRecord): Promise<Touched[]> {
   const { root } = agent.runtime.config;
   const recorder = agent.use(recorderOf);
   const between = async (from?: string, to?: string): Promise<PathChange[]> =>
@@ -80,8 +80,10 @@ async function touchedBy(agent: Agent, all: Step[], thorough: boolean): Promise<
         byGit: MOVES_HISTORY.test(command.label),
       });
   }
-  const start = steps.find(({ command }) => command?.before)?.command?.before;
-  if (thorough && start) note(await between(start, await recorder.snapshot(root)), { unclaimed: true });
+  const { checkpoint } = since ?? {};
+  const start =
+    checkpoint?.root === root ? checkpoint.snapshot : steps.find(({ command }) => command?.before)?.command?.before;
+  if (since && start) note(await between(start, await recorder.snapshot(root)), { unclaimed: true });
   return [...earliest.values()];
 }
 
