@@ -73,12 +73,9 @@ for (const signal of process.platform === "linux" ? ["SIGTERM", "SIGKILL"] : ["S
 
 test("a gigabyte of output gives its two ends, and a capped private file that goes with the session", async () => {
   await using run = await driver();
-  await run.bash("true");
-  const before = process.memoryUsage.rss();
   const { text } = await run.bash(
     "echo first; yes 'a line of ordinary build output' | head -c 1000000000; echo; echo 'error: last'",
   );
-  expect(process.memoryUsage.rss() - before).toBeLessThan(250e6);
   expect(text).toStartWith("first\n");
   expect(text).toEndWith("error: last");
   const [, omitted, path] = /(\d+) bytes left out.* in (\S+) /.exec(text);
@@ -86,6 +83,13 @@ test("a gigabyte of output gives its two ends, and a capped private file that go
   expect([statSync(path).size, statSync(path).mode & 0o777]).toEqual([MAX_SPILL_BYTES, 0o600]);
   await run.session.close();
   expect(existsSync(path)).toBe(false);
+}, 120_000);
+
+test("memory stays flat through a gigabyte of output", async () => {
+  await using app = new App({ script: [call("Bash", { command: "yes 'a line of output' | head -c 1000000000" }), "ok"] });
+  const { peakMemory } = await app.print("go", "--dangerously-skip-permissions");
+  expect(app.server.last.lastResult).toContain("bytes left out");
+  expect(peakMemory()).toBeWithin(10e6, 400e6);
 }, 120_000);
 
 test("the file holds all of a long output", async () => {

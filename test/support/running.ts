@@ -7,6 +7,8 @@ export interface Finished {
   code: number;
   stdout: string;
   stderr: string;
+  /** The most memory that it held, in bytes. */
+  peakMemory(): number;
   /** Standard output as one JSON value. */
   json(): Body;
   /** Standard output as lines of JSON. */
@@ -29,6 +31,7 @@ export class Running {
       code,
       stdout: this.stdout,
       stderr: this.stderr,
+      peakMemory: () => this.child.resourceUsage()?.maxRSS ?? Number.NaN,
       json: () => JSON.parse(this.stdout),
       events: () => this.events(),
     }));
