@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { nearestName } from "../platform/suggest.ts";
 import type { Access } from "../protocol/call.ts";
 import type { CallBlock } from "../protocol/content.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { estimateTokens } from "../platform/text.ts";
 import type { JsonObject } from "../protocol/json.ts";
 import type { ToolSpec } from "../protocol/model.ts";

@@ -1,4 +1,4 @@
-import type { z } from "zod";
+import type * as z from "zod";
 import type { Access, ToolCategory, ToolDisplay } from "../protocol/call.ts";
 import type { InputBlock } from "../protocol/content.ts";
 import type { JsonObject } from "../protocol/json.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { withTilde } from "../platform/paths.ts";
 import { nearestName } from "../platform/suggest.ts";
 import type { JsonObject } from "../protocol/json.ts";

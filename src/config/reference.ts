@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { type SettingEntry, settingEntries, tableKeys } from "./shape.ts";
 import { tomlKey, tomlValue } from "./toml-edit.ts";
 

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { agentSettings } from "./schema/agent.ts";
 import { extensionSettings } from "./schema/extensions.ts";
 import { generalSettings } from "./schema/general.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { settingsSchema } from "./schema.ts";
 
 /** One key of `config.toml`. A table whose keys the user names, such as `env`, counts as one. */

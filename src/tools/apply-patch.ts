@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { Tool } from "../agent/tool.ts";
 import { isObject } from "../protocol/json.ts";
 import { Failure } from "../protocol/problem.ts";

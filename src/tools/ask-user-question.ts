@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { defineTool, type Tool, type ToolContext } from "../agent/tool.ts";
 
 const option = z.preprocess(

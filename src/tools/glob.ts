@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { z } from "zod";
+import * as z from "zod";
 import type { Agent } from "../agent/agent.ts";
 import { defineTool, type Tool } from "../agent/tool.ts";
 import { resolvePath } from "../platform/paths.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { defineTool, type Tool } from "../agent/tool.ts";
 import { filePath } from "./paths.ts";
 

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { defineTool } from "../agent/tool.ts";
 import { isObject } from "../protocol/json.ts";
 import { jobLabel } from "./shell/jobs.ts";

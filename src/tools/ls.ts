@@ -1,6 +1,6 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
-import { z } from "zod";
+import * as z from "zod";
 import { defineTool, type Tool } from "../agent/tool.ts";
 import { plural } from "../platform/text.ts";
 import { requireFolder } from "../workspace/files/disk.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { Agent } from "../agent/agent.ts";
 import { defineTool, type Tool, type ToolOutput } from "../agent/tool.ts";
 import { type ReadOptions, readFile } from "../workspace/files/read.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { Tool } from "../agent/tool.ts";
 import { defineEditor } from "./editor.ts";
 

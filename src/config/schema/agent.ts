@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 
 export const agentSettings = {
   max_turns: z.int().positive().default(500).describe("Most model replies in one turn"),

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 
 const reads = (what: string): z.ZodDefault<z.ZodBoolean> => z.boolean().default(true).describe(`Read ${what}`);
 

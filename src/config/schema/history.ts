@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 
 export const historySettings = {
   bash_diff: z.boolean().default(true).describe("Show the files that a command changed"),

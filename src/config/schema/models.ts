@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { EFFORTS } from "../../protocol/model.ts";
 
 export const WIRE_KINDS = ["ollama", "openai", "anthropic", "openai-responses"] as const;

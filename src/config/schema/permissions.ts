@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { MODES } from "../../protocol/call.ts";
 
 const list = (description: string): z.ZodDefault<z.ZodArray<z.ZodString>> =>

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 
 function list(description: string): z.ZodDefault<z.ZodArray<z.ZodString>> {
   return z.array(z.string().min(1)).default([]).describe(description);

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { NOTIFICATION_METHODS, TAB_STATUS_MODES } from "../../protocol/requests/terminal.ts";
 
 export const terminalSettings = {

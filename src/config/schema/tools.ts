@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 
 function afterEditTable(tool: string, timeoutSecs: number) {
   return z

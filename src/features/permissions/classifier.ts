@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { Agent } from "../../agent/agent.ts";
 import { attempt, currentModel } from "../../agent/attempt.ts";
 import { redactDeep } from "../../agent/pipeline.ts";

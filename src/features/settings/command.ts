@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from "node:fs";
 import { parse } from "smol-toml";
-import { z } from "zod";
+import * as z from "zod";
 import { checked, unknownKey } from "../../config/check.ts";
 import type { Config, Layer } from "../../config/config.ts";
 import { masked } from "../../config/dump.ts";

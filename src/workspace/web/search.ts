@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { Settings } from "../../config/schema.ts";
 import { oneLine } from "../../platform/text.ts";
 import { Failure, toProblem } from "../../protocol/problem.ts";
