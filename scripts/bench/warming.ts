@@ -22,10 +22,12 @@ async function measure(warm: boolean, typingSeconds: number): Promise<number> {
   const config = `provider = "openai"\nbase_url = "${origin}/v1"\nmodel = "local"\nwarm_cache = ${warm}`;
   await using app = new App({ config, connect: false, git: true });
   const stdio = ["ignore", "ignore", "ignore"] as const;
-  await using _server = Bun.spawn([...command, "--host", "127.0.0.1", "--port", port], {
+  const server = Bun.spawn([...command, "--host", "127.0.0.1", "--port", port], {
     env: app.env,
     stdio: [...stdio],
   });
+  // llama-server can hang on SIGTERM after a cancelled request.
+  app.owned.defer(() => server.kill("SIGKILL"));
   const healthy = (): Promise<boolean> =>
     fetch(`${origin}/health`).then(
       ({ ok }) => ok,
