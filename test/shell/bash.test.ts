@@ -86,7 +86,9 @@ test("a gigabyte of output gives its two ends, and a capped private file that go
 }, 120_000);
 
 test("memory stays flat through a gigabyte of output", async () => {
-  await using app = new App({ script: [call("Bash", { command: "yes 'a line of output' | head -c 1000000000" }), "ok"] });
+  await using app = new App({
+    script: [call("Bash", { command: "yes 'a line of output' | head -c 1000000000" }), "ok"],
+  });
   const { peakMemory } = await app.print("go", "--dangerously-skip-permissions");
   expect(app.server.last.lastResult).toContain("bytes left out");
   expect(peakMemory()).toBeWithin(10e6, 400e6);
