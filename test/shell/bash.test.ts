@@ -6,7 +6,7 @@ import { SessionRuntime } from "../../src/session/runtime.ts";
 import { runCommand } from "../../src/tools/shell/shells.ts";
 import { surroundings } from "../../src/tools/shell/surroundings.ts";
 import { MAX_SPILL_BYTES } from "../../src/workspace/shell/output.ts";
-import { App, call, eventually, needs } from "../support/index.ts";
+import { App, call, eventually, needs, stallAfter } from "../support/index.ts";
 import { dies, driver, isAlive } from "./support.ts";
 
 test("gives output in order, and the exit code of a failure", async () => {
@@ -85,14 +85,20 @@ test("a gigabyte of output gives its two ends, and a capped private file that go
   expect(existsSync(path)).toBe(false);
 }, 120_000);
 
-test("memory stays flat through a gigabyte of output", async () => {
-  await using app = new App({
-    script: [call("Bash", { command: "yes 'a line of output' | head -c 1000000000" }), "ok"],
-  });
-  const { peakMemory } = await app.print("go", "--dangerously-skip-permissions");
-  expect(app.server.last.lastResult).toContain("bytes left out");
-  expect(peakMemory()).toBeWithin(10e6, 400e6);
-}, 120_000);
+test.if(process.platform === "linux")(
+  "memory stays flat through a gigabyte of output",
+  async () => {
+    await using app = new App({
+      script: [call("Bash", { command: "yes 'a line of output' | head -c 1000000000" }), stallAfter()],
+    });
+    const running = app.start(["-p", "go", "--dangerously-skip-permissions"]);
+    void running.end();
+    await app.server.request(1);
+    expect(app.server.last.lastResult).toContain("bytes left out");
+    expect(running.peakMemory()).toBeWithin(10e6, 400e6);
+  },
+  120_000,
+);
 
 test("the file holds all of a long output", async () => {
   await using run = await driver();

@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import type { Environment } from "./scratch.ts";
 import type { Body } from "./script.ts";
 import { eventually } from "./waiting.ts";
@@ -7,8 +8,6 @@ export interface Finished {
   code: number;
   stdout: string;
   stderr: string;
-  /** The most memory that it held, in bytes. */
-  peakMemory(): number;
   /** Standard output as one JSON value. */
   json(): Body;
   /** Standard output as lines of JSON. */
@@ -31,10 +30,14 @@ export class Running {
       code,
       stdout: this.stdout,
       stderr: this.stderr,
-      peakMemory: () => this.child.resourceUsage()?.maxRSS ?? Number.NaN,
       json: () => JSON.parse(this.stdout),
       events: () => this.events(),
     }));
+  }
+
+  /** The most memory that it has held so far, in bytes. Linux only. `maxRSS` would include its parent's. */
+  peakMemory(): number {
+    return 1024 * Number(/VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${this.pid}/status`, "utf8"))?.[1]);
   }
 
   write(data: string | Uint8Array): void {

@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
 import { appendFileSync, truncateSync } from "node:fs";
 import { Pager, pageOf } from "../../src/workspace/files/pager.ts";
-import { App, call, forAll } from "../support/index.ts";
+import { App, call, forAll, stallAfter } from "../support/index.ts";
 import { NOTEBOOK, pdfOf, pngOf } from "./samples.ts";
 import { Workbench } from "./workbench.ts";
 
@@ -60,20 +60,30 @@ test("a 5 MB line is cut, and the lines after it still show", async () => {
   );
 });
 
-test("a 2 GB log is read in pages, to its end, with memory flat", async () => {
-  await using app = new App({
-    files: { log: "entry\n".repeat(3000) },
-    script: [call("Read", { file_path: "log", limit: 2 }), call("Read", { file_path: "log", offset: 3002 }), "ok"],
-  });
-  truncateSync(app.path("log"), 2_000_000_000);
-  appendFileSync(app.path("log"), "\nlast\n");
-  const { peakMemory } = await app.print("read it");
-  expect(app.server.last.results.map(({ text }) => text)).toEqual([
-    "1\tentry\n2\tentry\n[Lines 1-2. Continue with offset 3.]",
-    "3002\tlast",
-  ]);
-  expect(peakMemory()).toBeWithin(10e6, 400e6);
-}, 120_000);
+test.if(process.platform === "linux")(
+  "a 2 GB log is read in pages, to its end, with memory flat",
+  async () => {
+    await using app = new App({
+      files: { log: "entry\n".repeat(3000) },
+      script: [
+        call("Read", { file_path: "log", limit: 2 }),
+        call("Read", { file_path: "log", offset: 3002 }),
+        stallAfter(),
+      ],
+    });
+    truncateSync(app.path("log"), 2_000_000_000);
+    appendFileSync(app.path("log"), "\nlast\n");
+    const running = app.start(["-p", "read it"]);
+    void running.end();
+    await app.server.request(2);
+    expect(app.server.last.results.map(({ text }) => text)).toEqual([
+      "1\tentry\n2\tentry\n[Lines 1-2. Continue with offset 3.]",
+      "3002\tlast",
+    ]);
+    expect(running.peakMemory()).toBeWithin(10e6, 400e6);
+  },
+  120_000,
+);
 
 test("what cannot be read is refused at once, with the way forward", async () => {
   await using bench = await Workbench.open({ files: { "dir/config.ts": "", blob: Buffer.from([1, 0, 2]) } });
