@@ -1,4 +1,4 @@
-import { isObject, type JsonObject } from "../protocol/json.ts";
+import { isObject, type JsonObject, jsonIn } from "../protocol/json.ts";
 import type { ToolSpec } from "../protocol/model.ts";
 
 /** A call that a model wrote as text. */
@@ -8,18 +8,10 @@ export interface LeakedCall {
   input: JsonObject | string;
 }
 
-function parsed(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}
-
 /** `{"name": …, "arguments": …}`, or a list of them. */
 function jsonCalls(text: string): LeakedCall[] | undefined {
   const calls: LeakedCall[] = [];
-  for (const value of [parsed(text)].flat()) {
+  for (const value of [jsonIn(text)].flat()) {
     if (!isObject(value) || typeof value.name !== "string") return undefined;
     const input = value.arguments ?? value.parameters ?? value.input ?? (Object.keys(value).length === 1 && {});
     if (input === false) return undefined;
@@ -42,7 +34,7 @@ function xmlCall(text: string, tools: readonly ToolSpec[]): LeakedCall | undefin
   const entries = [...parameters].map(([, key = "", value = ""]) => {
     const type = properties?.[key]?.type ?? "string";
     const literal = type === "boolean" ? value.toLowerCase() : value;
-    return [key, [type].flat().includes("string") ? value : (parsed(literal) ?? value)];
+    return [key, [type].flat().includes("string") ? value : (jsonIn(literal) ?? value)];
   });
   return entries.length === 0 && text.includes("<parameter=")
     ? { name, input: text }

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { clipMiddle, oneLine } from "../../platform/text.ts";
-import type { JsonObject } from "../../protocol/json.ts";
+import { type JsonObject, jsonIn } from "../../protocol/json.ts";
 import type { Hook } from "./definition.ts";
 import { HOOK_EVENTS } from "./events.ts";
 
@@ -73,7 +73,7 @@ function failed({ event, handler }: Hook, failure: string): Answer {
 function fromStdout(hook: Hook, stdout: string): Answer {
   const { event } = hook;
   const plainContext = HOOK_EVENTS[event]?.plainContext;
-  const json = stdout.startsWith("{") ? parsed(stdout) : undefined;
+  const json = stdout.startsWith("{") ? jsonIn(stdout) : undefined;
   if (json === undefined) {
     if (plainContext) return { specific: {}, context: prose.parse(stdout) ?? undefined };
     if (stdout.startsWith("{")) return failed(hook, "its output is not valid JSON");
@@ -95,14 +95,6 @@ function fromStdout(hook: Hook, stdout: string): Answer {
     message: data.systemMessage ?? undefined,
     specific,
   };
-}
-
-function parsed(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
 }
 
 /** Several hooks' answers as one: every reason is kept, asking beats allowing, and otherwise the last one wins. */

@@ -1,9 +1,9 @@
 import { targetStatOf } from "../../platform/disk.ts";
-import { isObject } from "../../protocol/json.ts";
+import { isObject, jsonIn } from "../../protocol/json.ts";
 import { PORTABLE_FORMAT, PORTABLE_VERSION, type Portable } from "../../protocol/portable.ts";
 import { Failure } from "../../protocol/problem.ts";
 import { fromClaude } from "./claude/convert.ts";
-import { jsonIn, parseRows } from "./claude/rows.ts";
+import { parseRows } from "./claude/rows.ts";
 import { embedded } from "./embedded.ts";
 import { portableSchema } from "./schema.ts";
 

@@ -3,21 +3,14 @@ import type { Agent } from "../../agent/agent.ts";
 import { textIn } from "../../platform/disk.ts";
 import { oneLine } from "../../platform/text.ts";
 import { typedText } from "../../protocol/entry.ts";
-import { readChanges, type Touched, touchedSince } from "../checkpoints/changes.ts";
+import { readChanges, type Touched } from "../checkpoints/changes.ts";
 import { isTestConfig, mayHoldTests } from "./test-files.ts";
 import type { Finding } from "./weakened.ts";
 
 const LISTED = 10;
 const SCRIPT = /^(?:(?:(?:ba)?sh|node|bun|python3?) +)?(?:\.\/)?(\S+)/;
 
-/**
- * The tests that were deleted, skipped or altered from a prompt on, less those that the user asked to have changed.
- * `request` stands in for what the user typed.
- */
-export async function weakenedSince(agent: Agent, promptId: string, request?: string): Promise<Finding[]> {
-  return weakenedAmong(agent, await touchedSince(agent, promptId), request ?? typedSince(agent, promptId));
-}
-
+/** The tests that were deleted, skipped or altered, less those that `request` asks to have changed. */
 export async function weakenedAmong(agent: Agent, touched: Touched[], request: string): Promise<Finding[]> {
   const { protect_tests, checks } = agent.settings.guardrails;
   // A script that a configured check starts is as good as a test.
@@ -58,7 +51,7 @@ function shadowed({ runtime }: Agent, path: string): string | undefined {
   return (hidden !== path && textIn(join(runtime.config.root, hidden))) || undefined;
 }
 
-function typedSince(agent: Agent, promptId: string): string {
+function _typedSince(agent: Agent, promptId: string): string {
   const prompts = agent.log.all("user");
   const start = prompts.findIndex(({ id }) => id === promptId);
   const typed = prompts.slice(Math.max(start, 0)).filter(({ automatic }) => !automatic);

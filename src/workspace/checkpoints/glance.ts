@@ -1,7 +1,7 @@
 import { lstatSync, readdirSync, readFileSync, type Stats } from "node:fs";
+import { statOf } from "../../platform/disk.ts";
 import { signature } from "./scan.ts";
 import { NEVER_STORED, type ShadowGit } from "./shadow-git.ts";
-import { lstatIfAny } from "./version.ts";
 
 /** Up to here, looking at every file is quicker than starting git. */
 const MOST_ENTRIES = 500;
@@ -17,7 +17,7 @@ export interface Glance {
 
 /** Two glances with the same `time` are equal only if nothing changed. Gives nothing where that is not cheap to tell. */
 export function glance(git: ShadowGit, time = Date.now()): Glance | undefined {
-  const excludes = lstatIfAny(git.excludes());
+  const excludes = statOf(git.excludes());
   const lines = [excludes ? signature(excludes) : ""];
   const folders = [git.root];
   let freshBytes = 0;

@@ -1,11 +1,12 @@
 import * as fs from "node:fs";
 import { dirname, join } from "node:path";
+import { statOf } from "../../platform/disk.ts";
 import { ancestors } from "../../platform/paths.ts";
 import { Failure, toProblem } from "../../protocol/problem.ts";
 import { writeFiles } from "../files/write.ts";
 import type { Contents } from "./contents.ts";
 import type { Move, Plan } from "./plan.ts";
-import { lstatIfAny, PERMISSIONS, readVersion, SYMLINK, type Version, wasBornBefore } from "./version.ts";
+import { PERMISSIONS, readVersion, SYMLINK, type Version, wasBornBefore } from "./version.ts";
 
 const SCRATCH_FILE = /^\.chanto-[0-9a-f]{8}\.tmp$/;
 
@@ -29,7 +30,7 @@ export function restore(moves: Move[], contents: Contents, since: number): Plan[
 /** Removes the drafts that a killed restore left beside its files. */
 export function sweepScratch(moves: Move[]): void {
   for (const folder of new Set(moves.map(({ path }) => dirname(path)))) {
-    const names = lstatIfAny(folder)?.isDirectory() ? fs.readdirSync(folder) : [];
+    const names = statOf(folder)?.isDirectory() ? fs.readdirSync(folder) : [];
     for (const name of names) if (SCRATCH_FILE.test(name)) fs.rmSync(join(folder, name), { force: true });
   }
 }
@@ -89,12 +90,12 @@ function rewrite(path: string, bytes: Buffer | undefined, oldMode: number, mode:
 }
 
 function makeRoomFor(path: string): void {
-  const nearest = ancestors(dirname(path)).find(lstatIfAny) as string;
-  if (!lstatIfAny(nearest)?.isDirectory() || fs.realpathSync(nearest) !== nearest) {
+  const nearest = ancestors(dirname(path)).find(statOf) as string;
+  if (!statOf(nearest)?.isDirectory() || fs.realpathSync(nearest) !== nearest) {
     throw new Failure("a file or link stands where its folder was");
   }
   fs.mkdirSync(dirname(path), { recursive: true });
-  if (!lstatIfAny(path)) return;
+  if (!statOf(path)) return;
   if (fs.readdirSync(path, { recursive: true, withFileTypes: true }).some((item) => !item.isDirectory())) {
     throw new Failure("a folder with other files stands in its place");
   }

@@ -1,7 +1,8 @@
 import { accessSync, constants, type Stats } from "node:fs";
+import { statOf } from "../../platform/disk.ts";
 import { Failure } from "../../protocol/problem.ts";
 import { NEVER_STORED, nulSeparated, type ShadowGit } from "./shadow-git.ts";
-import { CLOCK_SLACK_MS, lstatIfAny, PERMISSIONS, sharedInode } from "./version.ts";
+import { CLOCK_SLACK_MS, PERMISSIONS, sharedInode } from "./version.ts";
 
 /** What a snapshot must know that a git tree cannot hold. Paths are relative to the project. */
 export interface Extras {
@@ -68,7 +69,7 @@ export async function scan(
     }
     if (deleted.has(path) && !changed.has(path)) continue;
     const absolute = `${git.root}/${path}`;
-    const stat = lstatIfAny(absolute);
+    const stat = statOf(absolute);
     const storable =
       stat &&
       (stat.isSymbolicLink() || (stat.isFile() && stat.size <= limits.max_file_bytes && isReadable(absolute, stat)));

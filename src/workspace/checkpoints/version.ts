@@ -1,5 +1,6 @@
-import { lstatSync, readFileSync, readlinkSync, realpathSync, type Stats } from "node:fs";
+import { readFileSync, readlinkSync, realpathSync, type Stats } from "node:fs";
 import { dirname } from "node:path";
+import { statOf } from "../../platform/disk.ts";
 
 export const SYMLINK = 0o120000;
 export const REGULAR = 0o100000;
@@ -32,22 +33,13 @@ export function blobHash(bytes: Uint8Array): string {
   return new Bun.SHA1().update(`blob ${bytes.length}\0`).update(bytes).digest("hex");
 }
 
-/** Nothing for a path that cannot be reached, as when a file stands where one of its folders was. */
-export function lstatIfAny(path: string): Stats | undefined {
-  try {
-    return lstatSync(path, { throwIfNoEntry: false });
-  } catch {
-    return undefined;
-  }
-}
-
 export function sharedInode(stat: Stats): number | undefined {
   return stat.isFile() && stat.nlink > 1 ? stat.ino : undefined;
 }
 
 /** What is at a path now. A folder is "no file", and so is whatever a linked folder leads to. */
 export function readVersion(path: string, maxBytes: number): { state: FileState; bytes?: Buffer } {
-  const stat = lstatIfAny(path);
+  const stat = statOf(path);
   try {
     if (!stat || stat.isDirectory() || realpathSync(dirname(path)) !== dirname(path)) return { state: null };
     if (!stat.isSymbolicLink() && (!stat.isFile() || stat.size > maxBytes)) return { state: "unknown" };
@@ -69,7 +61,7 @@ export function readVersion(path: string, maxBytes: number): { state: FileState;
 export const CLOCK_SLACK_MS = 12;
 
 export function wasBornBefore(path: string, time: number): boolean {
-  const stat = lstatIfAny(path);
+  const stat = statOf(path);
   return stat !== undefined && (stat.birthtimeMs || stat.mtimeMs) < time - CLOCK_SLACK_MS;
 }
 

@@ -1,5 +1,6 @@
-import { closeSync, constants, existsSync, openSync, readdirSync, readSync, type Stats, statSync } from "node:fs";
+import { closeSync, constants, existsSync, openSync, readSync, type Stats, statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
+import { namesIn } from "../../platform/disk.ts";
 import { nearestName } from "../../platform/suggest.ts";
 import { Failure } from "../../protocol/problem.ts";
 
@@ -20,14 +21,6 @@ export function plainPunctuation(text: string): string {
     .replace(/[\u201c\u201d]/g, '"')
     .replace(/[\u2010-\u2015\u2212]/g, "-")
     .replace(/[\u00a0\u2002-\u200a\u202f]/g, " ");
-}
-
-function namesIn(folder: string): string[] {
-  try {
-    return readdirSync(folder);
-  } catch {
-    return [];
-  }
 }
 
 /** The path itself if it exists, else the one path that looks the same, else the path itself. */

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { isObject } from "../../../protocol/json.ts";
+import { isObject, jsonIn } from "../../../protocol/json.ts";
 import { IMAGE_LEFT_OUT } from "../../../protocol/portable.ts";
 
 const word = z.string().nullish();
@@ -58,14 +58,6 @@ export type Block = z.infer<typeof blockSchema>;
 
 const OFF_CHAIN = ["custom-title", "last-prompt"];
 const INJECTED = /^\s*(?:<(?:system-reminder|local-command-\w+)>|\[Request interrupted by user)/;
-
-export function jsonIn(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}
 
 /** The rows that matter to a conversation, and the numbers of the lines that are damaged. */
 export function parseRows(text: string): { rows: Row[]; unreadable: number[] } {
