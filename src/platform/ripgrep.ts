@@ -20,15 +20,31 @@ async function executable(): Promise<string> {
   return file.default;
 }
 
+let inMemory: string | undefined;
+
+async function start<Child>(spawn: (program: string) => Child): Promise<Child> {
+  const embedded = await executable();
+  try {
+    return spawn(inMemory ?? embedded);
+  } catch (error) {
+    if (process.platform !== "linux") throw error;
+    const { runnableCopy } = await import("./linux.ts");
+    inMemory ??= runnableCopy(embedded);
+    return spawn(inMemory);
+  }
+}
+
 /** Runs the embedded ripgrep and hands over its output as it comes. Files that cannot be read are passed over. */
 export async function ripgrep(args: string[], { cwd, separator, signal, onRecord }: RipgrepRun): Promise<void> {
-  const child = Bun.spawn([await executable(), "--no-config", "--no-messages", ...args], {
-    cwd,
-    stdin: "ignore",
-    stderr: "pipe",
-    signal,
-    timeout: TIMEOUT_SECS * 1000,
-  });
+  const child = await start((program) =>
+    Bun.spawn([program, "--no-config", "--no-messages", ...args], {
+      cwd,
+      stdin: "ignore",
+      stderr: "pipe",
+      signal,
+      timeout: TIMEOUT_SECS * 1000,
+    }),
+  );
   const errors = child.stderr.text();
   const decoder = new TextDecoder();
   let rest = "";

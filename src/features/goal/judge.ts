@@ -3,7 +3,7 @@ import { dirname, join } from "node:path";
 import { authorize } from "../../agent/pipeline.ts";
 import type { Call } from "../../agent/policy.ts";
 import { Turn } from "../../agent/turn.ts";
-import { chantoHome } from "../../platform/paths.ts";
+import { workingFolder } from "../../platform/working-folder.ts";
 import type { Access } from "../../protocol/call.ts";
 import { Failure } from "../../protocol/problem.ts";
 import { bashTool } from "../../tools/bash.ts";
@@ -67,9 +67,7 @@ export function writeFile(path: string, text: string): void {
 
 /** The criteria get a fresh copy of their files, in the one part of Chanto's home that the sandbox may read. */
 export async function runCriteria(lead: Lead, contract: Contract): Promise<CheckRun[]> {
-  const shared = join(chantoHome(), "shell");
-  mkdirSync(shared, { recursive: true, mode: 0o700 });
-  const folder = mkdtempSync(join(shared, "goal-"));
+  const folder = mkdtempSync(join(workingFolder("shell"), "goal-"));
   using _ = { [Symbol.dispose]: () => rmSync(folder, { recursive: true, force: true }) };
   for (const [name, text] of Object.entries(contractFiles(contract))) writeFile(join(folder, name), text);
   const env = { CHANTO_GOAL_DIR: folder, CHANTO_PROJECT_ROOT: lead.agent.runtime.config.root };

@@ -1,5 +1,5 @@
 import { mkdirSync, rmSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import type { Agent } from "../../agent/agent.ts";
 import type { Turn } from "../../agent/turn.ts";
 import { environment } from "../../config/environment.ts";
@@ -9,7 +9,7 @@ import type { Hook } from "../../extensions/hooks/definition.ts";
 import { HOOK_EVENTS } from "../../extensions/hooks/events.ts";
 import { runCommand, runHttp, type Setting } from "../../extensions/hooks/programs.ts";
 import { pluginVariables } from "../../extensions/plugins/plugin.ts";
-import { chantoHome } from "../../platform/paths.ts";
+import { workingFolder } from "../../platform/working-folder.ts";
 import { isObject, type JsonObject } from "../../protocol/json.ts";
 import { surroundings } from "../../tools/shell/surroundings.ts";
 
@@ -64,8 +64,7 @@ function environmentFiles({ runtime }: Agent): AsyncDisposable & { of(key: strin
   return {
     of: (key) =>
       files.getOrInsertComputed(key, () => {
-        const path = join(chantoHome(), "shell", `hook-${crypto.randomUUID()}.sh`);
-        mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+        const path = join(workingFolder("shell"), `hook-${crypto.randomUUID()}.sh`);
         writeFileSync(path, "", { mode: 0o600 });
         sourced.add(path);
         return path;

@@ -2,8 +2,8 @@ import { appendFileSync, existsSync, mkdirSync, rmSync, writeFileSync } from "no
 import { dirname, join } from "node:path";
 import type { Agent } from "../../agent/agent.ts";
 import { namesIn, statOf } from "../../platform/disk.ts";
-import { chantoHome } from "../../platform/paths.ts";
 import { VERSION } from "../../platform/version.ts";
+import { workingFolder } from "../../platform/working-folder.ts";
 import { apiBlock, apiContent, apiResult, apiUsage } from "../../protocol/api-blocks.ts";
 import { callsOf, textOf } from "../../protocol/content.ts";
 import type { Entry } from "../../protocol/entry.ts";
@@ -16,7 +16,7 @@ const KEEP_MS = 24 * 60 * 60 * 1000;
 /** A copy of the conversation in Claude Code's rows, for hooks to read. Each update adds only what is new. */
 class Transcript {
   readonly path: string;
-  private readonly folder = join(chantoHome(), "transcripts");
+  private readonly folder = workingFolder("transcripts");
   /** The last entry written; nothing until the file has been begun. */
   private head?: string | null;
   private lastRow: unknown = null;

@@ -2,6 +2,7 @@ import { mkdirSync } from "node:fs";
 import { homedir, tmpdir } from "node:os";
 import { isAbsolute, join } from "node:path";
 import { chantoHome, resolvePath } from "../../platform/paths.ts";
+import { spareHome } from "../../platform/working-folder.ts";
 
 export const SKILL_HOMES = [".chanto", ".claude", ".codex", ".agents"];
 
@@ -114,6 +115,7 @@ export function agentHomes(): { hidden: string[]; shared: string[] } {
   const { CLAUDE_CONFIG_DIR, CODEX_HOME } = process.env;
   const hidden = [
     chantoHome(),
+    spareHome(),
     ...["~/.claude", "~/.codex", CLAUDE_CONFIG_DIR, CODEX_HOME].flatMap((path) => (path ? [expand(path)] : [])),
   ];
   return { hidden, shared: hidden.flatMap((folder) => SHARED_PARTS.map((part) => join(folder, part))) };

@@ -1,5 +1,6 @@
-import { connect, createServer, type Socket } from "node:net";
+import { connect, createServer, isIP, type Socket } from "node:net";
 import { isPublicAddress } from "../web/address.ts";
+import { upstreamProxy } from "../web/upstream.ts";
 
 export interface ProxyRules {
   /** With "public", the host may only be reached at an address on the open internet. */
@@ -47,29 +48,48 @@ async function serve(client: Socket, head: string, rest: Buffer, rules: ProxyRul
 
   const host = url.hostname.replace(/^\[|\]$|\.$/g, "");
   const verdict = rules.judge(host);
-  const addresses = verdict === "refused" ? [] : await rules.resolve(host);
-  const usable = addresses.filter((address) => verdict === "anywhere" || isPublicAddress(address));
-  if (usable.length === 0) {
+  const refuse = (): void => {
     rules.onRefusal(host);
-    return answer(client, "403 Forbidden", `The sandbox does not allow connections to ${host}.`);
-  }
+    answer(client, "403 Forbidden", `The sandbox does not allow connections to ${host}.`);
+  };
+  if (verdict === "refused") return refuse();
 
+  const upstream = upstreamProxy(tunnel ? "https" : "http", host);
+  // Behind another proxy, that one may be alone in resolving public names.
+  const addresses = await rules.resolve(host).catch((error: unknown) => (upstream ? [] : Promise.reject(error)));
+  const onward = addresses.every(isPublicAddress) ? upstream : undefined;
+  const usable = addresses.filter((address) => verdict === "anywhere" || isPublicAddress(address));
+  if (!onward && usable.length === 0) return refuse();
+
+  const port = Number(url.port || 80);
   // To an address that was checked: a second look-up could give another.
-  const remote = await open(usable, Number(url.port || 80));
-  if (tunnel) client.write("HTTP/1.1 200 Connection established\r\n\r\n");
+  const remote = await (onward ? openProxy(onward) : open(usable, port));
+  if (tunnel && !onward) client.write("HTTP/1.1 200 Connection established\r\n\r\n");
   else {
-    // One request a connection, as the next could be for another host.
-    const kept = headers.filter((line) => !/^(proxy-[\w-]+|connection|host):/i.test(line));
+    const path = tunnel ? `${url.hostname}:${port}` : `${onward ? url.origin : ""}${url.pathname}${url.search}`;
     const lines = [
-      `${method} ${url.pathname}${url.search} ${version}`,
-      `Host: ${url.host}`,
-      ...kept,
-      "Connection: close",
+      `${method} ${path} ${version}`,
+      `Host: ${tunnel ? path : url.host}`,
+      ...headers.filter((line) => !/^(proxy-[\w-]+|connection|host):/i.test(line)),
+      ...(onward?.username ? [`Proxy-Authorization: Basic ${loginOf(onward)}`] : []),
+      // One request a connection, as the next could be for another host.
+      ...(tunnel ? [] : ["Connection: close"]),
     ];
     remote.write(`${lines.join("\r\n")}\r\n\r\n`, "latin1");
   }
   remote.write(rest);
   splice(client, remote);
+}
+
+function loginOf({ username, password }: URL): string {
+  return Buffer.from(decodeURIComponent(`${username}:${password}`)).toBase64();
+}
+
+async function openProxy({ protocol, hostname, port }: URL): Promise<Socket> {
+  const host = hostname.replace(/^\[|\]$/g, "");
+  if (protocol === "http:") return open([host], Number(port || 80));
+  const { connect: secure } = await import("node:tls");
+  return secure({ socket: await open([host], Number(port || 443)), host, servername: isIP(host) ? undefined : host });
 }
 
 /** Tries each address in turn. */

@@ -1,8 +1,9 @@
 import { mkdirSync, mkdtempSync, realpathSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { realPathOf, statOf } from "../../platform/disk.ts";
-import { chantoHome, isInside } from "../../platform/paths.ts";
+import { isInside } from "../../platform/paths.ts";
 import type { Environment } from "../../platform/process.ts";
+import { workingFolder } from "../../platform/working-folder.ts";
 import type { Janitor } from "../shell/janitor.ts";
 import type { Backend } from "./backend.ts";
 import { bubblewrapArgs, PROPS } from "./bubblewrap.ts";
@@ -137,9 +138,7 @@ export class Sandbox {
   }
 
   private makeOwnFolder(): string {
-    const parent = join(chantoHome(), "shell");
-    mkdirSync(parent, { recursive: true, mode: 0o700 });
-    const folder = realpathSync(mkdtempSync(join(parent, "box-")));
+    const folder = realpathSync(mkdtempSync(join(workingFolder("shell"), "box-")));
     this.janitor.atEnd("rm", "-rf", folder);
     writeFileSync(join(folder, PROPS.emptyFile), "");
     mkdirSync(join(folder, PROPS.ignoredFolder));

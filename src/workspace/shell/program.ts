@@ -15,7 +15,11 @@ const DIALECTS = {
     setup: "setopt no_nomatch no_equals no_bare_glob_qual no_multios no_bg_nice sh_word_split ksh_arrays",
     read: "IFS= read -r -d '' __command",
   },
-  sh: { flags: [], setup: ":", read: "__command=$(cat)" },
+  sh: {
+    flags: [],
+    setup: ":",
+    read: `__command=$(while IFS= read -r l; do printf '%s\\n' "$l"; done; printf %s "$l")`,
+  },
 };
 
 const RUN = 'eval "$__command" 9>&-';

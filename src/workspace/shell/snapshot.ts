@@ -1,8 +1,8 @@
-import { mkdirSync, mkdtempSync, writeFileSync } from "node:fs";
+import { mkdtempSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { delimiter, isAbsolute, join } from "node:path";
-import { chantoHome } from "../../platform/paths.ts";
 import { type Environment, runProcess } from "../../platform/process.ts";
+import { workingFolder } from "../../platform/working-folder.ts";
 import type { Janitor } from "./janitor.ts";
 import { familyOf, type ShellProgram, scriptArgv, sourceIfPresent } from "./program.ts";
 import { quote } from "./quote.ts";
@@ -60,10 +60,8 @@ export async function takeSnapshot(
   if (shell.family === "sh" || listings.length === 0 || (wanted.length === 0 && !aliases.trim()))
     return { path: folders, preamble: [] };
 
-  // In Chanto's home, which no sandboxed command can write to: unsandboxed commands run these files too.
-  const parent = join(chantoHome(), "shell");
-  mkdirSync(parent, { recursive: true, mode: 0o700 });
-  const folder = mkdtempSync(join(parent, "snapshot-"));
+  // Out of the sandbox's reach, as unsandboxed commands run these files too.
+  const folder = mkdtempSync(join(workingFolder("shell"), "snapshot-"));
   janitor.atEnd("rm", "-rf", folder);
   const [stubsFile, functionsFile] = [join(folder, "stubs.sh"), join(folder, "functions.sh")];
   // Parsing every function would cost each command milliseconds, so a stub loads them at the first call.

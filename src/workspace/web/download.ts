@@ -3,6 +3,7 @@ import type { Access } from "../../protocol/call.ts";
 import { Failure, toProblem } from "../../protocol/problem.ts";
 import { isPublicAddress } from "./address.ts";
 import { type Network, readBody, USER_AGENT, withDeadline } from "./network.ts";
+import { upstreamProxy } from "./upstream.ts";
 import { webUrl } from "./url.ts";
 
 export interface Download {
@@ -60,6 +61,20 @@ async function connect(url: URL, allowed: Set<string>, options: DownloadOptions)
   };
   const addresses = isName ? ((await network.resolve(hostname).catch(failed)) ?? []) : [hostname];
 
+  const request = (target: URL, deadline: AbortSignal, route: BunFetchRequestInit): Promise<Response | undefined> => {
+    const headers = { Host: url.host, "User-Agent": USER_AGENT, Accept: ACCEPT };
+    return network.fetch(target, { headers, redirect: "manual", signal: deadline, ...route }).catch(failed);
+  };
+
+  // A proxy wants the name, and may be the only one who can resolve it. The certificate then proves the host.
+  if (isName && url.protocol === "https:" && upstreamProxy("https", hostname) && addresses.every(isPublicAddress)) {
+    if (!allowed.has(url.host)) await authorize([{ kind: "fetch", url: url.href }]);
+    allowed.add(url.host);
+    const response = await request(url, withDeadline(signal), {});
+    if (response) return response;
+    throw unreachable(url, cause);
+  }
+
   for (const address of addresses.slice(0, MAX_ADDRESSES)) {
     const isPublic = isPublicAddress(address);
     const key = isPublic ? url.host : `${url.host} ${address}`;
@@ -71,15 +86,10 @@ async function connect(url: URL, allowed: Set<string>, options: DownloadOptions)
     // A URL ignores a host name that it cannot take, such as an address with a zone.
     if (isName && pinned.hostname === url.hostname) continue;
     const deadline = withDeadline(signal);
-    const response = await network
-      .fetch(pinned, {
-        headers: { Host: url.host, "User-Agent": USER_AGENT, Accept: ACCEPT },
-        tls: isName ? { serverName: hostname } : undefined,
-        proxy: isPublic ? undefined : false,
-        redirect: "manual",
-        signal: deadline,
-      })
-      .catch(failed);
+    const response = await request(pinned, deadline, {
+      tls: isName ? { serverName: hostname } : undefined,
+      proxy: isPublic ? undefined : false,
+    });
     if (response) return response;
     if (deadline.aborted) break;
   }
