@@ -47,6 +47,7 @@ import { testGuardFeature } from "../features/test-guard/feature.ts";
 import { todosFeature } from "../features/todos/feature.ts";
 import { trustFeature } from "../features/trust/feature.ts";
 import { verifyFeature } from "../features/verify/feature.ts";
+import { voiceFeature } from "../features/voice/feature.ts";
 import type { Feature } from "../session/feature.ts";
 
 /** Order matters: policies run, and features start, from first to last. */
@@ -99,5 +100,6 @@ export const FEATURES: readonly Feature[] = [
   teamFeature,
   testGuardFeature,
   verifyFeature,
+  voiceFeature,
   resourcesFeature,
 ];

@@ -17,6 +17,7 @@ import { spendSettings } from "./schema/spend.ts";
 import { subagentSettings } from "./schema/subagents.ts";
 import { terminalSettings } from "./schema/terminal.ts";
 import { toolSettings } from "./schema/tools.ts";
+import { voiceSettings } from "./schema/voice.ts";
 
 export const settingsSchema = z.strictObject({
   ...modelSettings,
@@ -36,6 +37,7 @@ export const settingsSchema = z.strictObject({
   ...mcpSettings,
   ...memorySettings,
   ...terminalSettings,
+  ...voiceSettings,
   ...generalSettings,
 });
 

@@ -56,10 +56,17 @@ export class Server {
   }
 
   /** A POST if there is a body, else a GET. A function is called at the moment when its bytes are copied. */
-  async fetch(url: string, signal: AbortSignal, body?: string | (() => Uint8Array<ArrayBuffer>)): Promise<Response> {
+  async fetch(
+    url: string,
+    signal: AbortSignal,
+    body?: string | FormData | (() => Uint8Array<ArrayBuffer>),
+  ): Promise<Response> {
+    const headers = await this.headers(signal);
+    // A form brings its own, which names its boundary.
+    if (body instanceof FormData) delete headers["content-type"];
     return fetch(url, {
       method: body ? "POST" : "GET",
-      headers: await this.headers(signal),
+      headers,
       body: typeof body === "function" ? body() : body,
       signal,
       // A redirect or a proxy would carry the key, or a local conversation, to another host.

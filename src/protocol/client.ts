@@ -9,6 +9,7 @@ import type { SafetyRequests } from "./requests/safety.ts";
 import type { SdkRequests } from "./requests/sdk.ts";
 import type { SessionRequests } from "./requests/session.ts";
 import type { TerminalRequests } from "./requests/terminal.ts";
+import type { VoiceRequests } from "./requests/voice.ts";
 import type { Status } from "./status.ts";
 import type { Submission } from "./turn.ts";
 
@@ -19,6 +20,7 @@ export type Requests = SessionRequests &
   ComposerRequests &
   TerminalRequests &
   SafetyRequests &
+  VoiceRequests &
   SdkRequests;
 export type RequestName = keyof Requests;
 export type Params<Name extends RequestName> = Parameters<Requests[Name]>;

@@ -6,7 +6,7 @@ export type WireKind = (typeof WIRE_KINDS)[number];
 
 const MAX_FALLBACKS = 3;
 
-const url = z.url({ protocol: /^https?$/, error: "expected a URL that starts with http:// or https://" });
+export const httpUrl = z.url({ protocol: /^https?$/, error: "expected a URL that starts with http:// or https://" });
 
 /** `fallback_model` as a list. */
 export function fallbackSpecs(setting: string | string[]): string[] {
@@ -20,7 +20,7 @@ export function fallbackSpecs(setting: string | string[]): string[] {
 export const modelSettings = {
   model: z.string().optional().describe("The model, as provider/model or a bare name"),
   provider: z.string().optional().describe("The provider of a bare model name"),
-  base_url: url.optional().describe("Where that provider's server is"),
+  base_url: httpUrl.optional().describe("Where that provider's server is"),
   api_key: z.string().optional().describe("The key for that server"),
   api_key_helper: z.string().optional().describe("A command that prints the key for that server"),
   account: z.string().optional().describe("The named login to use, where a provider has one of that name"),
@@ -55,7 +55,7 @@ export const modelSettings = {
       z.string(),
       z.strictObject({
         kind: z.enum(WIRE_KINDS).optional().describe("The wire format; unset is openai for a /v1 URL, else ollama"),
-        base_url: url.optional().describe("Where the server is"),
+        base_url: httpUrl.optional().describe("Where the server is"),
         api_key: z.string().optional().describe("Its key"),
         api_key_helper: z.string().optional().describe("A command that prints its key"),
         api_key_env: z.string().optional().describe("The environment variable that holds its key"),

@@ -1,0 +1,21 @@
+import type { Config } from "../../config/config.ts";
+import { toProblem } from "../../protocol/problem.ts";
+import type { VoiceStatus } from "../../protocol/requests/voice.ts";
+import { backendOf, openEngine } from "./engine.ts";
+import { recordersFor } from "./recorders.ts";
+
+export function voiceStatus(config: Config): VoiceStatus {
+  const status: VoiceStatus = { backend: backendOf(config), ready: false, maxSecs: config.settings.voice.max_secs };
+  try {
+    const { name, sendsTo } = openEngine(config);
+    Object.assign(status, { ready: true, engine: name, sendsTo });
+  } catch (error) {
+    status.problem = toProblem(error);
+  }
+  try {
+    status.recorder = recordersFor(config)[0]?.name;
+  } catch (error) {
+    status.recorderProblem = toProblem(error);
+  }
+  return status;
+}
