@@ -27,10 +27,12 @@ export function runnableCopy(embedded: string): string {
 /** Process 1 inherits every orphan. Unless it collects the dead ones, they use up the container's process ids. */
 export function reapOrphans(): void {
   let earlier: string[] = [];
-  let sweep: Timer | undefined;
+  let due = false;
   const schedule = (): void => {
-    sweep ??= setTimeout(() => {
-      sweep = undefined;
+    if (due) return;
+    due = true;
+    setTimeout(() => {
+      due = false;
       const dead = namesIn("/proc").filter(
         (pid) => /^\d+$/.test(pid) && /\) Z 1 [^)]*$/.test(textIn(`/proc/${pid}/stat`)),
       );
