@@ -5,8 +5,10 @@ import { composerFeature } from "../features/composer/feature.ts";
 import { contextFeature } from "../features/context/feature.ts";
 import { costFeature } from "../features/cost/feature.ts";
 import { cronFeature } from "../features/cron/feature.ts";
+import { doctorFeature } from "../features/doctor/feature.ts";
 import { environmentFeature } from "../features/environment/feature.ts";
 import { extensionsFeature } from "../features/extensions/feature.ts";
+import { feedbackFeature } from "../features/feedback/feature.ts";
 import { formattingFeature } from "../features/formatting/feature.ts";
 import { goalFeature } from "../features/goal/feature.ts";
 import { helpFeature } from "../features/help/feature.ts";
@@ -25,7 +27,9 @@ import { outputStylesFeature } from "../features/output-styles/feature.ts";
 import { permissionsFeature } from "../features/permissions/feature.ts";
 import { pluginsFeature } from "../features/plugins/feature.ts";
 import { presenceFeature } from "../features/presence/feature.ts";
+import { privacyFeature } from "../features/privacy/feature.ts";
 import { recapFeature } from "../features/recap/feature.ts";
+import { releaseNotesFeature } from "../features/release-notes/feature.ts";
 import { resourcesFeature } from "../features/resources/feature.ts";
 import { runnerFeature } from "../features/runner/feature.ts";
 import { runsFeature } from "../features/runs/feature.ts";
@@ -81,6 +85,10 @@ export const FEATURES: readonly Feature[] = [
   terminalFeature,
   settingsFeature,
   helpFeature,
+  doctorFeature,
+  feedbackFeature,
+  privacyFeature,
+  releaseNotesFeature,
   btwFeature,
   costFeature,
   cronFeature,

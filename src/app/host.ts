@@ -1,4 +1,4 @@
-import { loadConfig } from "../config/load.ts";
+import { configOrDefaults, loadConfig } from "../config/load.ts";
 import type { Isolation } from "../features/worktree/isolate.ts";
 import type { Client, Host } from "../protocol/client.ts";
 import type { Launch } from "../protocol/launch.ts";
@@ -51,7 +51,7 @@ export class LocalHost implements Host {
   }
 
   private async session(launch: Launch): Promise<Session> {
-    let config = await loadConfig(launch);
+    let config = await (launch.despiteSettings ? configOrDefaults : loadConfig)(launch);
     const store = new Store(launch.ephemeral ?? false);
     const conversation = await openConversation(store, config);
     if (launch.worktree !== undefined && conversation.log.info.root !== config.root) conversation.log.move(config);

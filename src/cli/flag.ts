@@ -8,7 +8,7 @@ export interface Plan {
   /** Replaces the session: resolves to the text to print. */
   report?(launch: Launch): Promise<string> | string;
   /** A subcommand, and its words as they were typed. */
-  command?: { name: string; words: string[]; converses?: boolean };
+  command?: { name: string; words: string[]; converses?: boolean; despiteSettings?: boolean };
 }
 
 /** One definition drives parsing, `--help`, the completion scripts and the manual. */

@@ -24,12 +24,13 @@ export async function chooseFrontend(plan: Plan): Promise<{ frontend: Frontend; 
   }
   if (command) {
     // A session that starts gives the warnings itself.
-    if (command.name !== "trust" && !command.converses) await warnOfSettings(launch);
+    if (command.name !== "trust" && !command.converses && !command.despiteSettings) await warnOfSettings(launch);
     const { subcommand } = await import("../frontends/plain/subcommand.ts");
     return {
       frontend: subcommand(command),
       launch: {
         ...launch,
+        despiteSettings: command.despiteSettings,
         frontend: "plain",
         attends: isatty(0) ? EVERY_QUESTION : command.converses ? [] : ["input"],
       },

@@ -16,7 +16,7 @@ export interface Scanned {
 export async function scan(
   words: readonly string[],
   flags: readonly Flag[],
-  subcommandNamed: (word: string) => Promise<{ converses?: boolean } | undefined>,
+  subcommandNamed: (word: string) => Promise<{ converses?: boolean; despiteSettings?: boolean } | undefined>,
 ): Promise<Scanned> {
   const given = new Map<Flag, string[]>();
   const positionals: string[] = [];
@@ -36,7 +36,12 @@ export async function scan(
         first && word !== "exec" ? await subcommandNamed(word) : undefined;
       if (first && word === "exec") rest.push("--print");
       else if (named?.converses) command = { name: word, words: positionals, converses: true };
-      else if (named) return { given, positionals, command: { name: word, words: rest.reverse() } };
+      else if (named)
+        return {
+          given,
+          positionals,
+          command: { name: word, words: rest.reverse(), despiteSettings: named.despiteSettings },
+        };
       else positionals.push(word);
       continue;
     }

@@ -16,6 +16,8 @@ export function masked(value: unknown, path: readonly string[] = []): unknown {
   if (Array.isArray(value)) return value.map((item) => masked(item, path));
   if (typeof value !== "string") return value;
   if (SECRET_KEY.test(path.at(-1) ?? "") || SECRET_TABLES.includes(path.at(-2) ?? "")) return MASK;
+  // Whoever knows the path of a topic or a webhook can use it.
+  if (path.at(-2) === "notify") return value.replace(/^(\w+:\/\/)(?:[^/]*@)?([^/?]*).*/, `$1$2/${MASK}`);
   return value.replace(/^(\w+:\/\/)[^/]*@/, `$1${MASK}@`).replace(/([?&][\w-]*(?:key|token)=)[^&]+/gi, `$1${MASK}`);
 }
 

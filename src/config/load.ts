@@ -16,10 +16,7 @@ const ANTHROPIC_VARIABLES = ["ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN"];
 
 /** Reads and merges every layer. `managed` is a parameter, not a variable, so that no environment can move it. */
 export async function loadConfig(launch: Launch, managed = managedFolder()): Promise<Config> {
-  if (!statSync(launch.cwd, { throwIfNoEntry: false })?.isDirectory())
-    throw new Failure(`There is no folder ${withTilde(launch.cwd)}.`);
-  const cwd = realpathSync(launch.cwd);
-  const root = projectRoot(cwd);
+  const { cwd, root } = placeOf(launch);
   const trusted = launch.trust || (savedTrust(root) ?? false);
   const reader = new LayerReader({ root, trusted, launch });
 
@@ -70,6 +67,20 @@ export async function loadConfig(launch: Launch, managed = managedFolder()): Pro
       return withheld;
     },
   };
+}
+
+/** For a command that has to run when the settings are what is wrong. */
+export async function configOrDefaults(launch: Launch): Promise<Config> {
+  const place = placeOf(launch);
+  const nothing = { layers: [], trusted: false, withheld: [], warnings: [] };
+  return loadConfig(launch).catch(() => ({ ...place, ...nothing, launch, settings: toSettings({}) }));
+}
+
+function placeOf(launch: Launch): Pick<Config, "cwd" | "root"> {
+  if (!statSync(launch.cwd, { throwIfNoEntry: false })?.isDirectory())
+    throw new Failure(`There is no folder ${withTilde(launch.cwd)}.`);
+  const cwd = realpathSync(launch.cwd);
+  return { cwd, root: projectRoot(cwd) };
 }
 
 function merged(layers: readonly Layer[]): JsonObject {

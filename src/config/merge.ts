@@ -1,15 +1,16 @@
 import { isObject, type JsonObject } from "../protocol/json.ts";
 
 /** Lists that every layer adds to. Any other list is replaced by a stronger layer's. */
-const ADDS_UP = /^(permissions|hooks|mcp|sandbox|secrets)\./;
+export function addsUp(key: string): boolean {
+  return /^(permissions|hooks|mcp|sandbox|secrets)\./.test(key);
+}
 
 /** Tables merge by key, rule and hook lists add up, and otherwise `stronger` wins. Neither input is changed. */
 export function mergeValues(weaker: JsonObject, stronger: JsonObject, prefix = ""): JsonObject {
   const merged = Object.entries(stronger).map(([key, value]) => {
     const old = Object.hasOwn(weaker, key) ? weaker[key] : undefined;
     if (isObject(old) && isObject(value)) return [key, mergeValues(old, value, `${prefix}${key}.`)];
-    if (Array.isArray(old) && Array.isArray(value) && ADDS_UP.test(prefix))
-      return [key, [...new Set([...old, ...value])]];
+    if (Array.isArray(old) && Array.isArray(value) && addsUp(prefix)) return [key, [...new Set([...old, ...value])]];
     return [key, value];
   });
   return { ...weaker, ...Object.fromEntries(merged) };

@@ -87,6 +87,8 @@ export interface Launch {
   permissionPromptTool?: string;
   /** Bypass mode may be chosen later in the session. */
   allowBypass?: boolean;
+  /** Where the settings do not load, open with the defaults. Only for a command that has no model or tool work. */
+  despiteSettings?: boolean;
   /** `--settings`: a file, or JSON. */
   settings?: string;
   /** `--managed-settings`: restrictions in Claude Code's keys, from the program that started Chanto. */

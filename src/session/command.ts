@@ -34,8 +34,9 @@ export interface Command extends CommandInfo {
   replaceable?: boolean;
   /**
    * Also runs from the shell, as `chanto <name>`. `words` are offered by shell completion. One that `converses` has the
-   * model work: Chanto's own flags may follow its name, and the transcript is printed.
+   * model work: Chanto's own flags may follow its name, and the transcript is printed. One that runs
+   * `despiteSettings` gets the defaults where the settings do not load.
    */
-  subcommand?: { only?: boolean; converses?: boolean; words?: string[] };
+  subcommand?: { only?: boolean; converses?: boolean; despiteSettings?: boolean; words?: string[] };
   run(context: CommandContext): void | Promise<void>;
 }

@@ -44,18 +44,22 @@ function useWriteAheadLog(db: Database): void {
   }
 }
 
-function schemaVersion(db: Database): number {
+export function schemaVersion(db: Database): number {
   return db.query<{ user_version: number }, []>("PRAGMA user_version").get()?.user_version ?? 0;
 }
 
-function migrate(db: Database, migrations: readonly string[]): void {
-  // Read again under the lock: another process may have migrated meanwhile.
-  const version = schemaVersion(db);
+export function refuseNewer(db: Database, version: number, migrations = MIGRATIONS): void {
   if (version > migrations.length) {
     throw new Failure(`${db.filename} was written by a newer Chanto (schema ${version}).`, {
       fix: "Upgrade Chanto, or run with --no-session-persistence. The file is unchanged.",
     });
   }
+}
+
+function migrate(db: Database, migrations: readonly string[]): void {
+  // Read again under the lock: another process may have migrated meanwhile.
+  const version = schemaVersion(db);
+  refuseNewer(db, version, migrations);
   for (const migration of migrations.slice(version)) db.run(migration);
   db.run(`PRAGMA user_version = ${migrations.length}`);
 }

@@ -9,6 +9,10 @@ import { Log, type SessionInfo } from "./log.ts";
 
 type NewSession = Pick<SessionInfo, "root" | "cwd"> & Partial<SessionInfo>;
 
+export function databasePath(): string {
+  return join(chantoHome(), "sessions.db");
+}
+
 /** Every session of one user. */
 export class Store {
   readonly catalog: Catalog;
@@ -21,7 +25,7 @@ export class Store {
 
   /** An ephemeral store can read saved sessions, but keeps whatever is added in memory. */
   constructor(readonly ephemeral: boolean) {
-    this.saved = new Connection(join(chantoHome(), "sessions.db"), (warning) => this.warn(warning));
+    this.saved = new Connection(databasePath(), (warning) => this.warn(warning));
     this.writable = ephemeral ? new Connection(IN_MEMORY, (warning) => this.warn(warning)) : this.saved;
     this.catalog = new Catalog(this.saved);
     this.ledger = new Ledger(this.saved);

@@ -13,6 +13,7 @@ export const terminalSettings = {
   prompt_suggestions: z.boolean().default(false).describe("Offer a next prompt after each turn; one more model call"),
   warm_cache: z.boolean().default(true).describe("Have a local model read its instructions while you type"),
   status_line: z.string().optional().describe("Command that gets JSON on stdin and prints a line for the footer"),
+  pr_status: z.boolean().default(true).describe("Ask GitHub, through gh, about the branch's pull request each minute"),
   notifications: z.enum(NOTIFICATION_METHODS).default("auto").describe("How to send desktop notifications"),
   notify_after_secs: z.number().min(0).default(30).describe("Notify when a turn this long ends; 0 never does"),
   notify_sound: z.string().min(1).default("off").describe("off, default, a system sound's name, or a sound file"),

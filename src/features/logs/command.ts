@@ -1,7 +1,7 @@
 import { withTilde } from "../../platform/paths.ts";
 import { UsageFailure } from "../../protocol/problem.ts";
 import type { Command } from "../../session/command.ts";
-import { logFiles, logFolder } from "./files.ts";
+import { logFiles, logFolder, tailOf } from "./files.ts";
 
 const TAIL_LINES = 50;
 /** Far more than any line holds. */
@@ -11,7 +11,7 @@ export const logsCommand: Command = {
   name: "logs",
   args: "[--tail [lines]]",
   summary: "List the log files, or print the end of the latest",
-  subcommand: { only: true, words: ["--tail"] },
+  subcommand: { only: true, despiteSettings: true, words: ["--tail"] },
   async run({ args, show }) {
     const asked = /^(?:(--tail)(?:[ =]([1-9]\d*))?)?$/.exec(args);
     if (!asked) throw new UsageFailure("Usage: chanto logs [--tail [lines]]");
@@ -20,8 +20,6 @@ export const logsCommand: Command = {
     if (!latest) return show(`There are no logs yet in ${withTilde(logFolder())}.`);
     if (!asked[1]) return show(files.join("\n"));
     const count = Number(asked[2] ?? TAIL_LINES);
-    const file = Bun.file(latest);
-    const end = await file.slice(Math.max(0, file.size - (count + 1) * LINE_BYTES)).text();
-    show(end.trimEnd().split("\n").slice(-count).join("\n"));
+    show((await tailOf(latest, (count + 1) * LINE_BYTES)).slice(-count).join("\n"));
   },
 };

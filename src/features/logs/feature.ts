@@ -7,8 +7,12 @@ import { type Event, MAIN_AGENT } from "../../protocol/event.ts";
 import type { JsonObject } from "../../protocol/json.ts";
 import type { Feature } from "../../session/feature.ts";
 import type { SessionRuntime } from "../../session/runtime.ts";
+import type { Session } from "../../session/session.ts";
+import { secrets } from "../secrets/secrets.ts";
+import { Detail } from "./detail.ts";
 import { openLog } from "./files.ts";
 import { passes, recordOf } from "./record.ts";
+import { verboseUntil } from "./verbose-switch.ts";
 
 /** The first of each is a phase of start-up, for CHANTO_TIMING. */
 const PHASES: Partial<Record<Event["type"], string>> = {
@@ -20,14 +24,19 @@ const PHASES: Partial<Record<Event["type"], string>> = {
 };
 
 export const logsFeature: Feature = {
-  commands: async () => [(await import("./command.ts")).logsCommand],
-  start({ runtime }) {
-    keepLog(runtime);
+  commands: async () => [
+    (await import("./command.ts")).logsCommand,
+    (await import("./diagnostics.ts")).diagnosticsCommand,
+  ],
+  start(session) {
+    const { runtime } = session;
+    keepLog(session);
     if (isOn("CHANTO_TIMING")) reportTiming(runtime);
   },
 };
 
-function keepLog(runtime: SessionRuntime): void {
+function keepLog(session: Session): void {
+  const { runtime } = session;
   const { frontend, debug, debugFilter = [], ephemeral } = runtime.config.launch;
   const append = ephemeral ? undefined : dailyFile();
   // Text on stderr would tear the TUI, unless it is redirected.
@@ -38,9 +47,12 @@ function keepLog(runtime: SessionRuntime): void {
     if (copies && passes(record, debugFilter)) writeErr(line);
   };
   write({ event: "start", version: VERSION, frontend, platform: process.platform });
+  const detail = new Detail((text) => runtime.use(secrets).redact(text, session.agent));
+  let verbose = verboseUntil() !== undefined;
   runtime.events.subscribe(0, (event) => {
-    const record = recordOf(event);
-    if (record) write(event.agent === MAIN_AGENT ? record : { ...record, agent: event.agent });
+    if (event.type === "turn-start" || event.type === "step-start") verbose = verboseUntil() !== undefined;
+    const record = { ...recordOf(event), ...(verbose && detail.of(event)) };
+    if (record.event) write(event.agent === MAIN_AGENT ? record : { ...record, agent: event.agent });
   });
 }
 

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { chantoHome } from "../../platform/paths.ts";
 
 const KEPT_DAYS = 14;
-const DAY_MS = 86_400_000;
+export const DAY_MS = 86_400_000;
 
 export function logFolder(): string {
   return join(chantoHome(), "logs");
@@ -21,6 +21,12 @@ export function logFiles(): string[] {
     .filter((name) => /^chanto-[\d-]{10}\.log$/.test(name))
     .sort()
     .map((name) => join(logFolder(), name));
+}
+
+/** The lines in a file's last `bytes`. The first may be cut short. */
+export async function tailOf(path: string, bytes: number): Promise<string[]> {
+  const file = Bun.file(path);
+  return (await file.slice(Math.max(0, file.size - bytes)).text()).trimEnd().split("\n");
 }
 
 /** Opens a day's file for appending. Whoever starts a new day clears out the old ones. */

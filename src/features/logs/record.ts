@@ -55,7 +55,16 @@ function entryRecord(entry: Entry): JsonObject | undefined {
     : undefined;
 }
 
-const TOPICS: Record<string, string> = { request: "api", reply: "api", retry: "api", call: "tools", hook: "hooks" };
+const TOPICS: Record<string, string> = {
+  request: "api",
+  reply: "api",
+  retry: "api",
+  "first-token": "api",
+  call: "tools",
+  "call-start": "tools",
+  hook: "hooks",
+  "hook-start": "hooks",
+};
 
 /** `filter` names events or their topics: those to keep, and after a "!" those to leave out. */
 export function passes({ event }: JsonObject, filter: readonly string[]): boolean {

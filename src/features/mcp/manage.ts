@@ -40,13 +40,17 @@ export async function manage(context: CommandContext): Promise<void> {
 }
 
 /** From the shell no session has started, so only the servers that the command is about are connected. */
-async function hubFor({ session, fromShell, turn }: CommandContext, wanted: (name: string) => boolean): Promise<Hub> {
+export async function hubFor(
+  { session, fromShell, turn }: CommandContext,
+  wanted: (name: string) => boolean,
+  waitMs?: number,
+): Promise<Hub> {
   const { runtime } = session;
   const hub = await (runtime.use(mcpState).waking?.() ?? openHub(session));
   if (!fromShell) return hub;
   hub.quiet = true;
   hub.follow(runtime.use(mcpState).readServers(), ({ name }) => wanted(name));
-  await hub.settle(turn.signal);
+  await hub.settle(turn.signal, waitMs);
   return hub;
 }
 

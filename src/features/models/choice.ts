@@ -26,6 +26,13 @@ export function chosenModel(agent: Agent): ServedModel | undefined {
   return agent.choice.model as ServedModel | undefined;
 }
 
+/** The session's model; for a subcommand, which starts no session, the one that the settings name. */
+export function modelInForce(agent: Agent): ServedModel | undefined {
+  const { config } = agent.runtime;
+  const spec = configuredSpec(config);
+  return chosenModel(agent) ?? (spec?.model ? openModel(spec, config) : undefined);
+}
+
 /** The model's address, if it came from a flag, CHANTO_BASE_URL or a resumed session. */
 export function pinnedUrl({ name, server: { endpoint, config } }: ServedModel): string | undefined {
   const fromLaunch = isFromLaunch("base_url", config) && providerOfSetting("base_url", config) === endpoint.provider;

@@ -1,28 +1,20 @@
 import type { Config } from "../../config/config.ts";
 import { listingOf } from "../../models/catalog.ts";
 import { catalogOffer, knownServers, liveOffer, type Offer, PROBE_TIMEOUT_MS } from "../../models/discover.ts";
-import type { ServedModel } from "../../models/model.ts";
-import { openModel, openServer } from "../../models/open.ts";
+import { openServer } from "../../models/open.ts";
 import type { Server } from "../../models/server.ts";
-import { configuredSpec, joinLogin, providerNames } from "../../models/spec.ts";
+import { joinLogin, providerNames } from "../../models/spec.ts";
 import { keyVariables } from "../../models/vendors.ts";
 import { plural } from "../../platform/text.ts";
 import { Failure } from "../../protocol/problem.ts";
 import type { Command } from "../../session/command.ts";
-import type { Session } from "../../session/session.ts";
-import { chosenModel } from "./choice.ts";
+import { modelInForce } from "./choice.ts";
 import { type Dialog, dialogOf, waitFor } from "./dialog.ts";
 import { GUIDE } from "./first-run.ts";
 
-/** The session's model; for a subcommand, which starts no session, the one that the settings name. */
-function currentModel({ agent, runtime: { config } }: Session): ServedModel | undefined {
-  const spec = configuredSpec(config);
-  return chosenModel(agent) ?? (spec?.model ? openModel(spec, config) : undefined);
-}
-
 /** Every known server's models. While a local model is in use, hosted services are not asked. */
 export function allOffers(dialog: Dialog): Promise<Offer[]> {
-  const current = currentModel(dialog.session);
+  const current = modelInForce(dialog.session.agent);
   const others = knownServers(dialog.session.runtime.config).filter(
     ({ endpoint }) =>
       endpoint.baseUrl !== current?.server.endpoint.baseUrl || endpoint.account !== current.server.endpoint.account,
@@ -54,7 +46,7 @@ export const modelsCommand: Command = {
   subcommand: {},
   async run(context) {
     const { session, args, show } = context;
-    const current = currentModel(session);
+    const current = modelInForce(session.agent);
     const named = args && (args === current?.provider ? current.server : openServer(args, session.runtime.config));
     const offers = named ? [await liveOffer(named)] : await allOffers(dialogOf(context));
     for (const { failure, server } of offers) {

@@ -2,7 +2,7 @@ import type { Agent } from "../../agent/agent.ts";
 import type { ServedModel } from "../../models/model.ts";
 import { openModel } from "../../models/open.ts";
 import { parseSpec } from "../../models/spec.ts";
-import { chosenModel, pinnedUrl } from "./choice.ts";
+import { modelInForce, pinnedUrl } from "./choice.ts";
 
 /**
  * The model that a skill or an agent definition names. Those are shared between people, so a bare Claude name such as
@@ -10,7 +10,7 @@ import { chosenModel, pinnedUrl } from "./choice.ts";
  */
 export function requestedModel(name: string, agent: Agent): ServedModel | undefined {
   const { config } = agent.runtime;
-  const current = chosenModel(agent);
+  const current = modelInForce(agent);
   if (!current) return undefined;
   const { provider, account, kind } = current.server.endpoint;
   const spec = parseSpec(name, config, provider);

@@ -1,6 +1,4 @@
-import { homedir } from "node:os";
-import { realPathOf } from "../../platform/disk.ts";
-import { oneLine, printable } from "../../platform/text.ts";
+import { oneLine } from "../../platform/text.ts";
 import { type InputBlock, type ReplyBlock, toBlocks } from "../../protocol/content.ts";
 import { type Entry, typedText, withoutAttachments } from "../../protocol/entry.ts";
 import { mapStrings } from "../../protocol/json.ts";
@@ -13,6 +11,7 @@ import {
 } from "../../protocol/portable.ts";
 import type { FileChange } from "../../protocol/view.ts";
 import type { Log } from "../../store/log.ts";
+import { scrubber } from "../secrets/outward.ts";
 
 const TITLE_COLUMNS = 120;
 const OUTPUT_LEFT_OUT = toBlocks("[The output was left out.]");
@@ -69,9 +68,7 @@ export function withoutToolOutput(portable: Portable): Portable {
 
 /** With secrets, the home folder's path and terminal codes out of every string. */
 export function scrubbed(portable: Portable, redact: (text: string) => string): Portable {
-  const homes = [...new Set([homedir(), realPathOf(homedir()) ?? homedir()])].filter(({ length }) => length > 1);
-  const home = new RegExp(`(?<![\\w.~])(?:${homes.map(RegExp.escape).join("|") || "(?!)"})(?![\\w-]|\\.\\w)`, "g");
-  const clean = (text: string): string => redact(printable(text.toWellFormed())).replace(home, "~");
+  const clean = scrubber(redact);
   // A hunk with a secret that spans several lines goes whole, as its line numbers would no longer hold.
   const lineCount = (text: string): number => text.split("\n").length;
   const safe = (file: FileChange): FileChange => ({

@@ -65,6 +65,11 @@ class Repository {
     const env = { ...environment(config), GH_NO_UPDATE_NOTIFIER: "1", GH_PROMPT_DISABLED: "1" };
     const gh = Bun.which("gh", { PATH: process.env.PATH });
     if (!gh || !status.branch) return;
+    if (!config.settings.pr_status) {
+      // The setting may be turned on again.
+      this.timer = setTimeout(() => this.poll(), POLL_MS).unref();
+      return this.runtime.setStatus({ pullRequest: null });
+    }
     this.asking = new AbortController();
     const { signal } = this.asking;
     const argv = [gh, "pr", "view", "--json", PULL_REQUEST_FIELDS];

@@ -81,17 +81,27 @@ const BACKENDS: Record<Exclude<WebSettings["search_backend"], "auto">, Backend> 
   },
 };
 
+function chosenBackend(settings: WebSettings): Backend & { name: string; setting: string } {
+  const chosen = Object.entries(BACKENDS).find(([name, { needs }]) =>
+    settings.search_backend === "auto" ? !needs || settings[needs] : name === settings.search_backend,
+  );
+  const [name, backend] = chosen as [string, Backend];
+  return { ...backend, name, setting: (backend.needs && settings[backend.needs]) || "" };
+}
+
+/** Where a query would go; nothing if the chosen backend is not set up. */
+export function searchAddress(settings: WebSettings): string | undefined {
+  const { needs, setting, request } = chosenBackend(settings);
+  return needs && !setting ? undefined : request("", setting).url;
+}
+
 export async function searchWeb(
   query: string,
   settings: WebSettings,
   network: Network,
   signal: AbortSignal,
 ): Promise<SearchResult[]> {
-  const chosen = Object.entries(BACKENDS).find(([name, { needs }]) =>
-    settings.search_backend === "auto" ? !needs || settings[needs] : name === settings.search_backend,
-  );
-  const [name, { needs, request, parse, advice }] = chosen as [string, Backend];
-  const setting = (needs && settings[needs]) || "";
+  const { name, setting, needs, request, parse, advice } = chosenBackend(settings);
   if (needs && !setting) throw new Failure(`Searching with ${name} needs web.${needs}.`, { fix: "Tell the user." });
 
   const { url, headers, body } = request(query, setting);
