@@ -25,17 +25,23 @@ export function callReports(entries: readonly AnyEntry[]): (call: CallBlock) => 
     if (entry.kind === "result") results.set(entry.callId, entry);
     else if (entry.kind === "changes") changes.set(entry.callId, entry.files);
   }
-  return ({ id, name, input }) => {
-    const result = results.get(id);
-    const view = result?.display?.view;
-    const files = changes.get(id) ?? result?.display?.changes ?? (view?.kind === "diff" ? view.files : []);
-    const report = { name, label: result?.label ?? "", result, files };
-    if (result?.category === "edit" && result.status === "ok" && files.some(({ hunks }) => hunks.length > 0))
-      return report;
-    const text = textOf(result?.content ?? []).trimEnd();
-    const output: View | undefined = view && view.kind !== "diff" ? view : text ? { kind: "code", text } : undefined;
-    return { ...report, input: inputView(input), output };
-  };
+  return (call) => callReport(call, results.get(call.id), changes.get(call.id));
+}
+
+/** `changed` are the files that a command changed. */
+export function callReport(
+  { name, input = {}, label = "" }: { name: string; input?: CallBlock["input"]; label?: string },
+  result?: ResultMessage,
+  changed?: FileChange[],
+): CallReport {
+  const view = result?.display?.view;
+  const files = changed ?? result?.display?.changes ?? (view?.kind === "diff" ? view.files : []);
+  const report = { name, label: result?.label ?? label, result, files };
+  if (result?.category === "edit" && result.status === "ok" && files.some(({ hunks }) => hunks.length > 0))
+    return report;
+  const text = textOf(result?.content ?? []).trimEnd();
+  const output: View | undefined = view && view.kind !== "diff" ? view : text ? { kind: "code", text } : undefined;
+  return { ...report, input: inputView(input), output };
 }
 
 function inputView(input: CallBlock["input"]): View | undefined {

@@ -10,7 +10,7 @@ import { coloredSpans } from "./sgr.ts";
 import type { ThemeKey } from "./theme/keys.ts";
 import { fitItems, type Item, spread, truncate } from "./wrap.ts";
 
-const MODE_LOOKS: Record<Mode, { label: string; color: ThemeKey }> = {
+export const MODE_LOOKS: Record<Mode, { label: string; color: ThemeKey }> = {
   default: { label: "default", color: "border" },
   acceptEdits: { label: "accept edits", color: "accept_edits" },
   plan: { label: "plan", color: "info" },

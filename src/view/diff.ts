@@ -1,25 +1,12 @@
 import { basename } from "node:path";
-import { diffWordsWithSpace } from "diff";
-import type { FileChange, Hunk } from "../protocol/view.ts";
+import type { FileChange } from "../protocol/view.ts";
 import type { Canvas } from "./canvas.ts";
 import { revealed } from "./code.ts";
+import { type Row, runsOf, wordsOf } from "./diff-rows.ts";
 import { fileLink, OUTCOME_COLUMN, phrase } from "./format.ts";
 import { BLANK, indent, type Line, type Span, sliceSpans, spaces, spansWidth } from "./line.ts";
 import { cleanLine, spread, wrapCode } from "./wrap.ts";
 
-interface Row {
-  sign: " " | "+" | "-";
-  number: number;
-  text: string;
-  /** The line that this one replaces, or is replaced by. */
-  partner?: Row;
-}
-
-const CONTEXT = 2;
-/** Lines that differ by more than this are simply different, and no word is marked. */
-const MOST_WORD_EDITS = 24;
-const LONGEST_COMPARED = 1000;
-const LEAST_SHARED = 0.35;
 const NUMBERED_FROM_WIDTH = 24;
 
 const LOOKS = {
@@ -82,36 +69,6 @@ export function hunkLines(file: FileChange, canvas: Canvas, maxRows = Infinity):
   return { lines, hidden };
 }
 
-/** A hunk's rows, split wherever more context lies between changes than is shown. */
-function runsOf({ lines, oldStart, newStart }: Hunk): Row[][] {
-  const rows: Row[] = [];
-  let [before, after] = [oldStart, newStart];
-  let removed: Row[] = [];
-  let paired = 0;
-  for (const line of lines) {
-    const sign = line[0] ?? " ";
-    if (sign !== " " && sign !== "+" && sign !== "-") continue;
-    const row: Row = { sign, number: sign === "-" ? before : after, text: line.slice(1) };
-    if (sign !== "+") before++;
-    if (sign !== "-") after++;
-    if (sign === "+") {
-      row.partner = removed[paired++];
-      if (row.partner) row.partner.partner = row;
-    } else {
-      if (rows.at(-1)?.sign !== "-" || sign === " ") [removed, paired] = [[], 0];
-      if (sign === "-") removed.push(row);
-    }
-    rows.push(row);
-  }
-  const runs: Row[][] = [[]];
-  for (const [index, row] of rows.entries()) {
-    const near = rows.slice(Math.max(0, index - CONTEXT), index + CONTEXT + 1).some(({ sign }) => sign !== " ");
-    if (near) runs.at(-1)?.push(row);
-    else if (runs.at(-1)?.length) runs.push([]);
-  }
-  return runs.filter((run) => run.length > 0);
-}
-
 /** The syntax colours of the added rows that have them yet. Context stays dim, and what is removed stays red. */
 function syntaxOf(rows: Row[], path: string, { highlighter, color }: Canvas): Map<Row, Span[] | undefined> {
   const after = rows.slice(0, rows.findLastIndex(({ sign }) => sign === "+") + 1).filter(({ sign }) => sign !== "-");
@@ -155,23 +112,8 @@ function rowLines(row: Row, syntax: Span[] | undefined, digits: number, canvas: 
 }
 
 function wordSpans(row: Row, { color }: Canvas): Span[] {
-  const { sign, text, partner } = row;
-  const look = LOOKS[sign];
-  const own = shownText(row);
-  const whole = [{ ...look, text: own }];
-  if (!partner || Math.max(text.length, partner.text.length) > LONGEST_COMPARED) return whole;
-  const other = shownText(partner);
-  const [before, after] = sign === "+" ? [other, own] : [own, other];
-  const parts = diffWordsWithSpace(before, after, { maxEditLength: MOST_WORD_EDITS }) ?? [];
-  const shared = parts.reduce((sum, part) => sum + (part.added || part.removed ? 0 : part.value.trim().length), 0);
-  if (parts.length === 0 || shared < LEAST_SHARED * Math.min(before.trim().length, after.trim().length)) return whole;
-
-  const bg = sign === "+" ? "diff_add_word_bg" : "diff_remove_word_bg";
+  const look = LOOKS[row.sign];
+  const bg = row.sign === "+" ? "diff_add_word_bg" : "diff_remove_word_bg";
   const marked = { ...look, bg, bold: true, inverse: color === false } as const;
-  const mine = parts.filter((part) => !(sign === "+" ? part.removed : part.added));
-  const changed = (index: number): boolean => !!(mine[index]?.added || mine[index]?.removed);
-  return mine.map(({ value }, index) => {
-    const bridges = value === " " && changed(index - 1) && changed(index + 1);
-    return { ...(changed(index) || bridges ? marked : look), text: value };
-  });
+  return wordsOf(row, shownText).map(({ text, changed }) => ({ ...(changed ? marked : look), text }));
 }

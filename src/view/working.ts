@@ -1,4 +1,3 @@
-import { basename } from "node:path";
 import { oneLine, plural } from "../platform/text.ts";
 import { clock, percent, phrase, progressBar, spinner, tokenCount } from "./format.ts";
 import type { Line, Span } from "./line.ts";
@@ -76,7 +75,7 @@ export function waitText(progress: Progress, now: number): string {
 }
 
 function draftText({ name, head, lines }: Draft): string {
-  const path = /"file_path"\s*:\s*"([^"]+)"/.exec(head)?.[1];
+  const file = /"file_path"\s*:\s*"(?:[^"]*[/\\])?([^"]+)"/.exec(head)?.[1];
   const size = lines > 1 ? ` (${plural(lines, "line")})` : "";
-  return path && name !== "Read" ? `Writing ${basename(path)}${size}` : `Preparing ${name || "a call"}${size}`;
+  return file && name !== "Read" ? `Writing ${file}${size}` : `Preparing ${name || "a call"}${size}`;
 }

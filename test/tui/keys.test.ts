@@ -3,7 +3,7 @@ import { parseKeypress } from "@opentui/core";
 import { parseStroke, toKey } from "../../src/frontends/tui/keys/key.ts";
 import { Keymap } from "../../src/frontends/tui/keys/keymap.ts";
 import { parseKeybindings } from "../../src/frontends/tui/keys/parse.ts";
-import { matching } from "../../src/frontends/tui/list.ts";
+import { matching } from "../../src/view/matching.ts";
 
 const file = (context: string, bindings: object) => JSON.stringify({ bindings: [{ context, bindings }] }, null, 2);
 

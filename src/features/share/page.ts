@@ -1,10 +1,12 @@
 import type { Portable } from "../../protocol/portable.ts";
 import { Html, html } from "../../view/html/markup.ts";
-import CSS from "../../view/html/transcript.css" with { type: "text" };
+import TRANSCRIPT_CSS from "../../view/html/transcript.css" with { type: "text" };
 import { transcriptHtml } from "../../view/html/transcript.ts";
 import { embed } from "../import/embedded.ts";
 import { factsOf } from "./facts.ts";
+import PAGE_CSS from "./page.css" with { type: "text" };
 
+const CSS = TRANSCRIPT_CSS + PAGE_CSS;
 const THEMES = { auto: "Auto", light: "Light", dark: "Dark" };
 
 /** One file that runs no script and may load nothing. */

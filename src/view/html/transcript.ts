@@ -8,7 +8,7 @@ import { countsHtml, viewHtml } from "./views.ts";
 
 // Nothing in this folder may need Bun: browsers run it too.
 
-const MARKS = { ok: "✓", failed: "✗", denied: "⊘", interrupted: "■" };
+const MARKS = { ok: "✓", failed: "✗", denied: "⊘", interrupted: "■", running: "●" };
 const STOPS = {
   end: "",
   length: "Cut off at the output limit",
@@ -41,11 +41,12 @@ export function promptHtml(prompt: UserMessage, number: number): Html {
   return html`<section class="prompt" id="prompt-${number}">${link}<p>${shown}</p>${whole}</section>\n`;
 }
 
-export function callHtml(report: CallReport): Html {
+/** A call with no result was interrupted, unless it is still `running`. */
+export function callHtml(report: CallReport, running = false): Html {
   const { name, label, result, files, input, output } = report;
-  const status = result?.status ?? "interrupted";
+  const status = result?.status ?? (running ? "running" : "interrupted");
   const outcome = [
-    status === "ok" && files.length > 0 ? countsHtml(files) : outcomeWords(report),
+    status === "ok" && files.length > 0 ? countsHtml(files) : status !== "running" && outcomeWords(report),
     result && result.durationMs >= SLOW_MS && html` <time>${duration(result.durationMs)}</time>`,
   ];
   const lines = files.flatMap(({ hunks }) => hunks).reduce((sum, hunk) => sum + hunk.lines.length, 0);
@@ -56,11 +57,11 @@ export function callHtml(report: CallReport): Html {
 </details>\n`;
 }
 
-function proseHtml(text: string): Html {
+export function proseHtml(text: string): Html {
   return html`<div class="prose">${markdownHtml(text)}</div>\n`;
 }
 
-function asideHtml(title: string, body: Html): Html {
+export function asideHtml(title: string, body: Content): Html {
   return html`<details class="aside"><summary>${title}</summary>${body}</details>\n`;
 }
 

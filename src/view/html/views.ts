@@ -1,20 +1,24 @@
-import type { FileChange, Hunk, View } from "../../protocol/view.ts";
+import type { FileChange, View } from "../../protocol/view.ts";
+import { revealed } from "../code.ts";
+import { type Row, runsOf, wordsOf } from "../diff-rows.ts";
 import { markdownHtml } from "./markdown.ts";
 import { type Html, html } from "./markup.ts";
 
-const ROW_CLASSES: Record<string, string> = { " ": "same", "+": "added", "-": "removed" };
+const ROW_CLASSES = { " ": "same", "+": "added", "-": "removed" };
 
 export function viewHtml(view: View): Html {
   switch (view.kind) {
     case "text":
       return html`<pre class="${view.tone ?? "plain"}">\n${view.text}</pre>`;
     case "code":
-      return html`<pre>\n${view.text}</pre>`;
+      return html`<pre>\n${view.text.split("\n").map(revealed).join("\n")}</pre>`;
     case "markdown":
       return html`<div class="prose">${markdownHtml(view.text)}</div>`;
     case "table": {
+      const cell = (text: string, index: number): Html =>
+        html`<td class="align-${view.align?.[index] ?? "left"}">${text}</td>`;
       const head = view.columns && html`<tr>${view.columns.map((name) => html`<th>${name}</th>`)}</tr>`;
-      const rows = view.rows.map((row) => html`<tr>${row.map((cell) => html`<td>${cell}</td>`)}</tr>`);
+      const rows = view.rows.map((row) => html`<tr>${row.map(cell)}</tr>`);
       return html`<table>${view.title && html`<caption>${view.title}</caption>`}${head}${rows}</table>`;
     }
     case "diff":
@@ -33,18 +37,17 @@ export function countsHtml(files: readonly FileChange[]): Html {
 function fileHtml(file: FileChange): Html {
   const name = html`<span>${file.path}${file.kind !== "modified" && html` <i>${file.kind}</i>`}</span>`;
   const caption = html`<figcaption>${name}<span>${countsHtml([file])}</span></figcaption>`;
-  return html`<figure class="diff">${caption}${file.hunks.map(hunkHtml)}</figure>`;
+  return html`<figure class="diff">${caption}${file.hunks.flatMap(runsOf).map(runHtml)}</figure>`;
 }
 
-function hunkHtml({ lines, oldStart, newStart }: Hunk): Html {
-  let [before, after] = [oldStart, newStart];
-  const rows = lines.map((line) => {
-    const sign = line.charAt(0);
-    if (!ROW_CLASSES[sign]) return false;
-    const number = sign === "-" ? before : after;
-    if (sign !== "+") before++;
-    if (sign !== "-") after++;
-    return html`<div class="${ROW_CLASSES[sign]}" data-line="${number} ${sign}"><span>${line.slice(1)}</span></div>\n`;
-  });
-  return html`<div class="hunk">${rows}</div>`;
+function runHtml(rows: Row[]): Html {
+  return html`<div class="hunk">${rows.map(rowHtml)}</div>`;
+}
+
+function rowHtml(row: Row): Html {
+  const { sign, number } = row;
+  const words = wordsOf(row, ({ text }) => revealed(text)).map(({ text, changed }) =>
+    changed ? html`<mark>${text}</mark>` : text,
+  );
+  return html`<div class="${ROW_CLASSES[sign]}" data-line="${number} ${sign}"><span>${words}</span></div>\n`;
 }

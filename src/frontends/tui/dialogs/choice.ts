@@ -2,10 +2,11 @@ import type { Select, Selection, SelectOption } from "../../../protocol/interact
 import type { Canvas } from "../../../view/canvas.ts";
 import { clock } from "../../../view/format.ts";
 import { BLANK, type Line } from "../../../view/line.ts";
+import { matching } from "../../../view/matching.ts";
 import { Field } from "../editing/field.ts";
 import type { Actions, Context } from "../keys/defaults.ts";
 import { type Key, parseStroke } from "../keys/key.ts";
-import { ListCursor, matching } from "../list.ts";
+import { ListCursor } from "../list.ts";
 import { hints, type Panel, stack } from "../panel.ts";
 import { type Dialog, Pane, prose, titleLines } from "./frame.ts";
 import { numberedRows, pickerRows } from "./rows.ts";

@@ -1,6 +1,7 @@
 import type { CommandInfo } from "../../../protocol/requests/session.ts";
+import { matching } from "../../../view/matching.ts";
 import type { Editor } from "../editing/editor.ts";
-import { ListCursor, matching } from "../list.ts";
+import { ListCursor } from "../list.ts";
 import type { MenuItem } from "../menu.ts";
 import type { Ui } from "../ui.ts";
 import type { History } from "./history.ts";
