@@ -1,41 +1,55 @@
 import { copyFileSync, existsSync, renameSync, rmSync, statSync } from "node:fs";
-import { join, relative } from "node:path";
+import { dirname, join, relative } from "node:path";
 import { parseArgs } from "node:util";
+import { targetName } from "../src/features/upgrade/names.ts";
 
-const root = join(import.meta.dir, "..");
+export const ROOT: string = join(import.meta.dir, "..");
 const suffix = process.platform === "win32" ? ".exe" : "";
 
-export const EXECUTABLE: string = join(root, "dist", `chanto${suffix}`);
+export const EXECUTABLE: string = join(ROOT, "dist", `chanto${suffix}`);
 
 export interface Build {
   path: string;
   flags: string[];
+  /** Such as "linux-arm64-musl". This machine's by default. */
+  target?: string;
+  /** The folder with `src` and `node_modules`. */
+  source?: string;
 }
 
-/** Compiled to machine code, so it starts sooner and spends no time or memory on a JIT. */
-export const RELEASE: Build = { path: EXECUTABLE, flags: ["--aot"] };
+/** Compiled to machine code, so it starts sooner and spends no time or memory on a JIT. Bun cannot cross-compile it. */
+export const RELEASE: Build = { path: EXECUTABLE, flags: ["--aot", "--trim", "--no-compile-function-source"] };
 
-/** Takes a second or two to build, for a run of tests after each edit. */
-export const QUICK: Build = { path: join(root, "dist", `chanto-quick${suffix}`), flags: ["--bytecode"] };
+/** Takes a second or two to build, for any target. */
+export const QUICK: Build = { path: join(ROOT, "dist", `chanto-quick${suffix}`), flags: ["--bytecode", "--trim"] };
 
-function build({ path, flags }: Build): void {
-  const [linked, copy] = [join(root, "dist", `linked-${process.pid}${suffix}`), `${path}.${process.pid}`];
+export function hostTarget(): string {
+  if (process.platform !== "linux") return targetName(false);
+  const { header } = process.report.getReport() as { header: { glibcVersionRuntime?: string } };
+  return targetName(!header.glibcVersionRuntime);
+}
+
+export function build({ path, flags, target = hostTarget(), source = ROOT }: Build): void {
+  // Bun adds ".exe" to any other name for Windows.
+  const [linked, copy] = [join(dirname(path), `linked-${process.pid}.exe`), `${path}.${process.pid}`];
   const compiler = Bun.spawnSync(
     [
       process.execPath,
       "build",
       "--compile",
+      `--target=bun-${target}`,
       ...flags,
       // Together these make an unused module cost nothing at start-up.
       ...["--format=esm", "--splitting", "--minify"],
       // Otherwise the executable would load the .env and run the bunfig preload of whatever folder it starts in.
       ...["--no-compile-autoload-dotenv", "--no-compile-autoload-bunfig"],
-      ...["--define", 'process.env.OPENTUI_LIBC="glibc"'],
+      // Chooses the OpenTUI library to embed, and the release that `upgrade` installs.
+      ...["--define", `process.env.OPENTUI_LIBC="${target.endsWith("-musl") ? "musl" : "glibc"}"`],
       ...["--outfile", linked],
       "src/main.ts",
-      ...new Bun.Glob("src/**/*.worker.ts").scanSync(root),
+      ...new Bun.Glob("src/**/*.worker.ts").scanSync(source),
     ],
-    { cwd: root },
+    { cwd: source },
   );
   if (!compiler.success) throw new Error(`The build failed.\n${compiler.stderr}`);
   // As the compiler leaves it in the page cache, the file starts 2 ms later than a plain copy of it does.
@@ -48,18 +62,18 @@ export function isFresh({ path }: Build): boolean {
   if (!existsSync(path)) return false;
   const built = statSync(path).mtimeMs;
   // A folder's time shows that a file in it was removed.
-  const source = new Bun.Glob("src/**").scanSync({ cwd: root, onlyFiles: false });
+  const source = new Bun.Glob("src/**").scanSync({ cwd: ROOT, onlyFiles: false });
   const inputs = ["bun.lock", "package.json", "scripts/build.ts", "src", ...source];
-  return inputs.every((input) => statSync(join(root, input)).mtimeMs <= built);
+  return inputs.every((input) => statSync(join(ROOT, input)).mtimeMs <= built);
 }
 
 export function buildIfStale(wanted: Build = RELEASE): void {
   if (isFresh(wanted)) return;
-  console.error(`Building ${relative(root, wanted.path)}…`);
+  console.error(`Building ${relative(ROOT, wanted.path)}…`);
   build(wanted);
 }
 
 if (import.meta.main) {
-  const { values } = parseArgs({ options: { "if-stale": { type: "boolean" } } });
-  (values["if-stale"] ? buildIfStale : build)(RELEASE);
+  const { values } = parseArgs({ options: { "if-stale": { type: "boolean" }, quick: { type: "boolean" } } });
+  (values["if-stale"] ? buildIfStale : build)(values.quick ? QUICK : RELEASE);
 }
