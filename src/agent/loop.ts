@@ -60,6 +60,7 @@ const UNFINISHED = {
     nudge: "Your last reply was cut off at the output limit. Carry on from where it stopped.",
     message: "The model's reply keeps being cut off at its output limit.",
     fix: "Ask for less at once, or give the model a larger window.",
+    code: "output-limit" as const,
   },
 };
 
@@ -68,9 +69,9 @@ function nudgeFor(turn: Turn, reply: AssistantMessage): string | undefined {
   const empty = textOf(reply.content).trim() === "";
   if (!empty && reply.stop !== "length") return undefined;
   const kind = empty ? "empty" : "cut";
-  const { tries, nudge, message, fix } = UNFINISHED[kind];
+  const { tries, nudge, ...problem } = UNFINISHED[kind];
   const earlier = nudged.get(turn) ?? [];
-  if (earlier.filter((one) => one === kind).length >= tries) throw new Failure(message, { fix });
+  if (earlier.filter((one) => one === kind).length >= tries) throw new Failure(problem.message, problem);
   nudged.set(turn, [...earlier, kind]);
   if (!empty) turn.agent.runtime.notify("warning", "The reply reached the output limit. Asking for the rest.");
   return nudge;

@@ -18,8 +18,8 @@ export interface Call {
   readonly input: JsonObject;
   readonly access: Access[];
   readonly label: string;
-  /** An earlier policy's opinion, for the permission rules to weigh. */
-  advice?: { decision: "allow" | "ask"; reason?: string };
+  /** An earlier policy's opinion, for the permission rules to weigh. It is a hook's unless `from` says whose. */
+  advice?: { decision: "allow" | "ask"; reason?: string; from?: string };
   amended?: string;
   /** Replaces the input, validates it, and works out `access` and `label` again. */
   revise(input: JsonObject): Promise<void>;

@@ -1,4 +1,5 @@
 import { btwFeature } from "../features/btw/feature.ts";
+import { buffersFeature } from "../features/buffers/feature.ts";
 import { checkpointsFeature } from "../features/checkpoints/feature.ts";
 import { compactionFeature } from "../features/compaction/feature.ts";
 import { composerFeature } from "../features/composer/feature.ts";
@@ -72,6 +73,7 @@ export const FEATURES: readonly Feature[] = [
   mcpFeature,
   composerFeature,
   hooksFeature,
+  buffersFeature,
   permissionsFeature,
   sandboxFeature,
   shellFeature,

@@ -1,16 +1,18 @@
 import { configOrDefaults, loadConfig } from "../config/load.ts";
 import type { Isolation } from "../features/worktree/isolate.ts";
-import type { Client, Host } from "../protocol/client.ts";
+import type { Client, Host, SavedSessions } from "../protocol/client.ts";
 import type { Launch } from "../protocol/launch.ts";
 import { localClient } from "../session/client.ts";
 import { Session } from "../session/session.ts";
 import { Store } from "../store/store.ts";
 import { openConversation } from "./conversation.ts";
 import { FEATURES } from "./features.ts";
+import { savedSessions } from "./saved.ts";
 import { chooseTools } from "./tools.ts";
 
 /** Opens sessions in this process. */
 export class LocalHost implements Host {
+  readonly saved: SavedSessions = savedSessions;
   private readonly sessions: Session[] = [];
   private readonly worktrees: { owner: Session; visit: Promise<Isolation> }[] = [];
   private readonly owners = new Set<Session>();

@@ -38,7 +38,7 @@ export function attached(frontend: Frontend, wanted: string): Frontend {
         return remote.send(name, ...params);
       },
     };
-    const code = await frontend({ open: async () => client }, launch);
+    const code = await frontend({ saved: host.saved, open: async () => client }, launch);
     if (!remote.left) await awaitRun(id, AbortSignal.timeout(ENDING_MS)).catch(() => {});
     writeOut(`${printable(summary(findRun(id)))}\n`);
     return code;

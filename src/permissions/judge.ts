@@ -11,7 +11,7 @@ export interface Request {
   label: string;
   access: readonly Access[];
   /** A hook's opinion. */
-  advice?: { decision: "allow" | "ask"; reason?: string };
+  advice?: { decision: "allow" | "ask"; reason?: string; from?: string };
 }
 
 export interface Verdict {
@@ -80,7 +80,10 @@ export async function judge(request: Request, situation: Situation): Promise<Ver
       (mode !== "bypassPermissions" || concern.level === "denied" || concern.evasive === true),
   );
   if (request.advice?.decision === "ask")
-    concerns.unshift({ level: "guarded", reason: `a hook says to ask${suffix(request.advice.reason)}` });
+    concerns.unshift({
+      level: "guarded",
+      reason: `${request.advice.from ?? "a hook"} says to ask${suffix(request.advice.reason)}`,
+    });
   return { ...conclude(concerns), places, scripts };
 }
 

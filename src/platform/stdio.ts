@@ -10,7 +10,7 @@ const readerGone = new AbortController();
 /** Aborted once nothing reads stdout any more, as after `| head`. */
 export const stdoutClosed: AbortSignal = readerGone.signal;
 
-export function writeOut(text: string): void {
+export function writeOut(text: string | Uint8Array): void {
   if (!writeAll(STDOUT, text)) readerGone.abort();
 }
 
@@ -25,8 +25,8 @@ export function stderrIsStdout(): boolean {
 }
 
 /** Waits for a slow reader, so nothing is left in a buffer at exit. False if the reader has gone. */
-function writeAll(descriptor: number, text: string): boolean {
-  const bytes = Buffer.from(text);
+function writeAll(descriptor: number, text: string | Uint8Array): boolean {
+  const bytes = typeof text === "string" ? Buffer.from(text) : text;
   for (let written = 0; written < bytes.length; ) {
     try {
       written += writeSync(descriptor, bytes, written);

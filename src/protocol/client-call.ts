@@ -6,6 +6,8 @@ export interface ClientCalls {
   hook(payload: { id: string; input: JsonObject; callId?: string }): JsonObject;
   /** Hands a JSON-RPC message to one of the program's own MCP servers. A notification's reply means nothing. */
   mcp(payload: { server: string; message: JsonObject }): JsonObject;
+  /** A file as the editor holds it, unsaved changes included. */
+  buffer(payload: { path: string }): { text: string };
 }
 
 export type ClientCallName = keyof ClientCalls;

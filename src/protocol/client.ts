@@ -51,7 +51,27 @@ export interface Client {
   subscribe(afterSeq: number, listener: (event: Event) => void): () => void;
 }
 
+export interface SavedInfo {
+  id: string;
+  root: string;
+  cwd: string;
+  /** Its name, or else its first prompt. */
+  title: string;
+  updated: number;
+}
+
+/** The sessions on disk, without opening one. Each `id` is a whole one. */
+export interface SavedSessions {
+  /** Newest first, less the archived. Every folder's without `cwd`. */
+  list(listing: { cwd?: string; limit: number }): Promise<SavedInfo[]>;
+  get(id: string): Promise<SavedInfo | undefined>;
+  rename(id: string, title: string): Promise<void>;
+  /** With its checkpoints. Rejects with a `Failure` while it is open. */
+  delete(id: string): Promise<void>;
+}
+
 export interface Host {
+  readonly saved: SavedSessions;
   /** Rejects with a `Failure` for a broken config or an unknown session. */
   open(launch: Launch): Promise<Client>;
 }

@@ -71,6 +71,8 @@ export interface Launch {
   clientHooks?: ClientHooks;
   /** The driving program's MCP servers, as in `.mcp.json`. One of type "sdk" runs inside that program. */
   clientMcpServers?: Record<string, JsonObject>;
+  /** The driving program is an editor that answers `buffer` calls. */
+  clientBuffers?: boolean;
 
   /** Fire the Setup hooks as the session starts, with this trigger. */
   setup?: "init" | "maintenance";

@@ -7,7 +7,7 @@ export interface Problem {
   /** Codes and response bodies, shown on request. */
   detail?: string;
   /** Marks the failures that a script is told apart from the rest. */
-  code?: "usage" | "budget" | "invalid-structured-output" | "no-structured-output";
+  code?: "usage" | "budget" | "no-model" | "output-limit" | "invalid-structured-output" | "no-structured-output";
 }
 
 /** An expected failure. Its text is written for whoever caused it: the user, or the model in a tool call. */

@@ -4,6 +4,7 @@ import { Stopped } from "../agent/policy.ts";
 import type { Turn } from "../agent/turn.ts";
 import { textOf, toBlocks } from "../protocol/content.ts";
 import { toProblem } from "../protocol/problem.ts";
+import { attachedPath } from "../protocol/requests/composer.ts";
 import type { Submission, TurnOutcome, TurnResult } from "../protocol/turn.ts";
 import type { Invocation } from "./dispatch.ts";
 import type { Session } from "./session.ts";
@@ -33,7 +34,7 @@ export async function perform(session: Session, turn: Turn, work: Work, atOnce: 
     if (!invocation) await prompt(submission);
     else {
       const shown = submission.shown ?? textOf(submission.content);
-      const images = submission.content.filter((block) => block.type === "image");
+      const attached = submission.content.filter((block) => block.type === "image" || attachedPath(block.text));
       await invocation.command.run({
         session,
         turn,
@@ -46,7 +47,7 @@ export async function perform(session: Session, turn: Turn, work: Work, atOnce: 
         ask: (question) => session.runtime.ask(question, turn.signal),
         async prompt(content, more) {
           await announceExpansion(turn, invocation, shown);
-          await prompt({ ...submission, ...more, content: [...toBlocks(content), ...images], shown, literal: true });
+          await prompt({ ...submission, ...more, content: [...toBlocks(content), ...attached], shown, literal: true });
         },
       });
     }

@@ -19,6 +19,8 @@ export type Listed = Omit<SavedSession, "key" | "head" | "created" | "forkIndex"
 export interface Listing {
   /** Every project's sessions when absent. */
   root?: string;
+  /** Only those that work in this very folder. */
+  cwd?: string;
   archived?: boolean;
   /** Each word must be in the id, the title, or what the user or the model said. */
   search?: string;
@@ -47,13 +49,14 @@ export class Catalog {
   constructor(private readonly connection: Connection) {}
 
   /** Newest first. */
-  list({ root, archived = false, search = "", limit = -1 }: Listing): SavedSession[] {
+  list({ root, cwd, archived = false, search = "", limit = -1 }: Listing): SavedSession[] {
     const conditions = ["first_prompt IS NOT NULL"];
     const values: string[] = [];
     if (!archived) conditions.push("NOT archived");
-    if (root !== undefined) {
-      conditions.push("root = ?");
-      values.push(root);
+    for (const [column, folder] of Object.entries({ root, cwd })) {
+      if (folder === undefined) continue;
+      conditions.push(`${column} = ?`);
+      values.push(folder);
     }
     for (const word of search.split(/[\s\0]+/).filter(Boolean)) {
       // A pattern takes several times as long.
@@ -93,6 +96,10 @@ export class Catalog {
   isReadable({ key }: SavedSession): boolean {
     const query = "SELECT 1 FROM entries WHERE key BETWEEN ? AND ? AND kind = 'user' AND json_valid(body) LIMIT 1";
     return this.connection.read((db) => db.query(query).get(...keyRange(key))) !== null;
+  }
+
+  setTitle(id: string, title: string): void {
+    this.connection.write((db) => db.query("UPDATE sessions SET title = ? WHERE id = ?").run(title, id));
   }
 
   setArchived(id: string, archived: boolean): void {

@@ -37,6 +37,7 @@ export async function noModel(config: Config): Promise<Failure> {
     const more = specs.length > MAX_NAMED ? [`and ${specs.length - MAX_NAMED} more`] : [];
     const list = [...specs.slice(0, MAX_NAMED), ...more].map((line) => `\n  ${line}`).join("");
     return new Failure("No model is chosen.", {
+      code: "no-model",
       fix: `Pass one with -m, or save one with \`chanto setup\` or /model:${list}`,
     });
   }
@@ -46,6 +47,7 @@ export async function noModel(config: Config): Promise<Failure> {
     return new Failure(`No model is chosen. ${failure.message}`, {
       fix: failure.status === 404 ? "Name one with -m." : failure.fix,
       detail: failure.detail,
+      code: "no-model",
     });
-  return new Failure("No model is set up, and none was found.", { fix: GUIDE });
+  return new Failure("No model is set up, and none was found.", { fix: GUIDE, code: "no-model" });
 }

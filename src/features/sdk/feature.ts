@@ -7,6 +7,7 @@ export const sdkFeature: Feature = {
     keySource: ({ agent }) => chosenModel(agent)?.server.credential?.source ?? null,
     mcpTools: ({ agent }) => agent.tools().flatMap(({ name }) => (name.startsWith("mcp__") ? name : [])),
     knownModels: async (session) => (await import("./models.ts")).knownModels(session),
+    servedModels: async (session) => (await import("./models.ts")).servedModels(session),
     rewindFiles: async (session, wanted) => (await import("./rewind-files.ts")).rewindFiles(session, wanted),
   },
   async authorize(call, _access, turn) {

@@ -1,4 +1,4 @@
-import { type Candidate, candidatesIn, catalogOffer, knownServers } from "../../models/discover.ts";
+import { type Candidate, candidatesIn, catalogOffer, knownServers, liveOffer } from "../../models/discover.ts";
 import type { Session } from "../../session/session.ts";
 import { chosenModel } from "../models/choice.ts";
 
@@ -8,4 +8,9 @@ export function knownModels({ agent, runtime }: Session): Candidate[] {
   const current = model ? candidatesIn({ server: model.server, names: [model.name] }) : [];
   const listed = knownServers(runtime.config).map(catalogOffer).flatMap(candidatesIn);
   return [...current, ...listed.filter(({ spec }) => spec !== model?.spec)];
+}
+
+export async function servedModels({ agent }: Session): Promise<Candidate[]> {
+  const server = chosenModel(agent)?.server;
+  return server && catalogOffer(server).names.length === 0 ? candidatesIn(await liveOffer(server)) : [];
 }

@@ -2,9 +2,9 @@ import { oneLine } from "../../platform/text.ts";
 import type { ReplyBlock } from "../../protocol/content.ts";
 import { typedText } from "../../protocol/entry.ts";
 import type { Portable } from "../../protocol/portable.ts";
-import type { FileChange } from "../../protocol/view.ts";
 import { bareText } from "../../view/bare.ts";
 import { type CallReport, callReports, outcomeWords } from "../../view/calls.ts";
+import { escaped, fenced, patchOf } from "../../view/markdown/write.ts";
 import { factsOf } from "./facts.ts";
 
 const LINE_COLUMNS = 200;
@@ -38,22 +38,8 @@ function callParts(report: CallReport): string[] {
   ];
 }
 
-function patchOf({ path, hunks }: FileChange): string {
-  const lines = hunks.flatMap(({ oldStart, oldLines, newStart, newLines, lines }) => [
-    `@@ -${oldStart},${oldLines} +${newStart},${newLines} @@`,
-    ...lines,
-  ]);
-  return [`--- ${path}`, `+++ ${path}`, ...lines].join("\n");
-}
-
-/** The fence is longer than any inside it. */
-function fenced(text: string, language = ""): string {
-  const fence = "`".repeat((text.match(/`{3,}/g) ?? []).reduce((most, run) => Math.max(most, run.length + 1), 3));
-  return `${fence}${language.replace(/\W/g, "")}\n${text}\n${fence}`;
-}
-
 function inline(text: string): string {
-  return oneLine(text, LINE_COLUMNS).replace(/[\\`*_<[]/g, "\\$&");
+  return escaped(oneLine(text, LINE_COLUMNS));
 }
 
 function quoted(text: string): string {

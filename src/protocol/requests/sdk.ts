@@ -21,6 +21,8 @@ export interface SdkRequests {
   mcpTools(): string[];
   /** The models that are known without asking a server. */
   knownModels(): { spec: string; detail: string }[];
+  /** The models on the server in use, where only that server knows them. */
+  servedModels(): { spec: string; detail: string }[];
   /** Takes back the agent's changes to files, and leaves the conversation as it is. */
   rewindFiles(wanted: FileRewind): RewoundFiles;
   /** A JSON-RPC message that one of the client's own MCP servers sends unasked, such as a changed tool list. */

@@ -1,0 +1,164 @@
+import { existsSync, realpathSync } from "node:fs";
+import type * as acp from "@agentclientprotocol/sdk";
+import { PROTOCOL_VERSION, RequestError } from "@agentclientprotocol/sdk";
+import { isInside } from "../../platform/paths.ts";
+import { oneLine } from "../../platform/text.ts";
+import { VERSION } from "../../platform/version.ts";
+import type { Host, SavedInfo } from "../../protocol/client.ts";
+import type { Launch } from "../../protocol/launch.ts";
+import { UsageFailure } from "../../protocol/problem.ts";
+import { absolute, launchFor, type Opening } from "./launch.ts";
+import type { Editor } from "./outbox.ts";
+import { Thread } from "./thread.ts";
+
+const PAGE_SIZE = 100;
+const TITLE_COLUMNS = 80;
+
+/** The editor runs the agent's command again, with these arguments added. */
+const SETUP: acp.AuthMethod = {
+  type: "terminal",
+  id: "setup",
+  name: "Set up a model",
+  description: "Choose a local or hosted model, and log in if it needs a key",
+  args: ["setup"],
+};
+
+/** The sessions of one editor: those that are open, and those that are saved. */
+export class Threads {
+  private readonly open = new Set<Thread>();
+  /** Sessions open one at a time, so that two requests for one cannot fork it. */
+  private opening: Promise<unknown> = Promise.resolve();
+  private editor?: Editor;
+
+  constructor(
+    private readonly host: Host,
+    private readonly launch: Launch,
+  ) {}
+
+  initialize(
+    peer: acp.AgentContext,
+    { clientCapabilities: offers = {} }: acp.InitializeRequest,
+  ): acp.InitializeResponse {
+    this.editor = { peer, offers };
+    return {
+      protocolVersion: PROTOCOL_VERSION,
+      agentInfo: { name: "chanto", title: "Chanto", version: VERSION },
+      authMethods: offers.auth?.terminal ? [SETUP] : [],
+      agentCapabilities: {
+        loadSession: true,
+        promptCapabilities: { image: true, embeddedContext: true },
+        mcpCapabilities: { http: true, sse: true },
+        sessionCapabilities: {
+          list: {},
+          resume: {},
+          close: {},
+          delete: {},
+          title: {},
+          additionalDirectories: {},
+          systemPrompt: { mode: { override: {} } },
+        },
+      },
+    };
+  }
+
+  find(id: string): Thread | undefined {
+    return this.open.values().find((thread) => thread.id === id);
+  }
+
+  get(id: string): Thread {
+    const thread = this.find(id);
+    if (!thread) throw RequestError.sessionNotFound(id);
+    return thread;
+  }
+
+  create(opening: Opening): Promise<acp.NewSessionResponse> {
+    return this.inTurn(async (editor) => {
+      const thread = await this.start(editor, launchFor(this.launch, opening, editor.offers));
+      return { sessionId: thread.id, ...thread.reveal() };
+    });
+  }
+
+  reopen(opening: Opening & { sessionId: string }, { replay }: { replay: boolean }): Promise<acp.LoadSessionResponse> {
+    return this.inTurn(async (editor) => {
+      const { sessionId } = opening;
+      const launch = launchFor(this.launch, opening, editor.offers);
+      const { root, cwd } = await this.saved(sessionId);
+      // It would go on working in its own project, which is not the one on the editor's screen.
+      if (existsSync(cwd) && !isInside(root, resolved(launch.cwd)))
+        throw new UsageFailure(`That session belongs to ${root}.`, { fix: "Open that folder to continue it." });
+      await this.holding(sessionId)?.close();
+      await this.find(sessionId)?.close();
+      const thread = await this.start(editor, { ...launch, resume: sessionId });
+      if (replay) await thread.replay();
+      return thread.reveal();
+    });
+  }
+
+  async list({ cwd, cursor }: acp.ListSessionsRequest): Promise<acp.ListSessionsResponse> {
+    if (cursor && !/^\d{1,9}$/.test(cursor)) throw new UsageFailure("That cursor is not one that Chanto gave.");
+    const from = Number(cursor ?? 0);
+    const to = from + PAGE_SIZE;
+    const found = await this.host.saved.list({ cwd: cwd ? resolved(absolute(cwd)) : undefined, limit: to + 1 });
+    const sessions = found.slice(from, to).map((saved) => ({
+      sessionId: saved.id,
+      // The editor knows the folder by its own name for it, which may go through a link.
+      cwd: cwd ?? saved.cwd,
+      title: oneLine(saved.title, TITLE_COLUMNS),
+      updatedAt: new Date(saved.updated).toISOString(),
+    }));
+    return { sessions, nextCursor: found.length > to ? String(to) : undefined };
+  }
+
+  async rename({ sessionId, title: given }: acp.SetSessionTitleRequest): Promise<acp.SetSessionTitleResponse> {
+    const title = oneLine(given, TITLE_COLUMNS);
+    if (!title) throw new UsageFailure("The title is empty.");
+    const thread = this.find(sessionId) ?? this.holding(sessionId);
+    if (thread) return { title: await thread.rename(title) };
+    await this.host.saved.rename((await this.saved(sessionId)).id, title);
+    return { title };
+  }
+
+  async delete(id: string): Promise<void> {
+    await this.holding(id)?.close();
+    await this.find(id)?.close();
+    await this.host.saved.delete(id);
+  }
+
+  async closeAll(): Promise<void> {
+    await this.opening;
+    await Promise.all([...this.open].map((thread) => thread.close()));
+  }
+
+  /** After `/clear` or `/resume`, a thread holds another session than the one that it is named for. */
+  private holding(id: string): Thread | undefined {
+    return this.open.values().find(({ status }) => status.sessionId === id);
+  }
+
+  private async saved(id: string): Promise<SavedInfo> {
+    const saved = await this.host.saved.get(id);
+    if (!saved) throw RequestError.sessionNotFound(id);
+    return saved;
+  }
+
+  private inTurn<Value>(work: (editor: Editor) => Promise<Value>): Promise<Value> {
+    const { editor } = this;
+    if (!editor) throw RequestError.invalidRequest(undefined, "send initialize first");
+    const done = this.opening.then(() => work(editor));
+    this.opening = done.catch(() => {});
+    return done;
+  }
+
+  private async start(editor: Editor, launch: Launch): Promise<Thread> {
+    const client = await this.host.open(launch);
+    const snapshot = await client.snapshot();
+    const id = launch.resume ?? snapshot.status.sessionId;
+    const thread: Thread = new Thread(id, client, snapshot, editor, () => this.open.delete(thread));
+    this.open.add(thread);
+    await thread.start();
+    return thread;
+  }
+}
+
+function resolved(folder: string): string {
+  return existsSync(folder) ? realpathSync(folder) : folder;
+}
