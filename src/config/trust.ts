@@ -113,11 +113,12 @@ export function withinProjectLimits(values: JsonObject): { allowed: JsonObject; 
   const paths = [
     ...(values.mode === "bypassPermissions" ? [["mode"]] : []),
     ...(valueAt(values, ["background", "mode"]) === "bypassPermissions" ? [["background", "mode"]] : []),
+    ...("upgrade_url" in values ? [["upgrade_url"]] : []),
     ...runtimeVariables.map((name) => ["env", name]),
   ];
   return {
     allowed: paths.reduce(withoutKey, values),
-    refused: paths.map((path) => (path[0] === "env" ? path.join(".") : "bypass mode")),
+    refused: paths.map((path) => (path.at(-1) === "mode" ? "bypass mode" : path.join("."))),
   };
 }
 

@@ -9,6 +9,7 @@ export const generalSettings = {
     .record(z.string(), z.union([z.string(), z.number(), z.boolean()]).transform(String))
     .default({})
     .describe("Environment variables for commands and providers"),
+  upgrade_url: z.string().trim().optional().describe("The folder or https URL of the releases that /upgrade installs"),
   compat: z
     .strictObject({
       claude: reads("Claude Code's settings, instruction files and extensions"),
