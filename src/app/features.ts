@@ -51,6 +51,7 @@ import { terminalFeature } from "../features/terminal/feature.ts";
 import { testGuardFeature } from "../features/test-guard/feature.ts";
 import { todosFeature } from "../features/todos/feature.ts";
 import { trustFeature } from "../features/trust/feature.ts";
+import { upgradeFeature } from "../features/upgrade/feature.ts";
 import { verifyFeature } from "../features/verify/feature.ts";
 import { voiceFeature } from "../features/voice/feature.ts";
 import type { Feature } from "../session/feature.ts";
@@ -109,6 +110,7 @@ export const FEATURES: readonly Feature[] = [
   statusFeature,
   teamFeature,
   testGuardFeature,
+  upgradeFeature,
   verifyFeature,
   voiceFeature,
   resourcesFeature,
