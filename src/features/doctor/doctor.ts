@@ -13,7 +13,7 @@ import { checkModels } from "./models.ts";
 import { type Report, reportView } from "./report.ts";
 import { checkSettings, settingsInForce } from "./settings.ts";
 import { checkDatabase, checkHome } from "./storage.ts";
-import { checkGit, checkSandbox, checkSearch, checkShell } from "./system.ts";
+import { checkGit, checkSandbox, checkSearch, checkShell, checkVoice } from "./system.ts";
 
 const OF_SETTINGS: Record<string, Check> = {
   Settings: checkSettings,
@@ -21,6 +21,7 @@ const OF_SETTINGS: Record<string, Check> = {
   MCP: checkMcp,
   Extensions: checkExtensions,
   Sandbox: checkSandbox,
+  Voice: checkVoice,
 };
 
 const OF_MACHINE: Record<string, Check> = {

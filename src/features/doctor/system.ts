@@ -1,3 +1,4 @@
+import { layersBehind } from "../../config/origins.ts";
 import { git, gitFolder, projectGit } from "../../platform/git.ts";
 import { ripgrep } from "../../platform/ripgrep.ts";
 import { oneLine } from "../../platform/text.ts";
@@ -5,6 +6,7 @@ import { Failure, toProblem } from "../../protocol/problem.ts";
 import type { CommandContext } from "../../session/command.ts";
 import { findShell } from "../../workspace/shell/program.ts";
 import { describeSandbox, probe, requiresSandbox, wantsSandbox } from "../sandbox/state.ts";
+import { voiceStatus } from "../voice/status.ts";
 import { error, type Finding, ok, WAIT_MS, warning } from "./finding.ts";
 
 /** The first to read GIT_CONFIG_COUNT, which keeps a repository's own programs from running. */
@@ -20,6 +22,16 @@ export async function checkSandbox({ session: { runtime } }: CommandContext): Pr
   return requiresSandbox(runtime)
     ? [error({ ...problem, message: `${problem.message} Your settings need it, so commands are refused.` })]
     : [warning({ ...problem, message: `${problem.message} Commands run without it.` })];
+}
+
+/** Most people never dictate, so what it lacks is a warning only once they have begun to set it up. */
+export function checkVoice({ session }: CommandContext): Finding[] {
+  const { config } = session.runtime;
+  const { backend, engine, recorder, problem, recorderProblem } = voiceStatus(config);
+  const problems = [problem ?? [], recorderProblem ?? []].flat();
+  if (problems.length === 0) return [ok(`${engine}, recorded with ${recorder}`)];
+  if (backend !== "off" && layersBehind(config.layers, ["voice"]).length > 0) return problems.map(warning);
+  return [{ status: "skipped", message: backend === "off" ? "off" : "not set up; /voice status says how" }];
 }
 
 export function checkShell(): Finding[] {

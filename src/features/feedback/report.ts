@@ -9,6 +9,7 @@ import { mapStrings } from "../../protocol/json.ts";
 import { Failure, toProblem, UsageFailure } from "../../protocol/problem.ts";
 import type { CommandContext } from "../../session/command.ts";
 import { logFiles, tailOf } from "../logs/files.ts";
+import { verboseUntil } from "../logs/verbose-switch.ts";
 import { chosenModel } from "../models/choice.ts";
 import { describeSandbox } from "../sandbox/state.ts";
 import { outwardText } from "../secrets/outward.ts";
@@ -28,6 +29,8 @@ export async function saveReport({ agent, args, ask, show }: CommandContext): Pr
   if (!(await ask({ kind: "confirm", title, yes: "Save", no: "Discard", unattended: true })))
     return show("The report was discarded.");
   show(`Saved in ${withTilde(write(report))}. Nothing was sent.`);
+  if (!verboseUntil())
+    show({ kind: "text", tone: "dim", text: "For a fuller report, type /diagnostics on and make it happen again." });
 }
 
 /** Holds no prompt, reply, file or server address. */

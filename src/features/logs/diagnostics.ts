@@ -4,7 +4,7 @@ import { UsageFailure } from "../../protocol/problem.ts";
 import type { Command } from "../../session/command.ts";
 import { timeOfDay } from "../../view/format.ts";
 import { logFile } from "./files.ts";
-import { switchVerbose, verboseUntil } from "./verbose-switch.ts";
+import { startVerbose, stopVerbose, verboseUntil } from "./verbose-switch.ts";
 
 const WORDS = ["on", "off", "status"];
 
@@ -17,7 +17,8 @@ export const diagnosticsCommand: Command = {
   run({ session, args, show }) {
     const word = args.toLowerCase() || "status";
     if (!WORDS.includes(word)) throw new UsageFailure("Usage: /diagnostics on|off|status");
-    if (word !== "status") switchVerbose(word === "on");
+    if (word === "on") startVerbose();
+    if (word === "off") stopVerbose();
     const [until, now] = [verboseUntil(), systemClock.now()];
     const state = until
       ? `Diagnostics are on until ${timeOfDay(until, now)}. Every session also logs timings, sizes, and the redacted text of warnings and errors.`

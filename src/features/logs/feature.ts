@@ -23,6 +23,9 @@ const PHASES: Partial<Record<Event["type"], string>> = {
   closed: "closed",
 };
 
+/** Often enough to follow `/diagnostics` in any session, and not at each token. */
+const LOOK_AT_SWITCH = new Set<Event["type"]>(["turn-start", "step-start", "notice", "turn-end"]);
+
 export const logsFeature: Feature = {
   commands: async () => [
     (await import("./command.ts")).logsCommand,
@@ -50,7 +53,7 @@ function keepLog(session: Session): void {
   const detail = new Detail((text) => runtime.use(secrets).redact(text, session.agent));
   let verbose = verboseUntil() !== undefined;
   runtime.events.subscribe(0, (event) => {
-    if (event.type === "turn-start" || event.type === "step-start") verbose = verboseUntil() !== undefined;
+    if (LOOK_AT_SWITCH.has(event.type)) verbose = verboseUntil() !== undefined;
     const record = { ...recordOf(event), ...(verbose && detail.of(event)) };
     if (record.event) write(event.agent === MAIN_AGENT ? record : { ...record, agent: event.agent });
   });

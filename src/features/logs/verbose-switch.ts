@@ -16,8 +16,11 @@ export function verboseUntil(): number | undefined {
   return left > 0 && left <= DAY_MS ? until : undefined;
 }
 
-export function switchVerbose(on: boolean): void {
-  if (!on) return rmSync(switchFile(), { force: true });
+export function startVerbose(): void {
   mkdirSync(logFolder(), { recursive: true, mode: 0o700 });
   writeFileSync(switchFile(), new Date(systemClock.now() + DAY_MS).toISOString(), { mode: 0o600 });
+}
+
+export function stopVerbose(): void {
+  rmSync(switchFile(), { force: true });
 }

@@ -11,6 +11,7 @@ import { searchAddress } from "../../workspace/web/search.ts";
 import { hookSources } from "../hooks/added.ts";
 import { modelsInUse } from "../models/in-use.ts";
 import { networkSetting, requiresSandbox, wantsSandbox, willSandbox } from "../sandbox/state.ts";
+import { voiceStatus } from "../voice/status.ts";
 
 /** One way for data to go somewhere. */
 export interface Route {
@@ -23,7 +24,7 @@ export interface Route {
 const LOOPBACK = /^(127(\.\d+){3}|0\.0\.0\.0|\[::1?\]|(.+\.)?localhost)$/;
 
 export async function routesOf(agent: Agent): Promise<Route[]> {
-  const sources = [models, web, commands, mcpServers, hooks, programs, pullRequest, notifications, crashes];
+  const sources = [models, web, commands, mcpServers, hooks, programs, pullRequest, notifications, voice, crashes];
   const storage = agent.runtime.config.launch.ephemeral
     ? "This session is not saved."
     : `Sessions, checkpoints, memories and logs are in ${chantoHome()}.`;
@@ -122,7 +123,7 @@ function hooks(agent: Agent): Route[] {
 
 function programs({ settings: { status_line } }: Agent): Route[] {
   const what = "Your command gets the folder, model and usage, outside the sandbox.";
-  return status_line ? [{ name: "Status line", what, stop: "/config --unset status_line" }] : [];
+  return status_line ? [{ name: "Status line", what, stop: "unset status_line" }] : [];
 }
 
 function pullRequest({ settings, runtime }: Agent): Route[] {
@@ -135,10 +136,16 @@ function pullRequest({ settings, runtime }: Agent): Route[] {
 function notifications({ settings: { notify } }: Agent): Route[] {
   return (["ntfy", "webhook"] as const).flatMap((key) => {
     const url = notify[key];
-    return url
-      ? [sentTo(url, "Notification", "A background run's id and state go to", `/config --unset notify.${key}`)]
-      : [];
+    return url ? [sentTo(url, "Notification", "A background run's id and state go to", `unset notify.${key}`)] : [];
   });
+}
+
+function voice({ runtime }: Agent): Route[] {
+  const { ready, sendsTo } = voiceStatus(runtime.config);
+  if (!ready) return [];
+  return sendsTo
+    ? [{ name: "Voice", what: `What you dictate goes to ${sendsTo}.`, stop: 'voice.backend = "local"' }]
+    : [{ name: "Voice", what: "What you dictate is transcribed on this machine." }];
 }
 
 /** Bun's own reporter, which is on by default on these two systems. */
