@@ -1,27 +1,17 @@
 import type { CommandInfo } from "../../../protocol/requests/session.ts";
+import {
+  type Candidate,
+  COMMAND_WORD,
+  commandCandidate,
+  MENTION_CHARS,
+  MENTION_WORD,
+  pathCandidate,
+} from "../../../view/completion.ts";
 import { matching } from "../../../view/matching.ts";
 import type { Editor } from "../editing/editor.ts";
 import { ListCursor } from "../list.ts";
-import type { MenuItem } from "../menu.ts";
 import type { Ui } from "../ui.ts";
 import type { History } from "./history.ts";
-
-interface Candidate extends MenuItem {
-  /** What takes the place of the word being typed. */
-  text: string;
-}
-
-const COMMAND = /^\/([\w:.-]*)$/;
-const MENTION = /(?<=^|\s)@(?:"([^"\n]*)|([^\s"]*))$/;
-/** No path is longer, so a long draft costs no more than a short one. */
-const MENTION_CHARS = 500;
-
-function pathCandidate(path: string): Candidate {
-  const [, folder, name = path] = /^(.*\/)?([^/]+\/?)$/s.exec(path) ?? [];
-  const [open, close] = /\s/.test(path) ? ['@"', '" '] : ["@", " "];
-  // A folder stays open, so that the list goes on with what is in it.
-  return { label: name, detail: folder, text: open + path + (path.endsWith("/") ? "" : close) };
-}
 
 /** The `/command` or `@file` list for the word at the caret. */
 export class Completion {
@@ -57,8 +47,8 @@ export class Completion {
   update(): void {
     const { text, caret } = this.editor;
     const before = this.history.isShowing(text) ? "" : text.slice(Math.max(0, caret - MENTION_CHARS), caret);
-    const command = caret === text.length ? COMMAND.exec(before) : null;
-    const mention = MENTION.exec(before);
+    const command = caret === text.length ? COMMAND_WORD.exec(before) : null;
+    const mention = MENTION_WORD.exec(before);
     const word = (command ?? mention)?.[0] ?? "";
     if (word === this.word) return;
     const fresh = word[0] !== this.word[0];
@@ -117,7 +107,7 @@ export class Completion {
       more: this.word.length > 4 ? summary : "",
     });
     const found = matching(this.commands, this.word.slice(1), describe);
-    this.offer(found.map(({ name, summary }) => ({ label: `/${name}`, detail: summary, text: `/${name} ` })));
+    this.offer(found.map(commandCandidate));
   }
 
   /** The old list stays until the new one is there, so it does not flicker. */

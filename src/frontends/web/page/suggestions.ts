@@ -1,22 +1,22 @@
 import type { Client } from "../../../protocol/client.ts";
 import type { CommandInfo } from "../../../protocol/requests/session.ts";
-import { COMMAND_WORD, MENTION_CHARS, MENTION_WORD, pathCandidate } from "../../../view/completion.ts";
+import {
+  type Candidate,
+  COMMAND_WORD,
+  commandCandidate,
+  MENTION_CHARS,
+  MENTION_WORD,
+  pathCandidate,
+} from "../../../view/completion.ts";
 import { html } from "../../../view/html/markup.ts";
 import { matching } from "../../../view/matching.ts";
 import { byId, onClick, render } from "./dom.ts";
-
-interface Suggestion {
-  label: string;
-  detail?: string;
-  /** What takes the place of the word being typed. */
-  text: string;
-}
 
 /** The `/command` or `@file` list for the word at the caret. */
 export class Suggestions {
   client?: Pick<Client, "send">;
   private readonly list = byId("suggestions");
-  private items: Suggestion[] = [];
+  private items: Candidate[] = [];
   private index = 0;
   private word = "";
   private commands?: Promise<CommandInfo[]>;
@@ -56,19 +56,17 @@ export class Suggestions {
   }
 
   /** Whether enter means this suggestion, and not to send a word that is whole as it stands. */
-  private completes({ text }: Suggestion): boolean {
+  private completes({ text }: Candidate): boolean {
     return text.trimEnd() !== this.word && (this.index > 0 || text.startsWith(this.word) || text.startsWith("@"));
   }
 
-  private async findCommands(typed: string): Promise<Suggestion[]> {
+  private async findCommands(typed: string): Promise<Candidate[]> {
     this.commands ??= this.client?.send("commands");
     const all = ((await this.commands) ?? []).toSorted((a, b) => a.name.localeCompare(b.name));
-    return matching(all, typed, ({ name, aliases = [] }) => ({ names: [name, ...aliases] })).map(
-      ({ name, summary }) => ({ label: `/${name}`, detail: summary, text: `/${name} ` }),
-    );
+    return matching(all, typed, ({ name, aliases = [] }) => ({ names: [name, ...aliases] })).map(commandCandidate);
   }
 
-  private async findPaths(query: string): Promise<Suggestion[]> {
+  private async findPaths(query: string): Promise<Candidate[]> {
     return ((await this.client?.send("completePath", { query })) ?? []).map(pathCandidate);
   }
 
@@ -79,7 +77,7 @@ export class Suggestions {
     field.dispatchEvent(new Event("input"));
   }
 
-  private offer(items: Suggestion[], index = 0): void {
+  private offer(items: Candidate[], index = 0): void {
     [this.items, this.index] = [items, index];
     const rows = items.map(
       ({ label, detail }, at) =>
