@@ -14,6 +14,7 @@ import { formattingFeature } from "../features/formatting/feature.ts";
 import { goalFeature } from "../features/goal/feature.ts";
 import { helpFeature } from "../features/help/feature.ts";
 import { hooksFeature } from "../features/hooks/feature.ts";
+import { ideFeature } from "../features/ide/feature.ts";
 import { importFeature } from "../features/import/feature.ts";
 import { instructionsFeature } from "../features/instructions/feature.ts";
 import { lessonsFeature } from "../features/lessons/feature.ts";
@@ -73,6 +74,7 @@ export const FEATURES: readonly Feature[] = [
   lessonsFeature,
   mcpFeature,
   composerFeature,
+  ideFeature,
   hooksFeature,
   buffersFeature,
   permissionsFeature,

@@ -6,6 +6,7 @@ import { goalSettings } from "./schema/goal.ts";
 import { guardrailSettings } from "./schema/guardrails.ts";
 import { historySettings } from "./schema/history.ts";
 import { hookSettings } from "./schema/hooks.ts";
+import { ideSettings } from "./schema/ide.ts";
 import { mcpSettings } from "./schema/mcp.ts";
 import { memorySettings } from "./schema/memory.ts";
 import { modelSettings } from "./schema/models.ts";
@@ -38,6 +39,7 @@ export const settingsSchema = z.strictObject({
   ...memorySettings,
   ...terminalSettings,
   ...voiceSettings,
+  ...ideSettings,
   ...generalSettings,
 });
 

@@ -18,6 +18,8 @@ const SECRET = anyOf([
   String.raw`\.docker/config\.json`,
   String.raw`\.(?:cargo|gem)/credentials[^/]*`,
   String.raw`\.claude/\.credentials\.json`,
+  // An editor's lock file holds the token to its server.
+  String.raw`ide/\d+\.lock`,
   String.raw`(?:\.codex|opencode|\.pi/agent)/auth\.json`,
   String.raw`\.gemini/oauth_creds\.json`,
   `Library/Keychains${AND_BELOW}`,

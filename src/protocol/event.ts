@@ -48,8 +48,8 @@ export type EventBody =
   /** The client answers with the `reply` request. */
   | { type: "client-call"; call: ClientCall }
   | { type: "client-call-cancelled"; id: string }
-  /** Text for the user's prompt box. */
-  | { type: "draft"; text: string }
+  /** Text for the user's prompt box. It goes before what is there, or joins it if `inserted`. */
+  | { type: "draft"; text: string; inserted?: boolean }
   /** Text for the user's clipboard. */
   | { type: "clipboard"; text: string }
   | { type: "terminal-settings"; settings: TerminalSettings }

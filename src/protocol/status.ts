@@ -42,6 +42,8 @@ export interface Status {
   agents: AgentStatus[];
   instructionFiles: string[];
   mcpServers: McpServerStatus[];
+  /** The connected editor, its current file, and how many selected lines will join the next prompt. */
+  ide: { name: string; file: string | null; lines: number } | null;
   branch: string | null;
   /** "PR #12 checks failing" */
   pullRequest: string | null;

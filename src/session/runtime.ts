@@ -43,6 +43,7 @@ export class SessionRuntime implements Runtime {
       agents: [],
       instructionFiles: [],
       mcpServers: [],
+      ide: null,
       branch: null,
       pullRequest: null,
       statusLine: null,

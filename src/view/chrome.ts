@@ -1,5 +1,6 @@
 import { basename } from "node:path";
 import { withTilde } from "../platform/paths.ts";
+import { plural } from "../platform/text.ts";
 import type { Mode, Todo } from "../protocol/call.ts";
 import { textOf } from "../protocol/content.ts";
 import type { Status } from "../protocol/status.ts";
@@ -54,7 +55,7 @@ export function headerLines(status: Status, version: string, width: number, now:
 
 /** The mode and the context use always show. The user's status line has a row of its own. */
 export function footerLines(status: Status, { width, speed }: { width: number; speed?: number }): Line[] {
-  const { mode, model, context, pullRequest, statusLine, loop } = status;
+  const { mode, model, context, pullRequest, statusLine, loop, ide } = status;
   const { label, color } = MODE_LOOKS[mode];
   const share = context ? context.used / context.window : 0;
   const fg = share >= CONTEXT_ALARM ? "error" : share >= CONTEXT_WARNING ? "warning" : "dim";
@@ -71,6 +72,8 @@ export function footerLines(status: Status, { width, speed }: { width: number; s
       item(pullRequest ?? status.branch, 3, { fg: /failing|requested/.test(pullRequest ?? "") ? "warning" : "dim" }),
       item(down > 0 && `${down} MCP down, /mcp`, 5, { fg: "warning" }),
       item(connecting > 0 && `${connecting} MCP connecting`, 4),
+      item(ide && !ide.lines && [ide.name, ide.file].filter(Boolean).join(": "), 4),
+      item(ide && ide.lines > 0 && `${plural(ide.lines, "line")} selected in ${ide.file}`, 8, { fg: "accent" }),
       item(status.progress, 8, { fg: "accent" }),
       item(loop && (loop.nextAt ? `next loop ${timeOfDay(loop.nextAt, Date.now())}` : "looping"), 7, { fg: "accent" }),
       item(status.awake && !status.busy && "awake", 2),

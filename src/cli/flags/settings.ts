@@ -98,6 +98,11 @@ export const settings: Flag[] = [
     apply: (plan) => override(plan, "learning.enabled", false),
   },
   {
+    names: ["ide"],
+    summary: "Connect on start to the editor that has this project open",
+    apply: (plan) => override(plan, "ide.connect", "always"),
+  },
+  {
     names: ["bare"],
     summary: "Load no instruction files or extensions; offer Bash, Read and Edit",
     apply: field("bare", on),

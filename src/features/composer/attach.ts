@@ -3,6 +3,7 @@ import type { Agent } from "../../agent/agent.ts";
 import { currentModel } from "../../agent/attempt.ts";
 import type { Prompt } from "../../agent/policy.ts";
 import type { Turn } from "../../agent/turn.ts";
+import { realPathOf } from "../../platform/disk.ts";
 import { isInside, relativeIfInside, resolvePath } from "../../platform/paths.ts";
 import { type InputBlock, textOf, toBlocks } from "../../protocol/content.ts";
 import { Failure, toProblem } from "../../protocol/problem.ts";
@@ -103,16 +104,23 @@ function readings(word: string): Mention[] {
   return [{ path: word }, { path, offset: first, limit: last - first + 1 }];
 }
 
+/** Why a file may not reach the model without a call that the user could approve. */
+export function whyWithheld(agent: Agent, path: string): string | undefined {
+  const { root, launch } = agent.runtime.config;
+  const real = realPathOf(path) ?? path;
+  if (agent.hides(path) || agent.hides(real)) return "your rules keep it from the model.";
+  return launch.restricted && !isInside(root, real) ? "--restricted keeps the model inside the project." : undefined;
+}
+
 async function contentOf(
   agent: Agent,
   { path, ...range }: Mention,
   maxBytes: number,
   signal: AbortSignal,
 ): Promise<InputBlock[]> {
-  const { root, launch } = agent.runtime.config;
   const real = realpathSync(path);
-  if (agent.hides(path) || agent.hides(real)) throw new Failure("your rules keep it from the model.");
-  if (launch.restricted && !isInside(root, real)) throw new Failure("--restricted keeps the model inside the project.");
+  const withheld = whyWithheld(agent, path);
+  if (withheld) throw new Failure(withheld);
   if (!statSync(real).isDirectory())
     return toBlocks((await readForModel(agent, path, { ...range, maxBytes, signal })).content);
   const names = await folderEntries(real);

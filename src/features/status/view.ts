@@ -32,6 +32,7 @@ export async function statusView(agent: Agent): Promise<View> {
     ["Sandbox", sandbox],
     ["Folder", withTilde(cwd)],
     ["Branch", currentBranch(runtime.config.root)],
+    ["Editor", runtime.status.ide?.name],
     ["Context", window && `${tokenCount(used)} of ${tokenCount(window)} tokens (${percent(used, window)})`],
     ["Session", sessionId],
     ["Title", title],

@@ -103,7 +103,7 @@ class Repl implements Follower {
     this.asker.apply(event);
     if (event.type === "queue") this.queued = event.queued;
     if (event.type === "terminal-settings") style.update(event.settings);
-    if (event.type === "draft") this.restore(event.text);
+    if (event.type === "draft") this.restore(event.text, event.inserted);
     if (event.type === "clipboard") writeOut(`\x1b]52;c;${Buffer.from(event.text).toString("base64")}\x07`);
     if (event.type === "status" && event.change.busy === false) this.announceLoop();
     if (!this.animated) this.announce(event);
@@ -188,9 +188,11 @@ class Repl implements Follower {
   }
 
   /** Gives text back to the user, ahead of what they are typing. */
-  private restore(text: string): void {
+  private restore(text: string, inserted = false): void {
     if (!text) return;
-    if (!this.keyboard.setDraft([text, this.keyboard.draft].filter(Boolean).join("\n"))) this.hint(`Not sent: ${text}`);
+    const { draft } = this.keyboard;
+    const parts = (inserted ? [draft.trimEnd(), text] : [text, draft]).filter(Boolean);
+    if (!this.keyboard.setDraft(parts.join(inserted ? " " : "\n"))) this.hint(`Not sent: ${text}`);
   }
 
   private hint(text: string): void {

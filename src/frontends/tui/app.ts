@@ -181,6 +181,7 @@ export class App implements Ui {
     const { controls } = this;
     this.desktop.apply(event);
     if (event.type === "closed") this.ending.resolve();
+    else if (event.type === "draft" && event.inserted) controls.prompt.insertWord(event.text);
     else if (event.type === "draft") controls.prompt.restore([event.text]);
     else if (event.type === "clipboard") this.attempt(copy(this, event.text));
     else if (event.type === "terminal-settings") this.applySettings(event.settings);

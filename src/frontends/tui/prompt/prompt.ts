@@ -94,6 +94,13 @@ export class Prompt implements Focus {
     this.ui.attempt(this.ui.shown().then(() => (this.empty ? undefined : this.ui.session.client.send("typing"))));
   }
 
+  /** Types text at the cursor, apart from the word before it. */
+  insertWord(text: string): void {
+    const { field } = this;
+    field.insert((/\S/.test(field.text.charAt(field.caret - 1)) ? " " : "") + editable(text));
+    this.refresh();
+  }
+
   /** Puts text before the draft, which stays. */
   restore(texts: readonly string[]): void {
     this.field.set([...texts.map(editable), this.field.text].filter(Boolean).join("\n"));
