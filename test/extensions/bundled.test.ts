@@ -78,7 +78,7 @@ test("the tally counts what ran and has no rule, and /debug brings the session's
 
 test("each prompt command passes on its words", async () => {
   await using app = new App({ script: Array(6).fill("ok") });
-  const session = await app.open();
+  const session = await app.open({}, [{ values: ["the project"] }]);
   expect(await shown(session, "/batch")).toContain("needs a change");
   for (const name of ["simplify", "batch", "security-review", "pr-comments", "init", "customize"]) {
     await session.submit(`/${name} words for ${name}`);

@@ -4,10 +4,11 @@ import { chantoHome, withTilde } from "../../platform/paths.ts";
 import { Failure } from "../../protocol/problem.ts";
 import type { Command } from "../../session/command.ts";
 import { askForTrust } from "../trust/ask.ts";
+import { agentsCommand } from "./agents-command.ts";
 import { checkCommand } from "./check.ts";
 import CUSTOMIZE from "./customize-prompt.md" with { type: "text" };
 import INIT from "./init-prompt.md" with { type: "text" };
-import { agentsCommand, skillDoctorCommand, skillsCommand, toolsCommand } from "./listings.ts";
+import { skillDoctorCommand, skillsCommand, toolsCommand } from "./listings.ts";
 import { inventory } from "./problems.ts";
 
 /** As Claude Code's `ConfigChange` hook names them. */
@@ -61,15 +62,29 @@ const customize: Command = {
   name: "customize",
   args: "[what you want]",
   summary: "Show where extensions go, or have the model write one",
-  subcommand: {},
-  async run({ agent, args, fromShell, show, prompt }) {
+  subcommand: { converses: true },
+  async run(context) {
+    const { session, agent, args, fromShell, show } = context;
     const home = withTilde(chantoHome());
-    if (args && !fromShell)
-      return prompt(`${CUSTOMIZE}\nThe user's own folder is ${home}.\n\nThe wish: ${args}`, { mentions: args });
-    const title = `In ${home} for every project, or in .chanto for this one (AGENTS.md goes at its top)`;
-    show({ kind: "table", title, columns: ["What", "File", "See"], rows: PLACES });
-    show(`Loaded now: ${inventory(agent.runtime.config)}.`);
-    show(`To have one written for you, type /customize and what you want${fromShell ? " in a session" : ""}.`);
+    if (!args) {
+      const title = `In ${home} for every project, or in .chanto for this one (AGENTS.md goes at its top)`;
+      show({ kind: "table", title, columns: ["What", "File", "See"], rows: PLACES });
+      show(`Loaded now: ${inventory(agent.runtime.config)}.`);
+      return show(`To have one written for you, type ${fromShell ? "chanto " : "/"}customize and what you want.`);
+    }
+    // A subcommand's session starts only when asked to.
+    await session.start();
+    const options = [
+      { value: "the project's `.chanto/` folder", label: "This project", detail: ".chanto" },
+      { value: "the user's own folder", label: "Every project", detail: home },
+    ];
+    const place = (await context.ask({ kind: "select", title: "Where should it apply?", options }))?.values[0];
+    if (!place && session.runtime.attends("select")) return show("Nothing was changed.");
+    const chosen = place ? ` The user wants it in ${place}.` : "";
+    await context.prompt(`${CUSTOMIZE}\nThe user's own folder is ${home}.${chosen}\n\nThe wish: ${args}`, {
+      mentions: args,
+    });
+    if (!context.turn.signal.aborted) await checkCommand.run(context);
   },
 };
 

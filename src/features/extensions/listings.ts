@@ -8,9 +8,8 @@ import type { Command } from "../../session/command.ts";
 import type { Cost } from "../../session/feature.ts";
 import { tokenCount } from "../../view/format.ts";
 import { hasSkillTool, standingLines } from "../skills/offer.ts";
-import { agentTypes } from "./agent-types.ts";
 
-const DESCRIPTION_COLUMNS = 100;
+export const DESCRIPTION_COLUMNS = 100;
 
 function skillRow(skill: Skill): string[] {
   const notes = [!skill.forModel && "only you run it", !skill.trusted && "text only"].filter(Boolean);
@@ -29,22 +28,6 @@ export const skillsCommand: Command = {
     const skills = skillCatalog(agent.runtime.config).items.sort((a, b) => a.name.localeCompare(b.name));
     if (skills.length === 0) return show("No skills or custom commands. /customize helps you write one.");
     show({ kind: "table", columns: ["Skill", "From", "Description"], rows: skills.map(skillRow) });
-  },
-};
-
-export const agentsCommand: Command = {
-  name: "agents",
-  summary: "List the types of subagent",
-  duringTurn: true,
-  run({ agent, show }) {
-    const rows = agentTypes(agent.runtime.config).map((one) => [
-      one.name,
-      sourceLabel(one),
-      one.model ?? "inherit",
-      one.tools ? one.tools.join(", ") || "none" : one.permissionMode === "plan" ? "read-only" : "all",
-      oneLine(one.description, DESCRIPTION_COLUMNS),
-    ]);
-    show({ kind: "table", columns: ["Agent", "From", "Model", "Tools", "Description"], rows });
   },
 };
 
