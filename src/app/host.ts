@@ -13,14 +13,18 @@ import { chooseTools } from "./tools.ts";
 /** Opens sessions in this process. */
 export class LocalHost implements Host {
   readonly saved: SavedSessions = savedSessions;
-  private readonly sessions: Session[] = [];
+  /** Aborted by `close`. */
+  readonly closing = new AbortController();
+  private readonly sessions = new Set<Session>();
+  /** Those of the sessions that have closed, which a server must not hold on to. */
+  private readonly notes: string[] = [];
   private readonly worktrees: { owner: Session; visit: Promise<Isolation> }[] = [];
   private readonly owners = new Set<Session>();
   private closed: Promise<void> = Promise.resolve();
 
   /** What to tell the user once everything has closed. */
   get partingNotes(): string[] {
-    return this.sessions.flatMap(({ partingNotes }) => partingNotes);
+    return [...this.notes, ...[...this.sessions].flatMap(({ partingNotes }) => partingNotes)];
   }
 
   async open(launch: Launch): Promise<Client> {
@@ -29,7 +33,8 @@ export class LocalHost implements Host {
 
   /** A signal may call this while the end of the run does. */
   async close(): Promise<void> {
-    await Promise.all(this.sessions.filter((one) => !this.owners.has(one)).map((session) => session.close()));
+    this.closing.abort();
+    await Promise.all([...this.sessions].filter((one) => !this.owners.has(one)).map((session) => session.close()));
     this.closed = this.closed.then(() => this.leaveWorktrees());
     await this.closed;
   }
@@ -62,7 +67,11 @@ export class LocalHost implements Host {
     if (root !== config.root) config = await loadConfig({ ...launch, cwd, trust: false });
 
     const session = new Session({ config, store, ...conversation, tools: chooseTools(launch), features: FEATURES });
-    this.sessions.push(session);
+    this.sessions.add(session);
+    session.runtime.events.subscribe(0, ({ type }) => {
+      if (type === "closed" && !this.owners.has(session) && this.sessions.delete(session))
+        this.notes.push(...session.partingNotes);
+    });
     return session;
   }
 }

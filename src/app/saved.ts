@@ -1,5 +1,7 @@
+import { projectRoot } from "../platform/paths.ts";
 import type { SavedInfo, SavedSessions } from "../protocol/client.ts";
 import type { Catalog, SavedSession } from "../store/catalog.ts";
+import type { Digest } from "../store/log.ts";
 import { Store } from "../store/store.ts";
 
 function withCatalog<Value>(use: (catalog: Catalog) => Value): Value {
@@ -11,8 +13,9 @@ function withCatalog<Value>(use: (catalog: Catalog) => Value): Value {
   }
 }
 
-function infoOf({ id, root, cwd, title, firstPrompt, updated }: SavedSession): SavedInfo {
-  return { id, root, cwd, title: title ?? firstPrompt ?? "", updated };
+function infoOf({ id, root, cwd, title, firstPrompt, updated, digest, archived }: SavedSession): SavedInfo {
+  const { branch = null }: Digest = JSON.parse(digest ?? "{}");
+  return { id, root, cwd, title: title ?? firstPrompt ?? "", updated, branch, archived: archived === 1 };
 }
 
 export const savedSessions: SavedSessions = {
@@ -20,6 +23,10 @@ export const savedSessions: SavedSessions = {
   async get(id) {
     const saved = withCatalog((catalog) => catalog.get(id));
     return saved && infoOf(saved);
+  },
+  async idOf(wanted, cwd) {
+    const [match, other] = withCatalog((catalog) => catalog.matching(wanted, projectRoot(cwd)));
+    return other ? undefined : match?.id;
   },
   rename: async (id, title) => withCatalog((catalog) => catalog.setTitle(id, title)),
   async delete(id) {

@@ -1,4 +1,5 @@
 import type { Launch } from "../protocol/launch.ts";
+import type { ServerOptions } from "../protocol/server.ts";
 
 /** What the command line asks for, as its flags are applied one by one. */
 export interface Plan {
@@ -9,6 +10,7 @@ export interface Plan {
   report?(launch: Launch): Promise<string> | string;
   /** A subcommand, and its words as they were typed. */
   command?: { name: string; words: string[]; converses?: boolean; despiteSettings?: boolean };
+  listen?: ServerOptions;
 }
 
 /** One definition drives parsing, `--help`, the completion scripts and the manual. */

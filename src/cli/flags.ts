@@ -4,6 +4,7 @@ import { model } from "./flags/model.ts";
 import { output } from "./flags/output.ts";
 import { permissions } from "./flags/permissions.ts";
 import { sdk } from "./flags/sdk.ts";
+import { server } from "./flags/server.ts";
 import { sessions } from "./flags/sessions.ts";
 import { settings } from "./flags/settings.ts";
 
@@ -15,6 +16,7 @@ export const FLAG_GROUPS: Record<string, Flag[]> = {
   Sessions: sessions,
   Settings: settings,
   "Agent SDK": sdk,
+  "For serve and web": server,
   About: about,
 };
 

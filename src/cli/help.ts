@@ -1,15 +1,14 @@
 import { VERSION } from "../platform/version.ts";
-import type { Command } from "../session/command.ts";
 import { findCommand } from "../session/dispatch.ts";
 import { description, type Flag, synopsis } from "./flag.ts";
-import { subcommands } from "./subcommands.ts";
+import { type Subcommand, subcommands } from "./subcommands.ts";
 
 const WIDTH = 100;
 const NAME_COLUMNS = 34;
 
 type Row = [name: string, text: string];
 
-export function commandSynopsis({ name, args }: Command): string {
+export function commandSynopsis({ name, args }: Subcommand): string {
   return args ? `${name} ${args}` : name;
 }
 

@@ -6,6 +6,7 @@ import { toProblem, UsageFailure } from "../protocol/problem.ts";
 import { dashed, isRepeatable, type Plan } from "./flag.ts";
 import { FLAGS } from "./flags.ts";
 import { type Scanned, scan } from "./scan.ts";
+import { SERVERS } from "./servers.ts";
 import { subcommandNamed } from "./subcommands.ts";
 
 /** Throws a `UsageFailure` for a command line that cannot be understood. */
@@ -28,6 +29,7 @@ export async function parse(words: readonly string[]): Promise<Plan> {
   plan.launch.debug ||= process.env.CHANTO_LOG?.toLowerCase() === "debug";
   if (command && asksForHelp(command.words))
     plan.report = async () => (await import("./help.ts")).commandHelp(command.name);
+  if (!plan.report) checkServer(plan);
   if (command?.converses && (plan.frontend === "print" || plan.launch.outputFormat)) {
     plan.launch.prompt = `/${command.name} ${command.words.join(" ")}`;
     plan.command = undefined;
@@ -58,6 +60,28 @@ function singleValues(given: Scanned["given"]): Record<string, unknown> {
 /** What follows "--" may be another program's command line. */
 function asksForHelp(words: string[]): boolean {
   return words.find((word) => ["--", "--help", "-h"].includes(word))?.includes("h") ?? false;
+}
+
+function checkServer({ launch, command, frontend, listen }: Plan): void {
+  const server = SERVERS.find(({ name }) => name === command?.name);
+  if (listen && server?.frontend !== "http")
+    throw new UsageFailure("--host, --port, --allow-host and --runs are for chanto serve and chanto web.");
+  if (!server) return;
+  const { continueLatest, resume, fromPr, sessionId, worktree, outputFormat, initOnly } = launch;
+  if (command?.words.length)
+    throw new UsageFailure(`chanto ${server.name} does not take "${command.words[0]}".`, {
+      fix: "To start with a prompt, put all of it in quotes.",
+    });
+  if (
+    frontend ||
+    outputFormat ||
+    initOnly ||
+    continueLatest ||
+    (resume ?? fromPr ?? sessionId ?? worktree) !== undefined
+  )
+    throw new UsageFailure(`chanto ${server.name} opens the sessions that its clients ask for.`, {
+      fix: "Leave out the flags that choose one session or its output, such as -p, -c, -r and --worktree.",
+    });
 }
 
 function checkPrinting({ launch, frontend }: Plan): void {

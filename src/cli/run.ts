@@ -20,7 +20,7 @@ export async function run(words: string[]): Promise<number> {
       writeOut(await plan.report(plan.launch));
       return 0;
     }
-    const { frontend, launch } = await chooseFrontend(plan);
+    const { frontend, launch } = await chooseFrontend(plan, host);
     return await untilSignal(
       () => frontend(host, launch),
       () => host.close(),

@@ -21,7 +21,8 @@ export async function untilSignal(
   };
 
   // The line-based frontends read SIGINT as "stop this turn".
-  const signals: Signal[] = frontend === "tui" ? ["SIGTERM", "SIGHUP", "SIGINT"] : ["SIGTERM", "SIGHUP"];
+  const signals: Signal[] =
+    frontend === "print" || frontend === "plain" ? ["SIGTERM", "SIGHUP"] : ["SIGTERM", "SIGHUP", "SIGINT"];
   for (const signal of signals)
     process.on(signal, () => {
       if (!received) stop(signal);

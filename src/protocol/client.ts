@@ -58,13 +58,17 @@ export interface SavedInfo {
   /** Its name, or else its first prompt. */
   title: string;
   updated: number;
+  branch: string | null;
+  archived: boolean;
 }
 
 /** The sessions on disk, without opening one. Each `id` is a whole one. */
 export interface SavedSessions {
-  /** Newest first, less the archived. Every folder's without `cwd`. */
-  list(listing: { cwd?: string; limit: number }): Promise<SavedInfo[]>;
+  /** Newest first, less the archived unless asked for. Every folder's without `cwd`. */
+  list(listing: { cwd?: string; archived?: boolean; search?: string; limit: number }): Promise<SavedInfo[]>;
   get(id: string): Promise<SavedInfo | undefined>;
+  /** The whole id of the one session that `-r wanted` would open in `cwd`. */
+  idOf(wanted: string, cwd: string): Promise<string | undefined>;
   rename(id: string, title: string): Promise<void>;
   /** With its checkpoints. Rejects with a `Failure` while it is open. */
   delete(id: string): Promise<void>;

@@ -2,7 +2,7 @@ import type { ClientHooks } from "./client-call.ts";
 import type { Question } from "./interaction.ts";
 import type { JsonObject } from "./json.ts";
 
-export type FrontendName = "tui" | "plain" | "print";
+export type FrontendName = "tui" | "plain" | "print" | "http" | "acp";
 
 /** How to open a session: the command line as plain data. */
 export interface Launch {

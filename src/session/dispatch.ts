@@ -42,7 +42,10 @@ export function yieldsTo(command: Command, name: string): boolean {
   return command.subcommand?.only === true || (command.replaceable === true && command.name === name);
 }
 
-export function findCommand(commands: readonly Command[], name: string): Command | undefined {
+export function findCommand<Named extends Pick<Command, "name" | "aliases">>(
+  commands: readonly Named[],
+  name: string,
+): Named | undefined {
   return commands.find((command) => command.name === name) ?? commands.find(({ aliases }) => aliases?.includes(name));
 }
 

@@ -8,6 +8,8 @@ const KEYS = {
   tui: "Press ? on an empty prompt for the keys. Esc stops a turn, and shift+tab changes the mode.",
   plain: "Ctrl+c stops a turn, ctrl+d exits, and a backslash at the end of a line continues it.",
   print: "chanto --help lists the flags.",
+  http: "Start a message with a command's name to run it.",
+  acp: "Start a message with a command's name to run it.",
 };
 
 function row({ name, aliases = [], args, summary, sigil }: Command): string[] {

@@ -1,0 +1,140 @@
+import * as z from "zod";
+import { Refusal, read } from "./route.ts";
+
+/** How much is kept for a client that comes back. */
+const KEPT_CHARS = 2_000_000;
+/** How far a connected client may fall behind before it is dropped. */
+const MAX_LAG_CHARS = 32_000_000;
+const BATCH_CHARS = 64_000;
+const KEEP_ALIVE_MS = 15_000;
+
+const eventId = z.coerce.number().int().min(0);
+
+export const sinceQuery = z.strictObject({
+  since: eventId.optional().describe("The id of the last event that the client has. A Last-Event-ID header beats it"),
+});
+
+/** Where a client asks to go on from. A browser that reconnects sends the header, with its first address. */
+export function cursorOf({ headers }: Request, { since }: z.output<typeof sinceQuery>): number | undefined {
+  const header = headers.get("last-event-id");
+  return header ? read(z.object({ "Last-Event-ID": eventId }), { "Last-Event-ID": header })["Last-Event-ID"] : since;
+}
+
+export function frame(event: object, id?: number): string {
+  return `${id === undefined ? "" : `id: ${id}\n`}data: ${JSON.stringify(event)}\n\n`;
+}
+
+/**
+ * Sends what `next` gives, and asks for more only once the client has taken that. `next` resolves to nothing at the
+ * end; `left` is aborted when the client goes.
+ */
+export function eventStream(first: string, next: (left: AbortSignal) => Promise<string | undefined>): Response {
+  const leaving = new AbortController();
+  const body = new ReadableStream({
+    type: "direct",
+    async pull(sink) {
+      const keepAlive = setInterval(() => sink.write(": alive\n\n"), KEEP_ALIVE_MS);
+      leaving.signal.addEventListener("abort", () => clearInterval(keepAlive));
+      try {
+        for (let text: string | undefined = `: open\n\n${first}`; text; text = await next(leaving.signal)) {
+          await sink.write(text);
+          await sink.flush();
+        }
+        await sink.end();
+      } finally {
+        leaving.abort();
+      }
+    },
+    cancel: () => leaving.abort(),
+  });
+  const headers = { "content-type": "text/event-stream", "cache-control": "no-store", "x-accel-buffering": "no" };
+  return new Response(body, { headers });
+}
+
+interface Reader {
+  /** The last event that it was sent. */
+  cursor: number;
+  wake?(): void;
+}
+
+/** A session's latest events, numbered and serialized once. Each client reads at its own pace, and holds no copy. */
+export class Feed {
+  /** The last event that any client was sent. */
+  sent: number;
+  private readonly frames = new Map<number, string>();
+  private readonly readers = new Set<Reader>();
+  private chars = 0;
+  private ended = false;
+
+  /** The first event gets the id after `last`. */
+  constructor(public last: number) {
+    this.sent = last;
+  }
+
+  /** The earliest cursor that loses nothing. */
+  get oldest(): number {
+    return this.last - this.frames.size;
+  }
+
+  get followed(): boolean {
+    return this.readers.size > 0;
+  }
+
+  add(event: object): void {
+    const text = frame(event, ++this.last);
+    this.frames.set(this.last, text);
+    this.chars += text.length;
+    this.trim();
+    for (const reader of this.readers) reader.wake?.();
+  }
+
+  end(): void {
+    this.ended = true;
+    for (const reader of this.readers) reader.wake?.();
+  }
+
+  /** `first` goes before the events. */
+  follow(cursor: number, { signal }: Request, first: object[] = []): Response {
+    if (cursor < this.oldest || cursor > this.last)
+      throw new Refusal(
+        410,
+        `The server cannot go on from the event ${cursor}: it holds ${this.oldest + 1} and later.`,
+        {
+          fix: "Fetch the session again, then follow its events without a cursor.",
+        },
+      );
+    const reader: Reader = { cursor };
+    const leave = (): void => {
+      this.readers.delete(reader);
+      reader.wake?.();
+    };
+    this.readers.add(reader);
+    signal.addEventListener("abort", leave);
+    return eventStream(first.map((event) => frame(event)).join(""), () => this.next(reader));
+  }
+
+  private async next(reader: Reader): Promise<string | undefined> {
+    while (reader.cursor === this.last && !this.ended && this.readers.has(reader))
+      await new Promise<void>((resolve) => {
+        reader.wake = resolve;
+      });
+    if (!this.readers.has(reader)) return undefined;
+    if (reader.cursor < this.oldest) {
+      this.readers.delete(reader);
+      return frame({ type: "gap", missed: this.oldest - reader.cursor });
+    }
+    let batch = "";
+    while (reader.cursor < this.last && batch.length < BATCH_CHARS) batch += this.frames.get(++reader.cursor);
+    this.sent = Math.max(this.sent, reader.cursor);
+    return batch;
+  }
+
+  private trim(): void {
+    while (this.chars > KEPT_CHARS && this.frames.size > 1) {
+      const { oldest } = this;
+      if (this.chars <= MAX_LAG_CHARS && this.readers.values().some(({ cursor }) => cursor === oldest)) return;
+      this.chars -= this.frames.get(oldest + 1)?.length ?? 0;
+      this.frames.delete(oldest + 1);
+    }
+  }
+}

@@ -1,0 +1,88 @@
+import type { JsonObject } from "../../protocol/json.ts";
+import type { Launch } from "../../protocol/launch.ts";
+import type { ServerHost } from "../../protocol/server.ts";
+import { Refusal } from "./route.ts";
+import { Served } from "./served.ts";
+
+const MAX_SESSIONS = 256;
+
+export interface Opening {
+  launch: Partial<Launch>;
+  settings: JsonObject;
+  interactive: boolean;
+}
+
+/** The sessions that are open in this server. */
+export class Sessions {
+  private readonly open = new Map<Served, Opening>();
+  private opening = 0;
+  /** One at a time, or the second of two clients that resume a session would get a fork. */
+  private resuming: Promise<unknown> = Promise.resolve();
+
+  constructor(
+    private readonly host: ServerHost,
+    private readonly launch: Launch,
+  ) {}
+
+  get all(): Served[] {
+    return [...this.open.keys()];
+  }
+
+  /** By the id of the conversation that it holds now. */
+  holding(id: string): Served | undefined {
+    return this.open.keys().find((one) => one.id === id);
+  }
+
+  find(id: string): Served | undefined {
+    return this.holding(id) ?? this.open.keys().find((one) => one.handle === id || one.formerIds.has(id));
+  }
+
+  get(id: string): Served {
+    const served = this.find(id);
+    if (served) return served;
+    throw new Refusal(404, `No open session has the id ${id}.`, {
+      fix: 'Open a saved one with POST /sessions {"resume": <id>}.',
+    });
+  }
+
+  /** `isNew` is false for a session that was open already. */
+  resume(wanted: string, opening: Opening): Promise<{ served: Served; isNew: boolean }> {
+    const resumed = this.resuming.then(async () => {
+      const open = this.holding(wanted) ?? this.holding((await this.host.saved.idOf(wanted, this.launch.cwd)) ?? "");
+      const served = open ?? (await this.create({ ...opening, launch: { ...opening.launch, resume: wanted } }));
+      return { served, isNew: !open };
+    });
+    this.resuming = resumed.catch(() => {});
+    return resumed;
+  }
+
+  async create(opening: Opening): Promise<Served> {
+    if (this.open.size + this.opening >= MAX_SESSIONS)
+      throw new Refusal(429, `The server has its limit of ${MAX_SESSIONS} sessions open.`, {
+        fix: "Close one with DELETE /sessions/<id>. It stays saved.",
+      });
+    const { interactive, settings } = opening;
+    const attends: Launch["attends"] = interactive
+      ? ["confirm", "select", "input", "permission"]
+      : ["select", "permission"];
+    const launch = { ...this.launch, ...opening.launch, attends };
+    this.opening++;
+    const client = await this.host.open(launch, settings).finally(() => this.opening--);
+    // A cursor from an earlier opening of the same session must not look like one of this.
+    const origin = launch.resume && !launch.forkSession ? Date.now() * 1000 : 0;
+    const served = new Served(client, await client.snapshot(), { interactive, origin });
+    this.open.set(served, opening);
+    client.subscribe(0, ({ type }) => type === "closed" && this.open.delete(served));
+    try {
+      await served.start();
+    } catch (error) {
+      await client.send("close");
+      throw error;
+    }
+    return served;
+  }
+
+  async closeAll(): Promise<void> {
+    await Promise.all(this.all.map(({ client }) => client.send("close")));
+  }
+}
