@@ -1,4 +1,4 @@
-import { copyFileSync, existsSync, renameSync, rmSync, statSync } from "node:fs";
+import { copyFileSync, existsSync, mkdirSync, renameSync, rmSync, statSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
 import { parseArgs } from "node:util";
 import { targetName } from "../src/features/upgrade/names.ts";
@@ -32,6 +32,7 @@ export function hostTarget(): string {
 export function build({ path, flags, target = hostTarget(), source = ROOT }: Build): void {
   // Bun adds ".exe" to any other name for Windows.
   const [linked, copy] = [join(dirname(path), `linked-${process.pid}.exe`), `${path}.${process.pid}`];
+  mkdirSync(dirname(path), { recursive: true });
   const compiler = Bun.spawnSync(
     [
       process.execPath,
