@@ -1,3 +1,4 @@
+import { WINDOWS } from "../platform/system.ts";
 import type { JsonObject } from "../protocol/json.ts";
 import { Failure } from "../protocol/problem.ts";
 import type { Config } from "./config.ts";
@@ -52,6 +53,8 @@ function optimizations(): JsonObject {
 export function environment({ settings, launch }: Config): Record<string, string | undefined> {
   return {
     ...process.env,
+    // Windows calls it Path, and a copy no longer ignores case.
+    ...(WINDOWS && { PATH: process.env.PATH }),
     ...settings.env,
     ...(launch.bare && { CLAUDE_CODE_SIMPLE: "1" }),
     ...(launch.safeMode && { CLAUDE_CODE_SAFE_MODE: "1" }),

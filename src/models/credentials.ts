@@ -1,5 +1,6 @@
 import type { Config } from "../config/config.ts";
 import { environment } from "../config/environment.ts";
+import { inShell } from "../platform/programs.ts";
 import { oneLine } from "../platform/text.ts";
 import { Failure } from "../protocol/problem.ts";
 import { type Endpoint, originOf, ownUrl, variable, vendorUrl } from "./endpoint.ts";
@@ -73,8 +74,8 @@ export function credentialFor(endpoint: Endpoint, config: Config): Credential | 
 }
 
 async function runHelper(command: string, config: Config): Promise<string> {
-  const options = { env: environment(config), stderr: "pipe", timeout: HELPER_TIMEOUT_MS } as const;
-  const helper = Bun.spawn(["/bin/sh", "-c", command], options);
+  const { argv, env } = inShell(command, environment(config));
+  const helper = Bun.spawn(argv, { env, stderr: "pipe", timeout: HELPER_TIMEOUT_MS, windowsHide: true });
   const [output, errors, code] = await Promise.all([helper.stdout.text(), helper.stderr.text(), helper.exited]);
   const key = output.trim();
   if (code === 0 && key) {

@@ -1,4 +1,5 @@
 import { lstatSync, readdirSync, readFileSync, realpathSync, type Stats, statSync } from "node:fs";
+import { WINDOWS } from "./system.ts";
 
 /** Looks at the disk, where a path that cannot be reached is as good as absent. */
 function orNothing<Value>(look: () => Value): Value | undefined {
@@ -18,8 +19,13 @@ export function targetStatOf(path: string): Stats | undefined {
   return orNothing(() => statSync(path, { throwIfNoEntry: false }));
 }
 
+/** An existing file's one true path. On Windows, only the system's own call spells out short names and letter case. */
+export function canonicalPath(path: string): string {
+  return WINDOWS ? realpathSync.native(path) : realpathSync(path);
+}
+
 export function realPathOf(path: string): string | undefined {
-  return statOf(path) && orNothing(() => realpathSync(path));
+  return statOf(path) && orNothing(() => canonicalPath(path));
 }
 
 export function namesIn(folder: string): string[] {

@@ -1,6 +1,7 @@
 import { existsSync, readFileSync, statSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { Failure } from "../protocol/problem.ts";
+import { APART } from "./process-tree.ts";
 
 export interface GitOptions {
   input?: string;
@@ -21,7 +22,7 @@ export async function git(cwd: string, args: string[], options: GitOptions = {})
     stdin: input === undefined ? "ignore" : Buffer.from(input),
     stderr: "pipe",
     // Out of the terminal's process group, so that ctrl+c cannot cut a write short.
-    detached: true,
+    ...APART,
     signal,
   });
   const [stdout, stderr, exitCode] = await Promise.all([

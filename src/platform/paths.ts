@@ -1,7 +1,9 @@
 import { existsSync } from "node:fs";
-import { homedir } from "node:os";
+import { homedir, tmpdir } from "node:os";
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
 import { realPathOf, textIn } from "./disk.ts";
+import { WINDOWS } from "./system.ts";
+import { folded, toNative, toPortable } from "./windows/paths.ts";
 
 /** Where Chanto keeps its config, sessions and checkpoints. */
 export function chantoHome(): string {
@@ -15,17 +17,30 @@ export function chantoHome(): string {
 
 /** Makes a path absolute, reading a leading `~` as the home folder. */
 export function resolvePath(base: string, path: string): string {
-  return resolve(base, path === "~" || path.startsWith("~/") ? homedir() + path.slice(1) : path);
+  if (path === "~" || path.startsWith("~/") || path.startsWith(`~${sep}`)) return resolve(homedir() + path.slice(1));
+  return resolve(base, WINDOWS ? toNative(path, tmpdir()) : path);
+}
+
+/** An absolute path with forward slashes, as rules and patterns see it. On Windows, `C:\x` is `/c/x`. */
+export function portablePath(path: string): string {
+  return WINDOWS ? toPortable(path) : path;
+}
+
+/** With forward slashes on every system, as git, globs and bash want it. */
+export function relativePath(base: string, path: string): string {
+  return WINDOWS ? relative(base, path).replaceAll(sep, "/") : relative(base, path);
 }
 
 /** Whether `path` is `folder` or lies below it. Both are absolute and normalized; links are not followed. */
 export function isInside(folder: string, path: string): boolean {
-  return path === folder || path.startsWith(folder.endsWith(sep) ? folder : folder + sep);
+  const outer = WINDOWS ? folded(folder) : folder;
+  const inner = WINDOWS ? folded(path) : path;
+  return inner === outer || inner.startsWith(outer.endsWith(sep) ? outer : outer + sep);
 }
 
 /** Relative to `base` where the path lies inside it, else unchanged. */
 export function relativeIfInside(base: string, path: string): string {
-  return isInside(base, path) ? relative(base, path) || "." : path;
+  return isInside(base, path) ? relativePath(base, path) || "." : path;
 }
 
 export function withTilde(path: string): string {

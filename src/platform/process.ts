@@ -1,5 +1,8 @@
 import { closeSync } from "node:fs";
 import { openPipe } from "./pipe.ts";
+import { APART, type ProcessTree, treeOf } from "./process-tree.ts";
+import { launchable } from "./programs.ts";
+import { WINDOWS } from "./system.ts";
 
 export type Environment = Record<string, string | undefined>;
 export type Stream = "stdout" | "stderr";
@@ -14,6 +17,8 @@ export interface ProcessOptions {
   realPipe?: boolean;
   /** How long a kill waits for the program to end by itself. */
   graceMs?: number;
+  /** On Windows, all that the program starts ends with Chanto. Elsewhere a janitor sees to that. */
+  tethered?: boolean;
 }
 
 export interface Child {
@@ -51,28 +56,26 @@ const LAST_WORDS_MS = 100;
 const GROUP_CHECK_MS = 5000;
 const DEFAULT_MAX_BYTES = 64 * 1024 * 1024;
 
-/** Process groups that may still have members. */
-const groups = new Set<number>();
-
 /** Starts a program in a session of its own, so that it has no terminal to wait on. Throws if it cannot start. */
 export function startProcess(
   argv: string[],
   options: Omit<ProcessOptions, "stdin"> & { stdin?: ProcessOptions["stdin"] | ReadableStream<Uint8Array> },
   onOutput: OutputListener,
 ): Child & { pid: number } {
-  const { cwd, env = process.env, stdin } = options;
-  const pipe = options.realPipe ? openPipe() : undefined;
+  const { cwd, stdin } = options;
+  const { argv: command, env } = launchable(argv, options.env, cwd);
+  const pipe = options.realPipe && !WINDOWS ? openPipe() : undefined;
   let child: Bun.Subprocess<"ignore" | Uint8Array | ReadableStream<Uint8Array>, number | "pipe", "pipe">;
   try {
     const input = typeof stdin === "string" ? Buffer.from(stdin) : (stdin ?? "ignore");
-    child = Bun.spawn(argv, { cwd, env, stdin: input, stdout: pipe?.write ?? "pipe", stderr: "pipe", detached: true });
+    child = Bun.spawn(command, { cwd, env, stdin: input, stdout: pipe?.write ?? "pipe", stderr: "pipe", ...APART });
   } catch (error) {
     if (pipe) closeSync(pipe.read);
     throw error;
   } finally {
     if (pipe) closeSync(pipe.write);
   }
-  groups.add(child.pid);
+  const tree = treeOf(child, options.tethered);
 
   let listening = true;
   // Reading goes on after the exit, or a server that was left running would block or die at its next line.
@@ -91,11 +94,11 @@ export function startProcess(
     await Promise.race([closed, drained.promise]);
     clearTimeout(timer);
     listening = false;
-    forgetWhenEmpty(child.pid);
+    forgetWhenEmpty(tree);
     return code;
   });
   async function kill(): Promise<void> {
-    await killGroup(child.pid, options.graceMs ?? KILL_GRACE_MS, Promise.all([closed, exited]));
+    await killTree(tree, options.graceMs ?? KILL_GRACE_MS, Promise.all([closed, exited]));
     await exited;
   }
   return { pid: child.pid, exited, kill };
@@ -151,27 +154,17 @@ export async function waitFor(
   }
 }
 
-async function killGroup(group: number, graceMs: number, silent: Promise<unknown>): Promise<void> {
-  if (!signalGroup(group, "SIGTERM")) return;
+async function killTree(tree: ProcessTree, graceMs: number, silent: Promise<unknown>): Promise<void> {
+  if (!tree.signal("SIGTERM")) return;
   let deadline = performance.now() + graceMs;
   // Where nothing reaps orphans, as in many containers, a group of dead processes never goes away.
   void silent.then(() => {
     deadline = Math.min(deadline, performance.now() + LAST_WORDS_MS);
   });
-  while (signalGroup(group, 0) && performance.now() < deadline) await Bun.sleep(KILL_POLL_MS);
-  signalGroup(group, "SIGKILL");
+  while (tree.signal(0) && performance.now() < deadline) await Bun.sleep(KILL_POLL_MS);
+  tree.signal("SIGKILL");
 }
 
-function forgetWhenEmpty(group: number): void {
-  if (signalGroup(group, 0)) setTimeout(forgetWhenEmpty, GROUP_CHECK_MS, group).unref();
-}
-
-/** Says whether the group exists. One that has ended is never signalled again, as its number can be reused. */
-function signalGroup(group: number, signal: NodeJS.Signals | 0): boolean {
-  try {
-    return groups.has(group) && process.kill(-group, signal);
-  } catch {
-    groups.delete(group);
-    return false;
-  }
+function forgetWhenEmpty(tree: ProcessTree): void {
+  if (tree.signal(0)) setTimeout(forgetWhenEmpty, GROUP_CHECK_MS, tree).unref();
 }

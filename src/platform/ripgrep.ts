@@ -41,6 +41,7 @@ export async function ripgrep(args: string[], { cwd, separator, signal, onRecord
       cwd,
       stdin: "ignore",
       stderr: "pipe",
+      windowsHide: true,
       signal,
       timeout: TIMEOUT_SECS * 1000,
     }),

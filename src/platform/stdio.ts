@@ -32,7 +32,7 @@ function writeAll(descriptor: number, text: string | Uint8Array): boolean {
       written += writeSync(descriptor, bytes, written);
     } catch (error) {
       const { code } = error as NodeJS.ErrnoException;
-      if (code === "EPIPE" || code === "EIO" || code === "ECONNRESET") return false;
+      if (code === "EPIPE" || code === "EOF" || code === "EIO" || code === "ECONNRESET") return false;
       if (code !== "EAGAIN") throw error;
       Bun.sleepSync(1);
     }

@@ -1,4 +1,5 @@
 import { type Environment, runProcess } from "../../platform/process.ts";
+import { inShell } from "../../platform/programs.ts";
 import type { JsonObject } from "../../protocol/json.ts";
 import { Failure } from "../../protocol/problem.ts";
 import type { Output } from "./answer.ts";
@@ -24,10 +25,15 @@ export async function runCommand(
     word.replace(/\$\{((?:CLAUDE|CHANTO)_(?:PROJECT|PLUGIN)_\w+)\}/g, (whole, name: string) => env[name] ?? whole);
   // bash reads .bashrc when its input is a socket, unless it is told not to.
   const shell = Bun.which("bash", { PATH: env.PATH }) ? ["bash", "--norc"] : ["/bin/sh"];
-  const { stdout, stderr, exitCode, killed } = await runProcess(
-    args ? [command, ...args].map(placed) : [...shell, "-c", command],
-    { cwd, env, signal, stdin: `${JSON.stringify(input)}\n`, maxBytes: MAX_OUTPUT_BYTES, graceMs: KILL_GRACE_MS },
-  );
+  const program = args ? { argv: [command, ...args].map(placed), env } : inShell(command, env, shell);
+  const { stdout, stderr, exitCode, killed } = await runProcess(program.argv, {
+    cwd,
+    env: program.env,
+    signal,
+    stdin: `${JSON.stringify(input)}\n`,
+    maxBytes: MAX_OUTPUT_BYTES,
+    graceMs: KILL_GRACE_MS,
+  });
   if (killed === "abort") signal.throwIfAborted();
   if (killed) throw new Failure(TOO_MUCH);
   return { stdout, stderr, exitCode };

@@ -43,7 +43,7 @@ export class StdioTransport implements Transport {
         this.input = undefined;
       },
     });
-    const child = startProcess(this.argv, { ...this.place, stdin }, (chunk, stream) => {
+    const child = startProcess(this.argv, { ...this.place, stdin, tethered: true }, (chunk, stream) => {
       if (stream === "stdout") this.read(chunk);
       else this.stderr = Buffer.concat([this.stderr, chunk.subarray(-KEPT_STDERR_BYTES)]).subarray(-KEPT_STDERR_BYTES);
     });

@@ -1,3 +1,4 @@
+import { WINDOWS } from "../../platform/system.ts";
 import { quote } from "./quote.ts";
 
 /** Gathers its input, and runs it when the input ends. */
@@ -11,6 +12,8 @@ const SCRIPT = `while IFS= read -r line; do chores="$chores$line
 export class Janitor {
   /** Tells this session's processes from all others. */
   private readonly mark = 2 ** 40 + Math.floor(Math.random() * 2 ** 40);
+  /** On Windows, which has no such shell: job objects end the processes, and `finish` removes these. */
+  private readonly folders: string[] = [];
   private shell?: Bun.Subprocess<"pipe", "ignore", "ignore">;
 
   /**
@@ -21,7 +24,7 @@ export class Janitor {
 
   /** From now on, marked processes end with the session. */
   start(): void {
-    if (this.shell) return;
+    if (this.shell || WINDOWS) return;
     this.shell = Bun.spawn(["/bin/sh", "-c", SCRIPT], {
       cwd: "/",
       env: { PATH: `/usr/bin:/bin:${process.env.PATH}` },
@@ -44,8 +47,14 @@ export class Janitor {
     this.add(argv.map(quote).join(" "));
   }
 
+  removeAtEnd(folder: string): void {
+    if (WINDOWS) this.folders.push(folder);
+    else this.atEnd("rm", "-rf", folder);
+  }
+
   /** Has the chores done now. */
   async finish(wait: boolean): Promise<void> {
+    for (const folder of this.folders.splice(0)) await Bun.$`rm -rf ${folder}`.quiet().nothrow();
     const { shell } = this;
     this.shell = undefined;
     if (wait) shell?.ref();

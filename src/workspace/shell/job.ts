@@ -1,3 +1,4 @@
+import { normalize } from "node:path";
 import type { Child, OutputListener } from "../../platform/process.ts";
 import { oneLine } from "../../platform/text.ts";
 import type { Output } from "./output.ts";
@@ -44,7 +45,7 @@ export class Job implements Child {
       const [complaints = "", folder] = report.toString().split("\0");
       output.write(Buffer.from(complaints));
       output.end();
-      this.finalFolder = folder?.replace(/\n$/, "");
+      this.finalFolder = folder && normalize(folder.replace(/\n$/, ""));
       this.exitCode = code;
       this.announce();
       return code;

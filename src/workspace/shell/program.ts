@@ -1,4 +1,6 @@
 import { basename } from "node:path";
+import { WINDOWS } from "../../platform/system.ts";
+import { findGitBash } from "../../platform/windows/git-bash.ts";
 import { Failure } from "../../protocol/problem.ts";
 import { quote } from "./quote.ts";
 
@@ -29,8 +31,9 @@ export function familyOf(path: string): ShellProgram["family"] {
   return name.includes("bash") ? "bash" : name.includes("zsh") ? "zsh" : "sh";
 }
 
-/** `CHANTO_SHELL`, else the login shell if it is bash or zsh, else bash, else sh. */
+/** `CHANTO_SHELL`, else the login shell if it is bash or zsh, else bash, else sh. On Windows, Git Bash. */
 export function findShell(): ShellProgram {
+  if (WINDOWS) return { path: findGitBash(), family: "bash" };
   const { CHANTO_SHELL, SHELL = "", PATH } = process.env;
   const wanted = CHANTO_SHELL
     ? [CHANTO_SHELL]
@@ -58,7 +61,7 @@ export function shellArgv(shell: ShellProgram, preamble: string[]): string[] {
     // In zsh, `path` and `status` are not free for a script to use unless a function hides them.
     shell.family === "zsh" ? `() { local -h path status; ${RUN}; }` : RUN,
     "{ __status=$?; set +ex; } 2>/dev/null",
-    "{ \\printf '\\0'; \\pwd -P; } >&9 2>/dev/null",
+    `{ \\printf '\\0'; \\pwd ${WINDOWS ? "-W" : "-P"}; } >&9 2>/dev/null`,
     "\\exit $__status",
   ];
   // On one line, so that an error's line number counts from the start of the command.

@@ -2,6 +2,8 @@ import { mkdtempSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { Child, Environment, StartProcess } from "../../platform/process.ts";
+import { WINDOWS } from "../../platform/system.ts";
+import { gitBashEnvironment } from "../../platform/windows/git-bash.ts";
 import type { Janitor } from "./janitor.ts";
 import { Job } from "./job.ts";
 import { type Censor, Output } from "./output.ts";
@@ -56,6 +58,8 @@ export class Shell {
 
   /** Taken at the first call. */
   snapshot(env: () => Environment): Promise<Snapshot> {
+    // On Windows the PATH is the system's, and no login shell adds to it.
+    if (WINDOWS) return Promise.resolve(NO_SNAPSHOT);
     this.snapshotting ??= takeSnapshot(this.program, env(), this.janitor, this.closing.signal).catch(() => NO_SNAPSHOT);
     return this.snapshotting;
   }
@@ -64,9 +68,10 @@ export class Shell {
     this.closing.signal.throwIfAborted();
     const options = {
       cwd,
-      env: { ...env, ...UNATTENDED, PWD: cwd },
+      env: { ...(WINDOWS ? gitBashEnvironment(this.program.path, env) : env), ...UNATTENDED, PWD: cwd },
       stdin: command,
       realPipe: true,
+      tethered: true,
     };
     const job = new Job({
       id,
@@ -91,7 +96,7 @@ export class Shell {
   private spillPath(id: string): string {
     if (!this.spillFolder) {
       this.spillFolder = mkdtempSync(join(tmpdir(), "chanto-output-"));
-      this.janitor.atEnd("rm", "-rf", this.spillFolder);
+      this.janitor.removeAtEnd(this.spillFolder);
     }
     return join(this.spillFolder, `${id}.txt`);
   }

@@ -62,7 +62,7 @@ export async function takeSnapshot(
 
   // Out of the sandbox's reach, as unsandboxed commands run these files too.
   const folder = mkdtempSync(join(workingFolder("shell"), "snapshot-"));
-  janitor.atEnd("rm", "-rf", folder);
+  janitor.removeAtEnd(folder);
   const [stubsFile, functionsFile] = [join(folder, "stubs.sh"), join(folder, "functions.sh")];
   // Parsing every function would cost each command milliseconds, so a stub loads them at the first call.
   const stubs = wanted.map((name) => `function ${name} { __load; \\${name} "$@"; }`);
