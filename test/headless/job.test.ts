@@ -1,8 +1,8 @@
-import { expect, test } from "bun:test";
+import { expect } from "bun:test";
 import { join } from "node:path";
-import { App, call, chantoCommand, Running, writeFiles } from "../support/index.ts";
+import { App, call, chantoCommand, needs, Running, writeFiles } from "../support/index.ts";
 
-test("the manual's indexed Job changes the repository at its index, and pushes a branch", async () => {
+needs("make", "awk")("the manual's indexed Job changes the repository at its index, and pushes a branch", async () => {
   const manual = await Bun.file(join(import.meta.dir, "../../docs/headless.md")).text();
   const [, job] = Bun.YAML.parse(/```yaml\n(apiVersion[\s\S]*?)```/.exec(manual)[1]);
   const { initContainers, containers } = job.spec.template.spec;

@@ -89,7 +89,7 @@ export class Running {
     clearTimeout(timer);
   }
 
-  private waitFor<Value>(probe: () => Value, what: string): Promise<NonNullable<Value>> {
+  waitFor<Value>(probe: () => Value, what: string): Promise<NonNullable<Value>> {
     const describe = (): string => `${what}\n--- stdout\n${this.stdout}\n--- stderr\n${this.stderr}`;
     return eventually(() => {
       const ended = Bun.peek.status(this.finished) !== "pending";

@@ -2,6 +2,7 @@ import type { Agent } from "../../agent/agent.ts";
 import { namesIn } from "../../platform/disk.ts";
 import { isReadOnly } from "../../protocol/call.ts";
 import type { Feature } from "../../session/feature.ts";
+import { sweepScratch } from "../../workspace/files/scratch.ts";
 import type { Step } from "./journal.ts";
 import { RESTORING, STEP, unfinishedFolder } from "./keys.ts";
 import type { Recorder } from "./recorder.ts";
@@ -53,6 +54,7 @@ export const checkpointsFeature: Feature = {
     if (arrival !== "resume") return;
     const last = session.agent.state<Step>(STEP);
     if (last?.command?.before && !last.command.after) (await recorderFor(session.agent)).closeKilled(last);
+    if (last?.files?.some(({ after }) => after === "unknown")) sweepScratch(last.files);
     if (session.agent.state(RESTORING)) await (await import("./rewind.ts")).settleInterrupted(session);
   },
   beforePrompt({ id, midTurn }, { agent }) {

@@ -1,14 +1,13 @@
 import * as fs from "node:fs";
-import { dirname, join } from "node:path";
+import { dirname } from "node:path";
 import { statOf } from "../../platform/disk.ts";
 import { ancestors } from "../../platform/paths.ts";
 import { Failure, toProblem } from "../../protocol/problem.ts";
+import { scratchPathBeside } from "../files/scratch.ts";
 import { writeFiles } from "../files/write.ts";
 import type { Contents } from "./contents.ts";
 import type { Move, Plan } from "./plan.ts";
 import { PERMISSIONS, readVersion, SYMLINK, type Version, wasBornBefore } from "./version.ts";
-
-const SCRATCH_FILE = /^\.chanto-[0-9a-f]{8}\.tmp$/;
 
 /**
  * Carries out moves whose contents are loaded. Running it again finishes a run that was cut short.
@@ -25,14 +24,6 @@ export function restore(moves: Move[], contents: Contents, since: number): Plan[
     }
   }
   return stuck;
-}
-
-/** Removes the drafts that a killed restore left beside its files. */
-export function sweepScratch(moves: Move[]): void {
-  for (const folder of new Set(moves.map(({ path }) => dirname(path)))) {
-    const names = statOf(folder)?.isDirectory() ? fs.readdirSync(folder) : [];
-    for (const name of names) if (SCRATCH_FILE.test(name)) fs.rmSync(join(folder, name), { force: true });
-  }
 }
 
 function restoreOne({ path, before, after }: Move, contents: Contents, since: number): void {
@@ -64,7 +55,7 @@ function place(path: string, version: Version, now: Version | null, contents: Co
 }
 
 function replace(path: string, bytes: Buffer, mode: number): void {
-  const draft = join(dirname(path), `.chanto-${crypto.randomUUID().slice(0, 8)}.tmp`);
+  const draft = scratchPathBeside(path);
   try {
     fs.writeFileSync(draft, bytes, { flag: "wx", mode: 0o600, flush: true });
     fs.chmodSync(draft, mode);

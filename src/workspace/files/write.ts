@@ -2,6 +2,7 @@ import * as fs from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { Failure, toProblem } from "../../protocol/problem.ts";
 import { statIfThere } from "./disk.ts";
+import { scratchPathBeside } from "./scratch.ts";
 
 export interface FileWrite {
   path: string;
@@ -24,7 +25,7 @@ const PERMISSION_BITS = 0o7777;
 export function writeFiles(writes: readonly FileWrite[]): void {
   const scratch: string[] = [];
   const scratchBeside = (path: string): string => {
-    scratch.push(join(dirname(path), `.chanto-${crypto.randomUUID().slice(0, 8)}.tmp`));
+    scratch.push(scratchPathBeside(path));
     return scratch.at(-1) as string;
   };
   const committed: Staged[] = [];
