@@ -29,6 +29,8 @@ export async function parse(words: readonly string[]): Promise<Plan> {
   plan.launch.debug ||= process.env.CHANTO_LOG?.toLowerCase() === "debug";
   if (command && asksForHelp(command.words))
     plan.report = async () => (await import("./help.ts")).commandHelp(command.name);
+  // An editor's terminal login can only add arguments to the command that starts its agent.
+  if (command?.name === "acp" && command.words.join() === "setup") plan.command = { name: "setup", words: [] };
   if (!plan.report) checkServer(plan);
   if (command?.converses && (plan.frontend === "print" || plan.launch.outputFormat)) {
     plan.launch.prompt = `/${command.name} ${command.words.join(" ")}`;

@@ -18,6 +18,8 @@ export const GUIDE = `The quickest ways to get one:
 export async function findModel(session: Session): Promise<void> {
   const { runtime, choice } = session;
   const candidates = await discover(runtime.config);
+  // The guide would ask for a key, which is not to be typed in an editor.
+  if (candidates.length === 0 && runtime.config.launch.frontend === "acp") throw await noModel(runtime.config);
   const [lone] = candidates.length === 1 ? candidates : [];
   // A server that was named, and has one model, leaves nothing to ask.
   if (runtime.attends("select") && !(lone && configuredServer(runtime.config))) {

@@ -1,16 +1,13 @@
 import { agent, MessageTooLargeError, methods, ndJsonStream } from "@agentclientprotocol/sdk";
 import { writeOut } from "../../platform/stdio.ts";
-import type { Frontend } from "../../protocol/client.ts";
-import { Failure, UsageFailure } from "../../protocol/problem.ts";
+import type { Launch } from "../../protocol/launch.ts";
+import { Failure } from "../../protocol/problem.ts";
+import type { ServerHost } from "../../protocol/server.ts";
 import { explained } from "./errors.ts";
 import { Threads } from "./threads.ts";
 
 /** Serves an editor over the Agent Client Protocol, until standard input ends. */
-export const acp: Frontend = async (host, launch) => {
-  const { prompt, continueLatest, resume, fromPr, sessionId, forkSession, worktree } = launch;
-  if (prompt || continueLatest || fromPr || sessionId || forkSession || (resume ?? worktree) !== undefined)
-    throw new UsageFailure("chanto acp takes no prompt, session or worktree.", { fix: "The editor chooses those." });
-
+export async function acp(host: ServerHost, launch: Launch): Promise<number> {
   const threads = new Threads(host, launch);
   const { initialize, session } = methods.agent;
   const connection = agent({ name: "chanto" })
@@ -34,10 +31,10 @@ export const acp: Frontend = async (host, launch) => {
     .onNotification(session.cancel, ({ params }) => threads.find(params.sessionId)?.cancel())
     .connect(ndJsonStream(new WritableStream<Uint8Array>({ write: writeOut }), Bun.stdin.stream()));
 
-  await connection.closed;
+  await Promise.race([connection.closed, new Promise((end) => host.closing.addEventListener("abort", end))]);
   await threads.closeAll();
   const { reason } = connection.signal;
   if (reason instanceof MessageTooLargeError)
     throw new Failure(`${reason.message}.`, { fix: "The sessions are saved. Send a file's path, not its content." });
   return 0;
-};
+}

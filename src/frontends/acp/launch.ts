@@ -1,6 +1,6 @@
 import { isAbsolute } from "node:path";
 import type { ClientCapabilities, McpServer, NewSessionRequest, SystemPrompt } from "@agentclientprotocol/sdk";
-import { isObject, type JsonObject } from "../../protocol/json.ts";
+import type { JsonObject } from "../../protocol/json.ts";
 import type { Launch } from "../../protocol/launch.ts";
 import { UsageFailure } from "../../protocol/problem.ts";
 
@@ -9,13 +9,12 @@ export type Opening = Omit<NewSessionRequest, "mcpServers"> & { mcpServers?: Mcp
 
 /** The command line, with what the editor asks for and can do. */
 export function launchFor(base: Launch, opening: Opening, offers: ClientCapabilities): Launch {
-  const { cwd, mcpServers = [], additionalDirectories = [], systemPrompt } = opening;
+  const { cwd, mcpServers = [], systemPrompt } = opening;
   return {
     ...base,
     ...(systemPrompt && instructions(base, systemPrompt)),
     cwd: absolute(cwd),
     attends: ["permission", "confirm", "select", ...(offers.elicitation?.form ? (["input"] as const) : [])],
-    overrides: withFolders(base.overrides, additionalDirectories.map(absolute)),
     clientMcpServers: Object.fromEntries(mcpServers.map((server) => [server.name, serverEntry(server)])),
     clientBuffers: offers.fs?.readTextFile,
   };
@@ -26,11 +25,9 @@ export function absolute(path: string): string {
   return path;
 }
 
-function withFolders(overrides: JsonObject, folders: string[]): JsonObject {
-  if (folders.length === 0) return overrides;
-  const permissions = isObject(overrides.permissions) ? overrides.permissions : {};
-  const all = [permissions.additional_directories ?? [], folders].flat();
-  return { ...overrides, permissions: { ...permissions, additional_directories: all } };
+export function settingsFor({ additionalDirectories = [] }: Opening): JsonObject {
+  const folders = additionalDirectories.map(absolute);
+  return folders.length > 0 ? { permissions: { additional_directories: folders } } : {};
 }
 
 function serverEntry(server: McpServer): JsonObject {

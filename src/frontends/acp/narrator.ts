@@ -100,18 +100,17 @@ export class Narrator {
 
   /** The editor already has what was typed in it and what was streamed, unless this is a replay. */
   private entry(entry: Entry, replayed: boolean): void {
-    if (entry.kind === "user" && (replayed || entry.automatic)) this.prompt(entry);
+    // What a program wrote is not put in the user's mouth.
+    if (entry.kind === "user" && entry.automatic) this.say(entry.shown ?? "");
+    else if (entry.kind === "user" && replayed) this.prompt(entry);
     else if (entry.kind === "assistant" && replayed) this.reply(entry);
-    else if (entry.kind === "compaction") {
-      if (!this.offers.session?.compaction) return this.say("The conversation was compacted.");
+    else if (entry.kind === "compaction" && this.offers.session?.compaction) {
       const summary: ContentBlock[] = [{ type: "text", text: entry.summary }];
       this.send({ sessionUpdate: "compaction_update", compactionId: entry.id, status: "completed", summary });
-    }
+    } else if (entry.kind === "compaction") this.say("The conversation was compacted.");
   }
 
   private prompt(entry: Logged<UserMessage>): void {
-    // What a program wrote is not put in the user's mouth.
-    if (entry.automatic) return this.say(entry.shown ?? "");
     this.text("user_message_chunk", entry.id, typedText(entry));
     for (const block of entry.content) {
       if (block.type !== "image") continue;

@@ -4,10 +4,11 @@ import { PROTOCOL_VERSION, RequestError } from "@agentclientprotocol/sdk";
 import { isInside } from "../../platform/paths.ts";
 import { oneLine } from "../../platform/text.ts";
 import { VERSION } from "../../platform/version.ts";
-import type { Host, SavedInfo } from "../../protocol/client.ts";
+import type { SavedInfo } from "../../protocol/client.ts";
 import type { Launch } from "../../protocol/launch.ts";
 import { UsageFailure } from "../../protocol/problem.ts";
-import { absolute, launchFor, type Opening } from "./launch.ts";
+import type { ServerHost } from "../../protocol/server.ts";
+import { absolute, launchFor, type Opening, settingsFor } from "./launch.ts";
 import type { Editor } from "./outbox.ts";
 import { Thread } from "./thread.ts";
 
@@ -31,7 +32,7 @@ export class Threads {
   private editor?: Editor;
 
   constructor(
-    private readonly host: Host,
+    private readonly host: ServerHost,
     private readonly launch: Launch,
   ) {}
 
@@ -73,7 +74,7 @@ export class Threads {
 
   create(opening: Opening): Promise<acp.NewSessionResponse> {
     return this.inTurn(async (editor) => {
-      const thread = await this.start(editor, launchFor(this.launch, opening, editor.offers));
+      const thread = await this.start(editor, opening);
       return { sessionId: thread.id, ...thread.reveal() };
     });
   }
@@ -81,14 +82,13 @@ export class Threads {
   reopen(opening: Opening & { sessionId: string }, { replay }: { replay: boolean }): Promise<acp.LoadSessionResponse> {
     return this.inTurn(async (editor) => {
       const { sessionId } = opening;
-      const launch = launchFor(this.launch, opening, editor.offers);
       const { root, cwd } = await this.saved(sessionId);
       // It would go on working in its own project, which is not the one on the editor's screen.
-      if (existsSync(cwd) && !isInside(root, resolved(launch.cwd)))
+      if (existsSync(cwd) && !isInside(root, resolved(opening.cwd)))
         throw new UsageFailure(`That session belongs to ${root}.`, { fix: "Open that folder to continue it." });
       await this.holding(sessionId)?.close();
       await this.find(sessionId)?.close();
-      const thread = await this.start(editor, { ...launch, resume: sessionId });
+      const thread = await this.start(editor, opening, sessionId);
       if (replay) await thread.replay();
       return thread.reveal();
     });
@@ -98,7 +98,7 @@ export class Threads {
     if (cursor && !/^\d{1,9}$/.test(cursor)) throw new UsageFailure("That cursor is not one that Chanto gave.");
     const from = Number(cursor ?? 0);
     const to = from + PAGE_SIZE;
-    const found = await this.host.saved.list({ cwd: cwd ? resolved(absolute(cwd)) : undefined, limit: to + 1 });
+    const found = await this.host.saved.list({ cwd: cwd ? resolved(cwd) : undefined, limit: to + 1 });
     const sessions = found.slice(from, to).map((saved) => ({
       sessionId: saved.id,
       // The editor knows the folder by its own name for it, which may go through a link.
@@ -148,10 +148,11 @@ export class Threads {
     return done;
   }
 
-  private async start(editor: Editor, launch: Launch): Promise<Thread> {
-    const client = await this.host.open(launch);
+  private async start(editor: Editor, opening: Opening, resume?: string): Promise<Thread> {
+    const launch = { ...launchFor(this.launch, opening, editor.offers), resume };
+    const client = await this.host.open(launch, settingsFor(opening));
     const snapshot = await client.snapshot();
-    const id = launch.resume ?? snapshot.status.sessionId;
+    const id = resume ?? snapshot.status.sessionId;
     const thread: Thread = new Thread(id, client, snapshot, editor, () => this.open.delete(thread));
     this.open.add(thread);
     await thread.start();
@@ -160,5 +161,5 @@ export class Threads {
 }
 
 function resolved(folder: string): string {
-  return existsSync(folder) ? realpathSync(folder) : folder;
+  return existsSync(absolute(folder)) ? realpathSync(folder) : folder;
 }
