@@ -1,6 +1,7 @@
 import { homedir, tmpdir } from "node:os";
-import { basename, resolve } from "node:path";
+import { basename, resolve, sep } from "node:path";
 import { isInside, relativeIfInside, withTilde } from "../platform/paths.ts";
+import { WINDOWS } from "../platform/system.ts";
 import { coversPath, ruleForPath, spellsOut } from "./path-rules.ts";
 import { isFolder, realPath } from "./paths.ts";
 import { matchesWildcard, type Rule } from "./rules.ts";
@@ -30,6 +31,8 @@ function inWorkspace(path: string, { workspace }: Grounds): boolean {
 
 function inTemp(path: string): boolean {
   const inside = (folder: string): boolean => isInside(realPath(folder), path);
+  // On Windows, the temp folder lies in the home folder.
+  if (WINDOWS) return inside(tmpdir()) && !isInside(realPath(tmpdir()), homedir());
   return (inside("/tmp") || inside(tmpdir())) && !inside(homedir());
 }
 
@@ -104,7 +107,7 @@ export function writeConcerns(place: Place, situation: Situation): (Concern | un
   }
   concerns.push(outOfBounds(real, situation));
   if (allowedBy("Edit", real, situation, ({ spec }) => spec !== undefined)) return concerns;
-  const level = place.given.startsWith(`${situation.root}/`) || !inTemp(real) ? "guarded" : "plain";
+  const level = place.given.startsWith(situation.root + sep) || !inTemp(real) ? "guarded" : "plain";
   return [...concerns, { level, reason: `${withTilde(real)} is outside the workspace`, rule }];
 }
 

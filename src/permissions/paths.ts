@@ -1,6 +1,8 @@
 import { lstatSync, readlinkSync, type Stats, statSync } from "node:fs";
 import { dirname } from "node:path";
 import { isInside } from "../platform/paths.ts";
+import { WINDOWS } from "../platform/system.ts";
+import { realWindowsPath } from "../platform/windows/real-path.ts";
 
 const MAX_LINKS = 40;
 
@@ -26,6 +28,7 @@ export function isFolder(path: string): boolean {
  * and `link/..` is the parent of the link's target. `known` is a folder that is already real, to save work.
  */
 export function realPath(path: string, known = "/"): string {
+  if (WINDOWS) return realWindowsPath(path, known);
   let real = isInside(known, path) ? known : "/";
   const pending = path.slice(real.length).split("/").reverse();
   let links = 0;

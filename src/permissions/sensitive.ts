@@ -1,7 +1,7 @@
-import { chantoHome, isInside } from "../platform/paths.ts";
+import { chantoHome, isInside, portablePath } from "../platform/paths.ts";
 
 function anyOf(patterns: string[]): RegExp {
-  // Letter case is ignored because macOS's file systems ignore it.
+  // Letter case is ignored because the file systems of macOS and Windows ignore it.
   return new RegExp(`/(?:${patterns.join("|")})$`, "i");
 }
 
@@ -23,6 +23,8 @@ const SECRET = anyOf([
   String.raw`(?:\.codex|opencode|\.pi/agent)/auth\.json`,
   String.raw`\.gemini/oauth_creds\.json`,
   `Library/Keychains${AND_BELOW}`,
+  `AppData/(?:Roaming|Local)/(?:GitHub CLI|gcloud|gnupg|github-copilot|Microsoft/(?:Credentials|Protect|Vault))${AND_BELOW}`,
+  "Users/[^/]+/_netrc",
   "etc/g?shadow",
   `proc/[^/]+/(?:task/[^/]+/)?(?:environ|mem|cwd|root|fd)${AND_BELOW}`,
 ]);
@@ -39,15 +41,18 @@ const PROTECTED = anyOf([
   String.raw`\.mcp\.json`,
   String.raw`\.vscode(?:/(?:settings|tasks)\.json)?`,
   String.raw`\.(?:gitconfig|bashrc|bash_profile|zshrc|zshenv|zprofile|profile)`,
+  String.raw`Documents/(?:Windows)?PowerShell/[^/]*profile\.ps1`,
+  `Start Menu/Programs/Startup${AND_BELOW}`,
 ]);
 
 /** Whether a file is of a kind that holds keys, passwords or logins. */
 export function isSecretFile(path: string, home = chantoHome()): boolean {
-  if (SECRET.test(path)) return !EXAMPLE.test(path);
-  return isInside(home, path) && OWN_SECRET.test(path.slice(home.length));
+  const portable = portablePath(path);
+  if (SECRET.test(portable)) return !EXAMPLE.test(portable);
+  return isInside(home, path) && OWN_SECRET.test(portablePath(path.slice(home.length)));
 }
 
 /** Whether changing a file could make something run later, or change what the agent may do. */
 export function isProtectedFile(path: string): boolean {
-  return PROTECTED.test(path);
+  return PROTECTED.test(portablePath(path));
 }

@@ -4,18 +4,21 @@ import * as z from "zod";
 import type { Agent } from "../agent/agent.ts";
 import { defineTool, type Tool } from "../agent/tool.ts";
 import { resolvePath } from "../platform/paths.ts";
+import { WINDOWS } from "../platform/system.ts";
 import { plural } from "../platform/text.ts";
-import { locate, requireFolder } from "../workspace/files/disk.ts";
+import { withSlashes } from "../platform/windows/paths.ts";
+import { requireFolder } from "../workspace/files/disk.ts";
 import { Listing, protectedNote } from "./listing.ts";
 import { filePath, modelPath } from "./paths.ts";
 
 const MAX_FILES = 300;
 
 /** The folders that a pattern starts with are where to look, and what needs permission. The rest is matched. */
-function split(agent: Agent, pattern: string, path = "."): { folder: string; glob: string } {
+function split(agent: Agent, written: string, path = "."): { folder: string; glob: string } {
+  const pattern = WINDOWS ? withSlashes(written) : written;
   const [fixed = ""] = /^[^*?[{(!\\]*\//.exec(pattern) ?? [];
   const glob = pattern.includes("/") ? pattern.slice(fixed.length) || "**" : `**/${pattern}`;
-  return { folder: locate(resolvePath(filePath(agent, path), fixed)), glob };
+  return { folder: filePath(agent, resolvePath(filePath(agent, path), fixed)), glob };
 }
 
 export const globTool: Tool = defineTool({

@@ -1,5 +1,8 @@
 import type { Agent } from "../agent/agent.ts";
 import { relativeIfInside, resolvePath } from "../platform/paths.ts";
+import { WINDOWS } from "../platform/system.ts";
+import { isRemote } from "../platform/windows/paths.ts";
+import { Failure } from "../protocol/problem.ts";
 import { locate } from "../workspace/files/disk.ts";
 
 /** The shell's current folder, where relative paths start. */
@@ -8,7 +11,12 @@ export function currentFolder(agent: Agent): string {
 }
 
 export function absolutePath(agent: Agent, path: string): string {
-  return resolvePath(currentFolder(agent), path);
+  const absolute = resolvePath(currentFolder(agent), path);
+  if (WINDOWS && isRemote(absolute, agent.runtime.config.root))
+    throw new Failure(`${path} is a device or on another machine.`, {
+      fix: "Ask the user to map the share to a drive letter, and use that.",
+    });
+  return absolute;
 }
 
 /** The file that a model means: by its exact name, or failing that the one that looks the same. */

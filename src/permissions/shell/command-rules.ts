@@ -1,4 +1,4 @@
-import { basename } from "node:path";
+import { programName } from "../../platform/programs.ts";
 import { literalRuns, matchesRuns, perRule, type Rule } from "../rules.ts";
 import type { Arg, SimpleCommand } from "./analysis.ts";
 import { gitSubcommand } from "./git.ts";
@@ -56,7 +56,7 @@ export class Spellings {
 
   constructor(private readonly command: SimpleCommand) {
     const { args, text, fullText } = command;
-    const name = command.name.toLowerCase();
+    const name = programName(command.name);
     const rests = name === "git" ? [args, gitSubcommand(args)] : [args];
     const names = name.startsWith("git-") ? ["git", name.slice(4)] : [name];
     this.lines = rests.map((rest) => [...names.map((value) => ({ value, known: true })), ...rest]);
@@ -67,7 +67,7 @@ export class Spellings {
     if (this.texts.some((text) => matchesText(rule, text))) return true;
     const wanted = patternOf(rule).words;
     const [program = "", ...subcommands] = wanted?.operands ?? [];
-    if (!wanted || basename(program).toLowerCase() !== this.lines[0]?.[0]?.value) return false;
+    if (!wanted || programName(program) !== this.lines[0]?.[0]?.value) return false;
     // Options may come in any order, and before the subcommand, where they may have values.
     const words = (this.lines.at(-1) ?? []).slice(1).map(({ value }) => value);
     const { options } = split(words);

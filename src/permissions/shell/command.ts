@@ -1,4 +1,6 @@
 import { basename, resolve } from "node:path";
+import { programName } from "../../platform/programs.ts";
+import { WINDOWS } from "../../platform/system.ts";
 import { isFolder, realPath } from "../paths.ts";
 import { EVERYTHING } from "../situation.ts";
 import { type Arg, computed, type Found, literal, type SimpleCommand } from "./analysis.ts";
@@ -33,6 +35,11 @@ const HARMLESS_SETTING =
   /^(?:(?:NODE_ENV|CI|LANG|LC_[A-Z]+|TZ|NO_COLOR|FORCE_COLOR|TERM|COLUMNS|RUST_LOG|RUST_BACKTRACE|GOOS|GOARCH|CGO_ENABLED|PYTHONUNBUFFERED|PYTHONDONTWRITEBYTECODE)=[\w.,=-]*|(?:GIT_)?PAGER=(?:cat)?)$/;
 const SETS_VARIABLES = /^(?:read|readarray|mapfile|declare|typeset|local|export|readonly|unset|let|getopts|wait)$/;
 
+function isSystemProgram(path: string): boolean {
+  // On Windows, `.\cat` and `C:cat` are files in the current folder.
+  return SYSTEM_PROGRAM.test(path) && !(WINDOWS && /\\|^[a-z]:/i.test(path));
+}
+
 function textOf(words: Word[]): string {
   return words.map(({ text }) => text).join(" ");
 }
@@ -53,7 +60,7 @@ export function runProgram(invocation: Invocation, scope: Scope, host: Host): Fo
     fullText: invocation.fullText ?? textOf([...settings, ...words]),
     readOnly: false,
     computed: args.some(({ known }) => !known),
-    altered: unusual.length > 0 || !SYSTEM_PROGRAM.test(program.value),
+    altered: unusual.length > 0 || !isSystemProgram(program.value),
     shadow,
     unpacks: false,
     folders: scope.folders,
@@ -69,7 +76,7 @@ export function runProgram(invocation: Invocation, scope: Scope, host: Host): Fo
 
   const wrapped = unwrap(command.name, args, names);
   if (wrapped) {
-    command.shadow ||= SYSTEM_PROGRAM.test(program.value);
+    command.shadow ||= isSystemProgram(program.value);
     if (wrapped.script === undefined) {
       const added = regroup(wrapped.settings, words);
       const inner = scope.copy();
@@ -86,7 +93,7 @@ export function runProgram(invocation: Invocation, scope: Scope, host: Host): Fo
     return undefined;
   }
 
-  const launched = launchedBy(command.name, args, invocation.input);
+  const launched = launchedBy(WINDOWS ? programName(command.name) : command.name, args, invocation.input);
   for (const inner of launched.commands) runInner(inner, { shadow: true }, scope.copy());
   for (const script of launched.scripts) {
     const first = host.analysis.commands.length;

@@ -17,6 +17,7 @@ const PATTERNS: [RegExp, string][] = [
 ];
 const DISK = /^\/dev\/(?:[shv]d[a-z]|xvd|nvme|mmcblk|r?disk|mapper\/)/;
 const SYSTEM_FOLDER = /^\/(?:bin|boot|dev|etc|lib|lib64|opt|sbin|usr|var|System|Library|Applications)$/;
+const WINDOWS_FOLDER = /^[a-z]:\\(?:Windows|Program Files(?: \(x86\))?|ProgramData)?$/i;
 const FORK_BOMB = /\(\) ?\{\s{0,9}([^\s|]{1,30}) ?\| ?\1 ?&/;
 
 function lineOf({ name, args }: SimpleCommand): string {
@@ -37,7 +38,7 @@ export function dangerOf({ source, commands, files, doubts }: Analysis, root: st
     if (!reach || command?.name === "mv") continue;
     const folder = resolve(path);
     const holdsProject = isInside(folder, root) && (folder !== root || command?.name === "rm");
-    if (holdsProject || isInside(folder, homedir()) || SYSTEM_FOLDER.test(folder))
+    if (holdsProject || isInside(folder, homedir()) || SYSTEM_FOLDER.test(folder) || WINDOWS_FOLDER.test(folder))
       return `it destroys or opens up all of ${folder}`;
   }
   if (FORK_BOMB.test(source)) return "it starts processes without end";

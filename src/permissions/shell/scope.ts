@@ -1,4 +1,6 @@
-import { homedir } from "node:os";
+import { homedir, tmpdir } from "node:os";
+import { WINDOWS } from "../../platform/system.ts";
+import { shellPath } from "../../platform/windows/paths.ts";
 import { type Arg, computed, literal } from "./analysis.ts";
 
 const MAX_FOLDERS = 8;
@@ -54,7 +56,7 @@ export class Scope {
   lookUp(name: string): Arg | undefined {
     const own = this.variables.get(name);
     if (own) return own;
-    if (name === "HOME") return literal(homedir());
+    if (name === "HOME") return literal((WINDOWS && process.env.HOME) || homedir());
     if (name === "PWD") return this.folders?.length === 1 ? literal(this.folders[0] ?? "") : computed("$PWD");
     return PUBLIC.test(name) ? computed(`$${name}`) : undefined;
   }
@@ -62,6 +64,10 @@ export class Scope {
   /** Each absolute path that an argument may name. It is not tidied, since `link/..` is not `.`. */
   paths({ value, known }: Arg): string[] | undefined {
     if (!known) return undefined;
+    if (WINDOWS) {
+      const paths = this.folders?.map((folder) => shellPath(folder, value, tmpdir()));
+      return paths?.every((path) => path !== undefined) ? [...new Set(paths)] : undefined;
+    }
     return value.startsWith("/") ? [value] : this.folders?.map((folder) => `${folder}/${value}`);
   }
 }

@@ -1,5 +1,7 @@
 import { readdirSync } from "node:fs";
 import type { CommandExpansionPart, Word, WordPart } from "unbash";
+import { MACOS, WINDOWS } from "../../platform/system.ts";
+import { isRooted } from "../../platform/windows/paths.ts";
 import { escapeGlob, exists } from "../paths.ts";
 import { type Arg, computed, literal } from "./analysis.ts";
 import type { Host } from "./host.ts";
@@ -126,6 +128,8 @@ function matchFiles(glob: string, { folders }: Scope): string[] | undefined {
   const starts = glob.startsWith("/") ? [""] : folders?.map((folder) => `${folder}/`);
   // To zsh, ** is any number of folders.
   if (!starts || glob.includes("**/")) return undefined;
+  // Only a pattern that starts from the current folder, with no backslash between its names, is matched.
+  if (WINDOWS && (isRooted(glob) || glob.includes("\\\\"))) return undefined;
   const matches = new Set<string>();
   for (const start of starts) {
     let found = [""];
@@ -144,7 +148,7 @@ function namesMatching(segment: string, folder: string): string[] {
   const pattern = new Bun.Glob(segment);
   try {
     // The bash that macOS ships lets ".*" match the parent folder.
-    const names = [...readdirSync(folder), ...(process.platform === "darwin" ? [".."] : [])];
+    const names = [...readdirSync(folder), ...(MACOS ? [".."] : [])];
     return names.filter((name) => (segment.startsWith(".") || !name.startsWith(".")) && pattern.match(name));
   } catch {
     return [];

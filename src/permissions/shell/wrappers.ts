@@ -1,3 +1,4 @@
+import { WINDOWS } from "../../platform/system.ts";
 import { type Arg, computed, type Found, literal } from "./analysis.ts";
 import { isListed, type Names, Options } from "./options.ts";
 
@@ -36,6 +37,8 @@ const RUNNERS = /^(?:uv|poetry|pipenv|pdm|hatch|conda|bundle|mise|rbenv|pyenv)$/
 const NODE_RUNNERS = /^(?:npm|pnpm|yarn|bun)$/;
 const SHELLS = /^(?:ba|da|z|k|a|mk|c|tc|fi)?sh$/;
 /** Programs that hand the value of `-c` to a shell. */
+/** What these run is not bash, or not on this system, so it cannot be checked. */
+const WINDOWS_SHELLS = /^(?:cmd|powershell|pwsh|start|wsl)$/;
 const TAKES_SCRIPT = /^(?:su|runuser|script|flock|npx|npm|sg)$/;
 
 export interface Wrapped {
@@ -97,6 +100,7 @@ export function launchedBy(name: string, args: Arg[], input: Arg | undefined): L
     return { commands: [], scripts: args.map((arg) => ({ ...arg, value: arg.value.replace(/^[^=]*=/, "") })) };
   if (name === "source" || name === ".")
     return { commands: [], scripts: /^\/(?:dev|proc)\//.test(first) ? [input ?? computed("")] : [] };
+  if (WINDOWS && WINDOWS_SHELLS.test(name)) return { commands: [], scripts: [computed("")] };
   if (SHELLS.test(name)) return { commands: [], scripts: shellScripts(args, input) };
   if (name === "command" && /^-[vV]$/.test(first)) return { commands: [], scripts: [] };
 

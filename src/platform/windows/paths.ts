@@ -31,9 +31,14 @@ export function fromPortable(path: string): string | undefined {
   return MOUNTED_DRIVE.test(path) ? win32.resolve(toNative(path, "")) : undefined;
 }
 
-/** A rule's path with forward slashes. A backslash still escapes a bracket, except in a full Windows path. */
+/** A glob with forward slashes. A backslash still escapes a bracket. */
+export function withSlashes(glob: string): string {
+  return glob.replace(/\\(?![[\]{}!])/g, "/");
+}
+
+/** A rule's path, in which `C:\x` means `//c/x`. */
 export function portableRule(spec: string): string {
-  return DRIVE.test(spec) || spec.startsWith("\\\\") ? `/${toPortable(spec)}` : spec.replace(/\\(?![[\]{}!])/g, "/");
+  return DRIVE.test(spec) || spec.startsWith("\\\\") ? `/${toPortable(spec)}` : withSlashes(spec);
 }
 
 /** For comparing. Only ASCII is folded: JavaScript would equate letters that NTFS keeps apart, such as the Kelvin sign and k. */

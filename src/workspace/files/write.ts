@@ -1,5 +1,7 @@
 import * as fs from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
+import { canonicalPath } from "../../platform/disk.ts";
+import { WINDOWS } from "../../platform/system.ts";
 import { Failure, toProblem } from "../../protocol/problem.ts";
 import { statIfThere } from "./disk.ts";
 import { scratchPathBeside } from "./scratch.ts";
@@ -75,7 +77,8 @@ function stage({ path, bytes, mode }: FileWrite, scratchBeside: (path: string) =
   const draft = scratchBeside(target);
   create(draft, bytes, 0o600);
   const undo = (): void => overwrite(target, before);
-  const replaceable = stats.nlink === 1 && takeIdentity(draft, stats);
+  // On Windows a rename would drop the file's access list, and fail while an editor holds the file open.
+  const replaceable = !WINDOWS && stats.nlink === 1 && takeIdentity(draft, stats);
   const commit = (): void => {
     if (replaceable && replace(draft, target)) return;
     // A rename would cut the file off from its other names or its owner. The whole draft stays until this is done.
@@ -91,9 +94,10 @@ function stage({ path, bytes, mode }: FileWrite, scratchBeside: (path: string) =
 
 /** Where a write to `path` lands, even through a link to a file that does not exist yet. */
 export function linkTarget(path: string): string {
-  if (statIfThere(path)) return fs.realpathSync(path);
+  if (statIfThere(path)) return canonicalPath(path);
+  if (dirname(path) === path) throw new Failure(`There is no drive ${path}`);
   if (!fs.lstatSync(path, { throwIfNoEntry: false })) return join(linkTarget(dirname(path)), basename(path));
-  return linkTarget(resolve(fs.realpathSync(dirname(path)), fs.readlinkSync(path)));
+  return linkTarget(resolve(canonicalPath(dirname(path)), fs.readlinkSync(path)));
 }
 
 function create(path: string, bytes: Uint8Array, mode?: number): void {
