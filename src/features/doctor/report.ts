@@ -12,16 +12,18 @@ export interface Report {
   settings: SettingInForce[];
 }
 
-const MARKS: Record<Finding["status"], string> = { ok: "✓", skipped: "-", warning: "⚠", error: "✗" };
+const MARKS: Record<Finding["status"], string> = { ok: "✓", skipped: "-", warning: "!", error: "✗" };
 
 /** The worst comes last, where a terminal leaves it in sight. */
 export function reportView({ version, platform, findings, settings }: Report): View {
   const given = settings.filter(({ origins }) => origins.length > 0);
-  const settingsTable: View = {
-    kind: "table",
-    columns: ["Setting", "Value", "From"],
-    rows: given.map(({ key, value, origins }) => [key, value, origins.join(", ")]),
-  };
+  const bySource = [...Map.groupBy(given, ({ origins }) => origins.join(" and "))].map(
+    ([source, set]): View => ({
+      kind: "table",
+      title: `From ${source}`,
+      rows: set.map(({ key, value }) => [`${key} = ${value}`]),
+    }),
+  );
   const rows = findings
     .filter(({ status }) => status === "ok" || status === "skipped")
     .map(({ status, check, message }) => [MARKS[status], check, message]);
@@ -33,7 +35,7 @@ export function reportView({ version, platform, findings, settings }: Report): V
   return {
     kind: "group",
     views: [
-      ...(given.length > 0 ? [settingsTable] : []),
+      ...bySource,
       { kind: "table", title: `Chanto ${version} on ${platform}`, rows },
       ...(problems.length > 0 ? problems : [{ kind: "text", text: "No problems.", tone: "success" } as const]),
     ],

@@ -37,7 +37,7 @@ export function settingsInForce({ settings, layers, root }: Config): SettingInFo
 /** Of a table only the names: a hook's or a server's command line can hold a key in any form. */
 function summary(value: unknown): string {
   if (value === undefined) return "unset";
-  if (isObject(value)) return Object.keys(value).join(", ") || "none";
+  if (isObject(value)) return `{${Object.keys(value).join(", ")}}`;
   if (Array.isArray(value) && (value.length > LONGEST_LIST || value.some(isObject)))
     return plural(value.length, "item");
   return tomlValue(value);

@@ -5,7 +5,7 @@ import type { Agent } from "../../agent/agent.ts";
 import { git } from "../../platform/git.ts";
 import { chantoHome, withTilde } from "../../platform/paths.ts";
 import { VERSION } from "../../platform/version.ts";
-import { mapStrings } from "../../protocol/json.ts";
+import { isObject, type JsonObject, mapStrings } from "../../protocol/json.ts";
 import { Failure, toProblem, UsageFailure } from "../../protocol/problem.ts";
 import type { CommandContext } from "../../session/command.ts";
 import { logFiles, tailOf } from "../logs/files.ts";
@@ -65,7 +65,13 @@ async function latestWarnings(clean: (text: string) => string): Promise<string[]
     .filter((line) => /"level":"(warning|error)"/.test(line))
     .flatMap((line) => Bun.JSONL.parseChunk(line).values)
     .slice(-MOST_WARNINGS)
-    .map((record) => JSON.stringify(mapStrings(record, clean)));
+    .filter(isObject)
+    .map((record) => lineOf(mapStrings(record, clean)));
+}
+
+function lineOf({ time, session, level, event, ...rest }: JsonObject): string {
+  const fields = Object.entries(rest).map(([key, value]) => `${key}=${JSON.stringify(value)}`);
+  return [String(time).slice(5, 19), String(session).slice(0, 8), level, event, ...fields].join(" ");
 }
 
 function write(report: string): string {

@@ -80,7 +80,7 @@ async function commands({ runtime }: Agent): Promise<Route[]> {
       : [{ name, what: `The sandbox does not work, so they ${anywhere}.`, stop }];
   const network = networkSetting(runtime);
   if (network === "deny") return [{ name, what: "In the sandbox they have no network." }];
-  if (network === "allow") return [{ name, what: `Those that run ${anywhere}.`, stop }];
+  if (network === "allow") return [{ name, what: `Once allowed, they ${anywhere}.`, stop }];
   const hosts = runtime.config.settings.sandbox.allowed_domains ?? DEFAULT_DOMAINS;
   return [{ name, what: `They reach ${[...hosts, "hosts that you approve"].join(", ")}.`, stop }];
 }
@@ -96,7 +96,7 @@ function mcpServers({ runtime: { config, status } }: Agent): Route[] {
       if (isOff(declared)) return [];
       const { url } = defineServer(declared, config);
       if (url) return [sentTo(url, "MCP", `Calls of ${declared.name} go to`, stop)];
-      return [{ name: "MCP", what: `${declared.name} is a program that gets its calls, outside the sandbox.`, stop }];
+      return [{ name: "MCP", what: `Calls of ${declared.name} go to a program outside the sandbox.`, stop }];
     } catch {
       // A server that cannot be defined never starts.
       return [];

@@ -12,10 +12,10 @@ export async function privacyView(agent: Agent): Promise<View> {
   const routes = await routesOf(agent);
   const leaving = routes.filter(({ stop }) => stop !== undefined);
   const staying = routes.filter(({ stop }) => stop === undefined);
-  const row = ({ name, what, stop }: Route): string[] => [name, clean(stop ? `${what} To stop: ${stop}.` : what)];
+  const row = ({ name, what, stop }: Route): string[] => [name, what, stop ?? []].flat().map(clean);
   const tables: Extract<View, { kind: "table" }>[] = [
-    { kind: "table", title: "May leave this machine", rows: leaving.map(row) },
-    { kind: "table", title: "Stays here", rows: staying.map(row) },
+    { kind: "table", title: "May leave this machine", columns: ["", "What", "To stop it"], rows: leaving.map(row) },
+    { kind: "table", title: "Stays here, unless a local server passes it on", rows: staying.map(row) },
   ];
   const redaction: View = agent.settings.secrets.redact
     ? { kind: "text", text: "Secrets that Chanto recognizes are redacted before a model sees them.", tone: "dim" }
