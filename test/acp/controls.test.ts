@@ -14,6 +14,8 @@ test("the mode, the model and the thinking are set for the session alone", async
   const { configOptions } = await editor.newSession();
   expect(values(configOptions)).toEqual({ mode: "default", model: "openai/scripted", thinking: "auto" });
   await editor.sees("openai/other");
+  const offered = editor.updates("config_option_update").at(-1).configOptions[1].options;
+  expect(offered.map(({ value }) => value)).toEqual(["openai/scripted", "openai/other"]);
 
   const set = async (configId, value) =>
     values((await editor.request("session/set_config_option", { configId, value })).configOptions);

@@ -46,12 +46,12 @@ test("a task streams its thoughts, text, plan and calls, and an edit waits for a
 
 test("always allowing a command is remembered, and a no ends the turn", async () => {
   const touch = call("Bash", { command: "touch made" });
-  await using app = new App({ script: [touch, touch, call("Write", { file_path: "b.txt", content: "b" })] });
+  await using app = new App({ script: [touch, touch, call("Write", { file_path: "b.txt", content: "b\n" })] });
   const editor = await openEditor(app);
   editor.choices.push("allow_always", "reject_once");
   expect(await editor.prompt("Go")).toBe("end_turn");
   expect(editor.asked.map(({ toolCall }) => toolCall.title)).toEqual(["touch made", "Write b.txt"]);
-  expect(editor.asked[1].toolCall.content[0]).toMatchObject({ oldText: null, newText: "b" });
+  expect(editor.asked[1].toolCall.content[0]).toMatchObject({ oldText: null, newText: "b\n" });
   expect(editor.calls().map(({ status }) => status)).toEqual(["completed", "completed", "failed"]);
   expect([app.exists("made"), app.exists("b.txt")]).toEqual([true, false]);
 });

@@ -1,6 +1,7 @@
 import type { Agent } from "../../agent/agent.ts";
 import { currentBranch } from "../../platform/git.ts";
 import { textOf } from "../../protocol/content.ts";
+import { withoutAttachments } from "../../protocol/entry.ts";
 import type { Feature } from "../../session/feature.ts";
 import { attachNamedFiles, sketchOf } from "./primer.ts";
 
@@ -28,6 +29,6 @@ export const environmentFeature: Feature = {
     if (wantsPrimer(agent)) agent.remind(sketchOf(cwd), "files");
   },
   async beforePrompt(prompt, { agent, signal }) {
-    if (wantsPrimer(agent)) await attachNamedFiles(agent, textOf(prompt.content), signal);
+    if (wantsPrimer(agent)) await attachNamedFiles(agent, textOf(withoutAttachments(prompt.content)), signal);
   },
 };

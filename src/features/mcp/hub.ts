@@ -115,9 +115,11 @@ export class Hub {
   async beforePrompt(prompt: Prompt, turn: Turn): Promise<void> {
     const { agent, signal } = turn;
     const own = agent.use(shelf);
-    await Promise.all(
-      mentionedServers(prompt, pendingOf(agent)).map(({ settled }) => waitFor(settled, undefined, signal)),
-    );
+    // An editor that hands over servers expects their tools from the first prompt.
+    const { clientMcpServers = {} } = agent.runtime.config.launch;
+    const handed = pendingOf(agent).filter(({ name }) => Object.hasOwn(clientMcpServers, name));
+    const needed = [...handed, ...mentionedServers(prompt, pendingOf(agent))];
+    await Promise.all(needed.map(({ settled }) => waitFor(settled, undefined, signal)));
     const pending = pendingOf(agent);
     const left = this.graceEnds - performance.now();
     if (pending.length > 0 && own.canSearch) own.expect(pending);
