@@ -40,7 +40,7 @@ test("text changed in the editor is what is written, in the file's line endings,
   diff.reply("FILE_SAVED", "one\nmine\n");
   await turn;
   expect(app.read("a.txt")).toBe("one\r\nmine\r\n");
-  expect(app.server.last.lastResult).toMatch(/The user changed your text[^]*\+mine/);
+  expect(app.server.last.lastResult).toMatch(/The user changed your text.*\+mine/s);
 });
 
 test("changed text that cannot be written stays open in the editor", async () => {
@@ -75,7 +75,7 @@ test.each([
   diff.reply(...late);
   await turn;
   expect(app.read("a.txt")).toBe(text);
-  expect(session.notices).toEqual([]);
+  expect(session.notices).toEqual(["Changes also open as diffs in Neovim. Answer there or here."]);
 });
 
 test.each(["interrupt", "close"])("%s closes the diff", async (request) => {
@@ -94,7 +94,7 @@ test("a closed tab is no answer, and nor is an editor that quits", async () => {
   editor.mention("a.txt");
   await session.event("draft");
   editor.quit();
-  await session.event("notice");
+  await session.event("notice", ({ message }) => message.includes("closed the connection"));
   expect(app.read("a.txt")).toBe("one\ntwo\n");
   await session.answer({ decision: "allow" });
   await turn;
@@ -114,7 +114,9 @@ test("an editor that cannot show the diff leaves the question to the terminal", 
   const { editor, session } = await connected(app);
   editor.overrides.openDiff = () => ({ error: { code: -32000, message: "file has unsaved changes" } });
   const turn = session.submit("change it");
-  expect((await session.event("notice")).message).toMatch(/answer here: .*unsaved changes/);
+  expect((await session.event("notice", ({ level }) => level === "warning")).message).toMatch(
+    /answer here: .*unsaved changes/,
+  );
   await session.answer({ decision: "allow" });
   await turn;
   expect(app.read("a.txt")).toBe("one\n2\n");

@@ -70,3 +70,11 @@ test("a mention is typed into the prompt, in a form that attaches its lines", as
   expect(app.server.last.userText).toMatch(/second\n.*third/);
   expect(app.server.last.userText).not.toContain("first");
 });
+
+test("the line-based interface, which lists no attachments, says that the selection went", async () => {
+  await using app = new App({ files, script: ["Fine."] });
+  const { session, select } = await connected(app, { frontend: "plain" });
+  await select("a.ts", "one");
+  await session.submit("explain");
+  expect(session.notices).toEqual(["Attached the selection a.ts:1."]);
+});

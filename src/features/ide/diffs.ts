@@ -25,6 +25,7 @@ const REASON_COLUMNS = 200;
 export function showDiffs(editor: Editor, runtime: SessionRuntime): void {
   const diffs = new Set<Diff>();
   const { name } = editor.lock;
+  let explained = false;
 
   const close = (diff: Diff): void => {
     diffs.delete(diff);
@@ -41,6 +42,8 @@ export function showDiffs(editor: Editor, runtime: SessionRuntime): void {
     const diff: Diff = { questionId: id, callId, tab, waiting: new AbortController() };
     const { signal } = diff.waiting;
     diffs.add(diff);
+    if (!explained) runtime.notify("info", `Changes also open as diffs in ${name}. Answer there or here.`);
+    explained = true;
     try {
       const input = { old_file_path: path, new_file_path: path, new_file_contents: text, tab_name: tab };
       const reply = await editor.call("openDiff", input, { signal, timeout: FOREVER_MS });
@@ -55,9 +58,9 @@ export function showDiffs(editor: Editor, runtime: SessionRuntime): void {
 
   /** An accepted diff stays until the file is written, since the editor reloads the file as the diff closes. */
   const settle = (diff: Diff, written: boolean): void => {
-    if (written || diff.answer?.amended === undefined) return close(diff);
+    if (written || diff.answer?.amended === undefined) close(diff);
+    else runtime.notify("warning", `Your version was not written. Its diff is still open in ${name}.`);
     diffs.delete(diff);
-    runtime.notify("warning", `Your version was not written. Its diff is still open in ${name}.`);
   };
 
   const unsubscribe = runtime.events.subscribe(runtime.events.seq, (event) => {

@@ -64,6 +64,9 @@ export async function attachSelection(editor: Editor, prompt: Prompt, turn: Turn
     // Redacted before it is cut, since half a secret would not be recognized.
     const text = clipMiddle(agent.redact(part.text), Math.min(MOST_BYTES, await attachmentRoom(turn)));
     const place = `${name}:${lineRange(part.first, part.last)}`;
+    // Only the TUI lists a prompt's attachments, and the user did not type this one.
+    if (agent.runtime.config.launch.frontend !== "tui")
+      agent.runtime.notify("info", `Attached the selection ${place}.`);
     prompt.content.push({ type: "text", text: attachmentText(place, `Selected in the user's editor:\n${text}`) });
   } else {
     agent.remind(`The user has ${name} open in their editor. It may have no bearing on the task.`, "ide-file");
