@@ -12,9 +12,18 @@ const KEYS = {
   acp: "Start a message with a command's name to run it.",
 };
 
-function row({ name, aliases = [], args, summary, sigil }: Command): string[] {
-  const others = [...aliases.map((alias) => `/${alias}`), ...(sigil ? [sigil] : [])];
-  return [`/${name}${args ? ` ${args}` : ""}`, others.length > 0 ? `${summary} (also ${others.join(", ")})` : summary];
+const MORE: View = { kind: "text", text: "/help <command> gives all its arguments.", tone: "dim" };
+
+/** Longer arguments would squeeze every summary in the list. */
+const LISTED_COLUMNS = 26;
+
+function row({ name, aliases = [], args, summary, sigil }: Command, columns = Number.POSITIVE_INFINITY): string[] {
+  const others = [...aliases.map((alias) => `/${alias}`), ...(sigil && !summary.includes(sigil) ? [sigil] : [])];
+  const usage = `/${name}${args ? ` ${args}` : ""}`;
+  return [
+    args && usage.length > columns ? `/${name} …` : usage,
+    others.length > 0 ? `${summary} (also ${others.join(", ")})` : summary,
+  ];
 }
 
 const help: Command = {
@@ -26,7 +35,10 @@ const help: Command = {
     const all = (await slashCommands(session)).sort((a, b) => a.name.localeCompare(b.name));
     if (!args) {
       const keys: View = { kind: "text", text: KEYS[session.runtime.config.launch.frontend], tone: "dim" };
-      return show({ kind: "group", views: [{ kind: "table", title: "Commands", rows: all.map(row) }, keys] });
+      return show({
+        kind: "group",
+        views: [{ kind: "table", title: "Commands", rows: all.map((one) => row(one, LISTED_COLUMNS)) }, MORE, keys],
+      });
     }
     const name = args.replace(/^\//, "").toLowerCase();
     const command = findCommand(all, name);
