@@ -43,7 +43,8 @@ export class Composer {
 
   /** Puts texts back, before whatever has been typed since. */
   restore(texts: readonly string[]): void {
-    this.field.value = joined([...texts, this.field.value]);
+    const { value } = this.field;
+    this.field.value = joined([...texts.filter((text) => text !== value), value]);
     this.changed();
   }
 
@@ -74,8 +75,9 @@ export class Composer {
     complain();
     const accepted = await this.send(sent.text).then(() => true, complain);
     this.inFlight.delete(sent);
-    if (sent.key === this.key) this.restore(accepted ? [] : [sent.text]);
-    else if (accepted && sent.key) store(sent.key, localStorage.getItem(sent.key)?.replace(sent.text, "").trim() ?? "");
+    const { key, text } = sent;
+    if (key === this.key) return accepted ? this.changed() : this.restore([text]);
+    if (accepted && key) store(key, localStorage.getItem(key)?.replace(text, "").trim() ?? "");
   }
 
   private changed(): void {

@@ -45,8 +45,11 @@ export class Conversation {
     if (blocks !== this.blocks) this.following = true;
     this.blocks = blocks;
     if (this.following) this.first = Math.max(0, blocks.length - PAGE);
+    const view = blocks.slice(this.first).find((block) => block.kind === "view" && !this.mounted.has(block));
     this.draw();
-    if (this.following) this.toEnd();
+    if (!this.following) return;
+    this.toEnd();
+    if (view) this.showTop(view);
   }
 
   toEnd(): void {
@@ -54,6 +57,15 @@ export class Conversation {
     this.scroller.scrollTop = this.scroller.scrollHeight;
     this.lastTop = this.scroller.scrollTop;
     byId("latest").hidden = true;
+  }
+
+  /** A command's output that is taller than the screen is read from its top. */
+  private showTop(block: Block): void {
+    const { scroller } = this;
+    const element = this.mounted.get(block)?.element;
+    if (!element || element.offsetHeight < scroller.clientHeight) return;
+    this.following = false;
+    scroller.scrollTop = element.offsetTop - NEAR_END;
   }
 
   private draw(): void {

@@ -81,3 +81,7 @@ export function attempt(work: Promise<unknown>): void {
 export function isTouchScreen(): boolean {
   return matchMedia("(pointer: coarse)").matches;
 }
+
+export function sleep(ms: number): Promise<void> {
+  return new Promise((resolve) => setTimeout(resolve, ms));
+}

@@ -1,6 +1,6 @@
 import type { Answer, Interaction } from "../../../protocol/interaction.ts";
 import type { Composer } from "./composer.ts";
-import { announce, byId, complain, isTouchScreen, onClick, render } from "./dom.ts";
+import { announce, byId, complain, isTouchScreen, onClick, render, sleep } from "./dom.ts";
 import { Picker } from "./picker.ts";
 import { questionHtml } from "./question-forms.ts";
 
@@ -40,7 +40,7 @@ export class QuestionPanel {
     });
 
     const fromModel = "callId" in question && question.callId !== undefined;
-    if (fromModel) this.pause(new Promise((resolve) => setTimeout(resolve, REACTION_MS)));
+    if (fromModel) this.pause(sleep(REACTION_MS));
     const typing = composer.hasText || document.activeElement?.matches("input");
     if (typing) announce(`Chanto asks: ${form.querySelector("h2")?.textContent}`);
     else (!fromModel && !isTouchScreen() && this.field ? this.field : form).focus();

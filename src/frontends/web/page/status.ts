@@ -40,7 +40,8 @@ export function showStatus(status: Status, asking: boolean): void {
 
 interface Activity {
   status: Status;
-  progress: Progress;
+  /** Absent while the page cannot know it. */
+  progress?: Progress;
   queued: readonly Submission[];
   /** The last rewind can be taken back. */
   rewound: boolean;
@@ -50,7 +51,7 @@ interface Activity {
 export function showActivity({ status, progress, queued, rewound }: Activity): void {
   const undo = html`<p class="row rewound"><span>You went back to an earlier point.</span><button type="button" data-command="/redo">Undo rewind</button></p>`;
   const parts = [
-    workingHtml(progress),
+    progress && workingHtml(progress),
     backgroundHtml(status),
     todosHtml(status.todos),
     queueHtml(queued),
