@@ -1,4 +1,5 @@
-import { realpathSync, statSync } from "node:fs";
+import { statSync } from "node:fs";
+import { canonicalPath } from "../platform/disk.ts";
 import { managedFolder } from "../platform/homes.ts";
 import { projectRoot, withTilde } from "../platform/paths.ts";
 import type { JsonObject } from "../protocol/json.ts";
@@ -79,7 +80,7 @@ export async function configOrDefaults(launch: Launch): Promise<Config> {
 function placeOf(launch: Launch): Pick<Config, "cwd" | "root"> {
   if (!statSync(launch.cwd, { throwIfNoEntry: false })?.isDirectory())
     throw new Failure(`There is no folder ${withTilde(launch.cwd)}.`);
-  const cwd = realpathSync(launch.cwd);
+  const cwd = canonicalPath(launch.cwd);
   return { cwd, root: projectRoot(cwd) };
 }
 

@@ -36,3 +36,10 @@ export function programName(path: string): string {
   const name = basename(path).toLowerCase();
   return WINDOWS ? name.replace(/\.(?:exe|com|cmd|bat)$/, "") : name;
 }
+
+/** On Windows, `python3` is usually a stub that opens the store. */
+export const PYTHON: string = WINDOWS ? "python" : "python3";
+
+export function inVirtualEnv(folder: string, program: string): string {
+  return WINDOWS ? `${folder}/Scripts/${program}.exe` : `${folder}/bin/${program}`;
+}

@@ -1,6 +1,7 @@
-import { existsSync, realpathSync, statSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import type { Agent } from "../agent/agent.ts";
 import type { Preview, ToolOutput } from "../agent/tool.ts";
+import { canonicalPath } from "../platform/disk.ts";
 import type { JsonObject } from "../protocol/json.ts";
 import { Failure } from "../protocol/problem.ts";
 import type { FileChange, Hunk } from "../protocol/view.ts";
@@ -135,7 +136,7 @@ export class Draft {
 
   private open(name: string): DraftFile {
     const path = filePath(this.agent, name);
-    const key = existsSync(path) ? realpathSync(path) : path;
+    const key = existsSync(path) ? canonicalPath(path) : path;
     const known = this.files.get(key);
     if (known) return known;
 

@@ -1,7 +1,7 @@
 import type { Agent } from "../agent/agent.ts";
 import { relativeIfInside, resolvePath } from "../platform/paths.ts";
 import { WINDOWS } from "../platform/system.ts";
-import { isRemote } from "../platform/windows/paths.ts";
+import { hasPlainNames, isRemote } from "../platform/windows/paths.ts";
 import { Failure } from "../protocol/problem.ts";
 import { locate } from "../workspace/files/disk.ts";
 
@@ -15,6 +15,10 @@ export function absolutePath(agent: Agent, path: string): string {
   if (WINDOWS && isRemote(absolute, agent.runtime.config.root))
     throw new Failure(`${path} is a device or on another machine.`, {
       fix: "Ask the user to map the share to a drive letter, and use that.",
+    });
+  if (WINDOWS && !hasPlainNames(absolute))
+    throw new Failure(`${path} is not an ordinary file name on Windows.`, {
+      fix: "Use a name with no colon and no final dot or space, that is not a device's such as NUL.",
     });
   return absolute;
 }

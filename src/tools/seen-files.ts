@@ -1,5 +1,5 @@
-import { realpathSync } from "node:fs";
 import type { Agent } from "../agent/agent.ts";
+import { canonicalPath } from "../platform/disk.ts";
 import { isObject } from "../protocol/json.ts";
 import { Failure } from "../protocol/problem.ts";
 import { fingerprint, readWhole } from "../workspace/files/disk.ts";
@@ -14,7 +14,7 @@ function seenFiles(): Map<string, string> {
 
 /** Records that the model knows this version of a file. */
 export function markSeen(agent: Agent, path: string, version: string): Seen {
-  const real = realpathSync(path);
+  const real = canonicalPath(path);
   agent.use(seenFiles).set(real, version);
   return { [real]: version };
 }
@@ -39,7 +39,7 @@ export function requireSeen(agent: Agent, path: string, bytes: Uint8Array): void
 }
 
 function seenVersion(agent: Agent, path: string): unknown {
-  const real = realpathSync(path);
+  const real = canonicalPath(path);
   const known = agent.use(seenFiles).get(real);
   if (known) return known;
   for (const message of agent.context.messages.toReversed()) {

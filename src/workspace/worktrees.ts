@@ -1,6 +1,7 @@
-import { existsSync, mkdirSync, realpathSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { basename, dirname, join, relative } from "node:path";
 import { savedTrust } from "../config/trust.ts";
+import { canonicalPath } from "../platform/disk.ts";
 import { type GitOptions, gitFolder, projectGit } from "../platform/git.ts";
 import { Slots } from "../platform/slots.ts";
 import { Failure, toProblem } from "../protocol/problem.ts";
@@ -37,7 +38,7 @@ function worktreePlace(root: string, name: string): Pick<Worktree, "path" | "bra
   const folder = join(root, ".chanto", "worktrees");
   mkdirSync(folder, { recursive: true });
   if (!existsSync(join(folder, ".gitignore"))) writeFileSync(join(folder, ".gitignore"), "*\n");
-  return { path: join(realpathSync(folder), name), branch: `chanto/${name}` };
+  return { path: join(canonicalPath(folder), name), branch: `chanto/${name}` };
 }
 
 export async function headCommit(root: string): Promise<string> {

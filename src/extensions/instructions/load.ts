@@ -1,6 +1,7 @@
-import { existsSync, realpathSync, statSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import { dirname } from "node:path";
 import type { Config } from "../../config/config.ts";
+import { canonicalPath } from "../../platform/disk.ts";
 import { isInside, resolvePath, withTilde } from "../../platform/paths.ts";
 import { Failure, toProblem } from "../../protocol/problem.ts";
 import { type Document, listField, parseDocument } from "../frontmatter.ts";
@@ -42,7 +43,7 @@ export class InstructionReader {
   private async readOne(candidate: Candidate, hops: number): Promise<Instructions[]> {
     const stat = existsSync(candidate.path) ? statSync(candidate.path) : undefined;
     if (!stat?.isFile()) return [];
-    const real = realpathSync(candidate.path);
+    const real = canonicalPath(candidate.path);
     if (this.seen.has(real)) return [];
     if (candidate.owner === "project" && !this.config.trusted && !this.staysHome(candidate, real)) {
       throw new Failure("it is outside the project, and this folder is not trusted (see --trust)");

@@ -1,6 +1,6 @@
-import { relative } from "node:path";
+import { join } from "node:path";
 import type { Agent } from "../../agent/agent.ts";
-import { isInside } from "../../platform/paths.ts";
+import { isInside, relativePath } from "../../platform/paths.ts";
 import { compare } from "../../workspace/checkpoints/compare.ts";
 import { type FileState, hashOf, type PathChange } from "../../workspace/checkpoints/version.ts";
 import { decode } from "../../workspace/files/encoding.ts";
@@ -71,7 +71,7 @@ async function touchedBy(agent: Agent, all: Step[], since?: PromptRecord): Promi
   const earliest = new Map<string, Touched>();
   const note = (changes: PathChange[], how?: Partial<Touched>): void => {
     for (const { path, before } of changes)
-      if (isInside(root, path)) earliest.getOrInsert(path, { path: relative(root, path), before, ...how });
+      if (isInside(root, path)) earliest.getOrInsert(path, { path: relativePath(root, path), before, ...how });
   };
   for (const { id, files, command } of steps) {
     if (files) note(files);
@@ -100,7 +100,7 @@ export async function readChanges(agent: Agent, touched: Touched[]): Promise<Tex
   const { root } = agent.runtime.config;
   const contents = agent.use(recorderOf).contents(root);
   const changed = touched
-    .map(({ path, before }) => ({ path, before, after: contents.current(`${root}/${path}`) }))
+    .map(({ path, before }) => ({ path, before, after: contents.current(join(root, path)) }))
     .filter(({ before, after }) => hashOf(before) !== hashOf(after) || (before === null) !== (after === null));
   await contents.load(changed.map(({ before }) => before));
   const textOf = (state: FileState): string | undefined => {

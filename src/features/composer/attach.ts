@@ -1,9 +1,9 @@
-import { existsSync, realpathSync, statSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import type { Agent } from "../../agent/agent.ts";
 import { currentModel } from "../../agent/attempt.ts";
 import type { Prompt } from "../../agent/policy.ts";
 import type { Turn } from "../../agent/turn.ts";
-import { realPathOf } from "../../platform/disk.ts";
+import { canonicalPath, realPathOf } from "../../platform/disk.ts";
 import { isInside, relativeIfInside, resolvePath } from "../../platform/paths.ts";
 import { type InputBlock, textOf, toBlocks } from "../../protocol/content.ts";
 import { Failure, toProblem } from "../../protocol/problem.ts";
@@ -118,7 +118,7 @@ async function contentOf(
   maxBytes: number,
   signal: AbortSignal,
 ): Promise<InputBlock[]> {
-  const real = realpathSync(path);
+  const real = canonicalPath(path);
   const withheld = whyWithheld(agent, path);
   if (withheld) throw new Failure(withheld);
   if (!statSync(real).isDirectory())

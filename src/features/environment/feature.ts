@@ -5,7 +5,11 @@ import { withoutAttachments } from "../../protocol/entry.ts";
 import type { Feature } from "../../session/feature.ts";
 import { attachNamedFiles, sketchOf } from "./primer.ts";
 
-const SYSTEMS: Partial<Record<NodeJS.Platform, string>> = { linux: "Linux", darwin: "macOS", win32: "Windows" };
+const SYSTEMS: Partial<Record<NodeJS.Platform, string>> = {
+  linux: "Linux",
+  darwin: "macOS",
+  win32: "Windows. Commands run in Git Bash: write paths with forward slashes, and /dev/null for NUL",
+};
 
 function wantsPrimer({ settings, runtime, log }: Agent): boolean {
   return settings.primer && !runtime.config.launch.bare && log.info.firstPrompt === null;

@@ -1,6 +1,7 @@
-import { type Dirent, readdirSync, readFileSync, realpathSync, statSync } from "node:fs";
+import { type Dirent, readdirSync, readFileSync, statSync } from "node:fs";
 import { join, relative, resolve } from "node:path";
 import type { Agent } from "../../agent/agent.ts";
+import { canonicalPath } from "../../platform/disk.ts";
 import { isInside } from "../../platform/paths.ts";
 import { oneLine } from "../../platform/text.ts";
 import { textOf, toBlocks } from "../../protocol/content.ts";
@@ -57,7 +58,7 @@ export async function attachNamedFiles(agent: Agent, prompt: string, signal: Abo
   const isSmall = (path: string): boolean => statSync(path).isFile() && statSync(path).size <= NAMED_FILE_BYTES;
   const paths = [...named]
     .flatMap((name) => orNothing(() => (isSmall(resolve(cwd, name)) ? [resolve(cwd, name)] : [])))
-    .filter((path) => isInside(root, realpathSync(path)) && !agent.hides(path) && !agent.hides(realpathSync(path)));
+    .filter((path) => isInside(root, canonicalPath(path)) && !agent.hides(path) && !agent.hides(canonicalPath(path)));
   for (const path of paths.slice(0, NAMED_FILES)) {
     const read = await readForModel(agent, path, { maxBytes: 2 * NAMED_FILE_BYTES, signal }).catch(() => undefined);
     const text = read && textOf(toBlocks(read.content));

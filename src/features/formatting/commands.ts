@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import picomatch from "picomatch";
 import type { Config } from "../../config/config.ts";
+import { inVirtualEnv } from "../../platform/programs.ts";
 import { quote } from "../../workspace/shell/quote.ts";
 
 export type Stage = "format" | "lint";
@@ -59,7 +60,9 @@ export function commandsFor(stage: Stage, file: string, { settings, root, truste
 
   for (const { glob, markers, program, args } of KNOWN_TOOLS[stage]) {
     if (!matches(glob, file) || !markers.some((marker) => existsSync(join(root, marker)))) continue;
-    const local = [`node_modules/.bin/${program}`, `.venv/bin/${program}`].find((path) => existsSync(join(root, path)));
+    const local = [`node_modules/.bin/${program}`, inVirtualEnv(".venv", program)].find((path) =>
+      existsSync(join(root, path)),
+    );
     if (local || Bun.which(program)) return [`${local ?? program} ${args} {file}`];
   }
   return [];

@@ -1,7 +1,7 @@
-import { basename, relative, resolve } from "node:path";
+import { basename, resolve } from "node:path";
 import * as z from "zod";
 import { statOf } from "../../platform/disk.ts";
-import { isInside } from "../../platform/paths.ts";
+import { isInside, relativePath } from "../../platform/paths.ts";
 import { oneLine, printable } from "../../platform/text.ts";
 import { isCollected } from "../test-guard/test-files.ts";
 import type { CheckRun } from "../verify/run.ts";
@@ -65,7 +65,7 @@ export function pathsIn(criteria: readonly Criterion[], root: string): string[] 
     check.replace(/\$\{?CHANTO_PROJECT_ROOT\}?"?/g, ".").split(/[\s"'<>|&;()=]+/),
   );
   const paths = words.map((word) => resolve(root, word)).filter((path) => isInside(root, path));
-  return [...new Set(paths.map((path) => relative(root, path)))];
+  return [...new Set(paths.map((path) => relativePath(root, path)))];
 }
 
 /** Scripts and expected outputs that the criteria name. Tests are left to the test guard, which lets them grow. */

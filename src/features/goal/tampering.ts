@@ -1,7 +1,7 @@
 import { mkdirSync, writeFileSync } from "node:fs";
-import { dirname, join, relative } from "node:path";
+import { dirname, join } from "node:path";
 import type { Agent } from "../../agent/agent.ts";
-import { isInside, withTilde } from "../../platform/paths.ts";
+import { isInside, relativePath, withTilde } from "../../platform/paths.ts";
 import { oneLine } from "../../platform/text.ts";
 import { restore } from "../../workspace/checkpoints/restore.ts";
 import { promptsSince, readChanges, type Touched, touchedSince } from "../checkpoints/changes.ts";
@@ -27,7 +27,7 @@ export async function undoTampering(agent: Agent, goal: Goal): Promise<{ undone:
     const touched = await touchedSince(agent, guardedFrom);
     const plan = await planCode(agent, await promptsSince(agent, guardedFrom), false);
     undone.push(...(await putBack(agent, goal, plan, touched)));
-    const contested = new Set([...plan.conflicts, ...plan.stuck].map(({ path }) => relative(root, path)));
+    const contested = new Set([...plan.conflicts, ...plan.stuck].map(({ path }) => relativePath(root, path)));
     for (const [path, why] of await tamperedFiles(agent, goal, touched))
       if (!kept.includes(`${path}: ${why}`)) doubts.push({ text: `${path}: ${why}`, contested: contested.has(path) });
   }
@@ -52,7 +52,9 @@ async function tamperedFiles(agent: Agent, { contract, aim }: Goal, touched: Tou
 async function putBack(agent: Agent, goal: Goal, plan: CodePlan, touched: Touched[]): Promise<string[]> {
   const { contents, merged } = plan;
   const moves = new Map(
-    plan.moves.filter(({ path }) => isInside(goal.root, path)).map((move) => [relative(goal.root, move.path), move]),
+    plan.moves
+      .filter(({ path }) => isInside(goal.root, path))
+      .map((move) => [relativePath(goal.root, move.path), move]),
   );
   contents.save([...moves.values()].filter(({ path }) => merged.includes(path)).map(({ after }) => after));
   const byGit = new Set(touched.flatMap((one) => (one.byGit ? one.path : [])));

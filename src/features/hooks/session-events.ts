@@ -1,3 +1,4 @@
+import { basename } from "node:path";
 import type { Agent } from "../../agent/agent.ts";
 import type { Milestone } from "../../agent/policy.ts";
 import { combine } from "../../extensions/hooks/answer.ts";
@@ -39,7 +40,7 @@ export async function milestone({ name, data, signal, reply }: Milestone, agent:
   const turn = session?.inbox.turn?.signal;
   const occasion = {
     signal: AbortSignal.any([signal ?? turn, session?.runtime.closing.signal].filter((one) => one !== undefined)),
-    subjects: name === "FileChanged" ? String(data.file_path).split("/").slice(-1) : undefined,
+    subjects: name === "FileChanged" ? [basename(String(data.file_path))] : undefined,
     ...occasionOf(agent, data.tool_use_id),
   };
   const answers = await fire(agent, name, data, occasion);

@@ -1,8 +1,8 @@
-import { dirname, relative } from "node:path";
+import { dirname } from "node:path";
 import type { Agent } from "../../agent/agent.ts";
 import { InstructionReader, type Instructions } from "../../extensions/instructions/load.ts";
 import { folderCandidates, startingCandidates } from "../../extensions/instructions/places.ts";
-import { ancestors, isInside, relativeIfInside, withTilde } from "../../platform/paths.ts";
+import { ancestors, isInside, relativeIfInside, relativePath, withTilde } from "../../platform/paths.ts";
 
 const STANDING = "instructions";
 
@@ -50,13 +50,14 @@ export class InstructionSet {
     );
     for (const folder of folders) this.visited.add(folder);
     // A dependency's instructions are for its own authors.
-    const own = folders.filter((folder) => !/(^|[\\/])node_modules([\\/]|$)/.test(relative(config.root, folder)));
+    const own = folders.filter((folder) => !/(^|\/)node_modules(\/|$)/.test(relativePath(config.root, folder)));
     this.waiting.push(...(await this.reader.read(own.reverse().flatMap((folder) => folderCandidates(folder, config)))));
     if (this.waiting.length === 0) return;
 
     const { default: picomatch } = await import("picomatch");
     const due = this.waiting.filter(
-      ({ globs, base }) => !globs || globs.some((glob) => picomatch.isMatch(relative(base, path), glob, { dot: true })),
+      ({ globs, base }) =>
+        !globs || globs.some((glob) => picomatch.isMatch(relativePath(base, path), glob, { dot: true })),
     );
     this.waiting = this.waiting.filter((file) => !due.includes(file));
     for (const file of due) {

@@ -2,6 +2,7 @@ import { existsSync, rmSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { projectGit } from "../../platform/git.ts";
 import { waitForLock } from "../../platform/lock.ts";
+import { WINDOWS } from "../../platform/system.ts";
 import { oneLine } from "../../platform/text.ts";
 import { Failure } from "../../protocol/problem.ts";
 import { applyCommits, commitAll, pickCommits } from "../../workspace/commits.ts";
@@ -31,7 +32,8 @@ export async function stopRun(id: string): Promise<Run> {
   if (!isActive(run)) return run;
   // A worker that is still starting finds the file; to one that is signalled, it tells a stop from a shutdown.
   writeFileSync(runFile(run.id, "stop"), "");
-  signalWorker(run.id, "SIGTERM");
+  // On Windows any signal kills at once, so there the worker looks for the file.
+  if (!WINDOWS) signalWorker(run.id, "SIGTERM");
   return awaitRun(run.id, AbortSignal.timeout(STOP_PATIENCE_MS)).catch(() => {
     signalWorker(run.id, "SIGKILL");
     return awaitRun(run.id);

@@ -1,8 +1,9 @@
-import { closeSync, mkdirSync, openSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { closeSync, mkdirSync, openSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Config } from "../../config/config.ts";
 import { loadConfig } from "../../config/load.ts";
 import { mergeValues } from "../../config/merge.ts";
+import { canonicalPath } from "../../platform/disk.ts";
 import { projectGit } from "../../platform/git.ts";
 import { projectKey } from "../../platform/paths.ts";
 import type { JsonObject } from "../../protocol/json.ts";
@@ -90,7 +91,7 @@ function projectFolder(root: string): string {
   const folder = join(runsFolder(), "worktrees", projectKey(root));
   mkdirSync(folder, { recursive: true, mode: 0o700 });
   writeFileSync(join(folder, "project"), root);
-  return realpathSync(folder);
+  return canonicalPath(folder);
 }
 
 export function launchWorker(before: Run): Run {

@@ -5,6 +5,7 @@ import { waitFor } from "../../platform/process.ts";
 import { serveClient } from "../../platform/remote/serve.ts";
 import { listen } from "../../platform/remote/socket.ts";
 import type { Ask, Tell } from "../../platform/remote/wire.ts";
+import { WINDOWS } from "../../platform/system.ts";
 import type { Client, Host } from "../../protocol/client.ts";
 import { toBlocks } from "../../protocol/content.ts";
 import type { Launch } from "../../protocol/launch.ts";
@@ -39,7 +40,9 @@ export async function work(host: Host, id: string): Promise<number> {
   if (run?.state !== "queued") return 1;
   const tracker = new Tracker(run);
   tracker.update({ pid: process.pid });
-  if (existsSync(runFile(id, "stop"))) stop();
+  const stopIfAsked = (): void => void (existsSync(runFile(id, "stop")) && stop());
+  stopIfAsked();
+  if (WINDOWS) setInterval(stopIfAsked, IDLE_POLL_MS).unref();
 
   await using held = new AsyncDisposableStack();
   const ending = await converse(host, tracker, halt, held).catch(

@@ -1,8 +1,8 @@
-import { relative } from "node:path";
 import type { Agent } from "../../agent/agent.ts";
 import { perConfig } from "../../extensions/per-config.ts";
 import { skillCatalog } from "../../extensions/skills/catalog.ts";
 import { listingLines } from "../../extensions/skills/listing.ts";
+import { relativePath } from "../../platform/paths.ts";
 
 export const SKILL_TOOL = "Skill";
 const LISTING = "skills";
@@ -39,6 +39,6 @@ export async function revealSkills(agent: Agent, path: string): Promise<void> {
   if (waitingSkills(config).length === 0 || !hasSkillTool(agent)) return;
   const { default: picomatch } = await import("picomatch");
   for (const { name, description, globs } of waitingSkills(config))
-    if (picomatch.isMatch(relative(config.root, path), globs, { dot: true }))
+    if (picomatch.isMatch(relativePath(config.root, path), globs, { dot: true }))
       agent.remind(`A skill for the files that you are working on:\n- ${name}: ${description}`, `${LISTING}:${name}`);
 }

@@ -4,6 +4,7 @@ import type { Turn } from "../../agent/turn.ts";
 import type { Skill } from "../../extensions/skills/skill.ts";
 import { Filler } from "../../extensions/skills/template.ts";
 import { realPathOf } from "../../platform/disk.ts";
+import { portablePath } from "../../platform/paths.ts";
 import { toProblem } from "../../protocol/problem.ts";
 import type { CommandContext } from "../../session/command.ts";
 import { addHooks } from "../hooks/added.ts";
@@ -65,7 +66,7 @@ function addRules(skill: Skill, turn: Turn): Disposable {
   // A limit that cannot be read stops the skill; a grant that cannot be read is only left out.
   for (const rule of skill.disallowedTools) added.use(granted.addForTurn(turn, "deny", filler.text(rule), origin));
   const folder = skill.trusted && skill.kind === "skills" && realPathOf(dirname(skill.path));
-  const ownFiles = folder ? [`Read(/${folder.replace(/[\\*?[\]{}!]/g, "\\$&")}/**)`] : [];
+  const ownFiles = folder ? [`Read(/${portablePath(folder).replace(/[\\*?[\]{}!]/g, "\\$&")}/**)`] : [];
   for (const rule of [...ownFiles, ...skill.allowedTools.map((text) => filler.text(text))])
     warnOnFailure(skill, turn, () => added.use(granted.addForTurn(turn, "allow", rule, origin)));
   return added.move();

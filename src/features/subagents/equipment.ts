@@ -1,10 +1,11 @@
-import { existsSync, realpathSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { Agent } from "../../agent/agent.ts";
 import type { Policy } from "../../agent/policy.ts";
 import type { Turn } from "../../agent/turn.ts";
 import type { AgentDefinition } from "../../extensions/agents/definition.ts";
 import { skillCatalog } from "../../extensions/skills/catalog.ts";
+import { canonicalPath } from "../../platform/disk.ts";
 import { chantoHome } from "../../platform/paths.ts";
 import { clipMiddle } from "../../platform/text.ts";
 import { textOf } from "../../protocol/content.ts";
@@ -48,7 +49,7 @@ async function loadNotes({ name, memory }: AgentDefinition, agent: Agent): Promi
       ? join(chantoHome(), "agent-memory")
       : join(project, memory === "local" ? "agent-memory-local" : "agent-memory");
   const path = join(folder, name.replace(/[^\w-]/g, "-"), "MEMORY.md");
-  const readable = existsSync(path) && (memory === "user" || !agent.hides(realpathSync(path)));
+  const readable = existsSync(path) && (memory === "user" || !agent.hides(canonicalPath(path)));
   const notes = readable ? `So far:\n\n${clipMiddle(await Bun.file(path).text(), MEMORY_BYTES)}` : "It is empty.";
   agent.remind(`Keep what is worth knowing next time in ${path}. ${notes}`, "agent-memory");
 }

@@ -1,8 +1,9 @@
-import { mkdtempSync, realpathSync, rmSync } from "node:fs";
+import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, join } from "node:path";
 import type { Agent } from "../../agent/agent.ts";
 import { Denied } from "../../agent/policy.ts";
+import { canonicalPath } from "../../platform/disk.ts";
 import { git, projectGit } from "../../platform/git.ts";
 import { clipMiddle } from "../../platform/text.ts";
 import { lendDependencies } from "../../workspace/checkpoints/scratch-copy.ts";
@@ -51,7 +52,7 @@ export async function patchFor(agent: Agent, from: string, to: string, changes: 
 export async function checkBranch(lead: Lead, team: Team): Promise<CheckRun[]> {
   const { root } = team;
   const { config } = lead.agent.runtime;
-  const folder = realpathSync(mkdtempSync(join(tmpdir(), "chanto-team-")));
+  const folder = canonicalPath(mkdtempSync(join(tmpdir(), "chanto-team-")));
   using _ = { [Symbol.dispose]: () => rmSync(folder, { recursive: true, force: true }) };
   const cwd = join(folder, basename(root));
   await changeWorktrees(root, ["add", "--quiet", "--detach", "--", cwd, await tipOf(team)], config.launch.trust);

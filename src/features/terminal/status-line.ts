@@ -1,5 +1,7 @@
 import { environment } from "../../config/environment.ts";
 import { runProcess } from "../../platform/process.ts";
+import { inShell } from "../../platform/programs.ts";
+import { WINDOWS } from "../../platform/system.ts";
 import { oneLine } from "../../platform/text.ts";
 import { VERSION } from "../../platform/version.ts";
 import type { Event } from "../../protocol/event.ts";
@@ -18,6 +20,8 @@ interface Totals {
 }
 
 const REST_MS = 300;
+/** By default, Windows runs no script files. */
+const POWERSHELL = ["powershell", "-NoProfile", "-ExecutionPolicy", "RemoteSigned", "-Command"];
 const TIMEOUT_MS = 5000;
 const MAX_BYTES = 64 * 1024;
 const LONGEST_LINE = 4000;
@@ -77,10 +81,13 @@ function count(totals: Totals, event: Event): void {
 
 async function run(session: Session, command: string, totals: Totals): Promise<string | null> {
   const { config, closing } = session.runtime;
-  const shell = process.platform === "win32" ? ["powershell", "-NoProfile", "-Command"] : ["/bin/sh", "-c"];
-  const { exitCode, stdout, stderr, killed } = await runProcess([...shell, command], {
+  const given = { ...environment(config), CLAUDE_PROJECT_DIR: config.root };
+  // No POSIX command starts with PowerShell's call operator.
+  const { argv, env } =
+    WINDOWS && command.startsWith("&") ? { argv: [...POWERSHELL, command], env: given } : inShell(command, given);
+  const { exitCode, stdout, stderr, killed } = await runProcess(argv, {
     cwd: config.cwd,
-    env: { ...environment(config), CLAUDE_PROJECT_DIR: config.root },
+    env,
     stdin: `${JSON.stringify(commandInput(session, totals))}\n`,
     timeoutMs: TIMEOUT_MS,
     maxBytes: MAX_BYTES,

@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { namesIn, textIn } from "../../platform/disk.ts";
+import { inVirtualEnv, PYTHON } from "../../platform/programs.ts";
 import { recipe } from "../test-guard/config.ts";
 import { packageScripts } from "../test-guard/test-files.ts";
 
@@ -53,7 +54,9 @@ function pythonCheck(folder: string): Check | undefined {
   const isPython = ["pyproject.toml", "setup.py"].some((name) => existsSync(join(folder, name)));
   if (!home && !configured && !(isPython && existsSync(join(folder, "tests")))) return undefined;
 
-  const python = [".venv/bin/python", "venv/bin/python"].find((path) => existsSync(join(folder, path))) ?? "python3";
+  const python =
+    [".venv", "venv"].map((venv) => inVirtualEnv(venv, "python")).find((path) => existsSync(join(folder, path))) ??
+    PYTHON;
   const sources = home ? namesIn(join(folder, home)).filter((name) => PYTHON_TEST.test(name)) : [];
   if (configured || !home || !sources.every((name) => /^[ \t]*class .*TestCase\b/m.test(read(`${home}/${name}`))))
     return { command: `${python} -m pytest`, narrows: "python" };

@@ -62,6 +62,11 @@ export function isRemote(path: string, known: string): boolean {
   return host !== undefined && folded(host) !== folded(SHARE.exec(known)?.[1] ?? "");
 }
 
+/** Whether each program takes an absolute path for the same ordinary file. */
+export function hasPlainNames(path: string): boolean {
+  return withPlainNames(path) === path && !/\\(?:con|prn|aux|nul|com[1-9]|lpt[1-9])$/i.test(path);
+}
+
 /** Whether a word names the same file from any folder of its drive, or could: `/x`, `\x`, `C:\x`, `C:x`. */
 export function isRooted(word: string): boolean {
   return /^(?:[\\/]|[a-z]:)/i.test(word);
@@ -73,5 +78,7 @@ export function shellPath(folder: string, word: string, temp: string): string | 
   // `/etc` is in Git's own folder for one program and on the current drive for another.
   if (isRooted(path) && !/^(?:[a-z]:[\\/]|[\\/]{2}[^\\/])/i.test(path)) return undefined;
   if (isRemote(path, folder) || /[\\/][a-z]:/i.test(path)) return undefined;
-  return win32.resolve(folder, path);
+  const absolute = win32.resolve(folder, path);
+  // Git Bash's own tools keep a final dot or space, and other programs drop it.
+  return /[. ](?:\\|$)/.test(absolute) ? undefined : absolute;
 }

@@ -1,6 +1,7 @@
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { basename, dirname, join, relative } from "node:path";
+import { basename, dirname, join } from "node:path";
+import { relativePath } from "../../platform/paths.ts";
 import { toProblem } from "../../protocol/problem.ts";
 import { nulSeparated, ShadowGit } from "./shadow-git.ts";
 import { hashOf, type PathChange, wasBornBefore } from "./version.ts";
@@ -36,7 +37,7 @@ async function ignoredAt(git: ShadowGit, snapshot: string, files: PathChange[]):
       writeFileSync(join(folder, path), texts.get(hash) ?? "");
     }
     // "./" keeps a name such as ":x" from being read as a pattern.
-    const paths = files.map(({ path }) => `./${relative(git.root, path)}`);
+    const paths = files.map(({ path }) => `./${relativePath(git.root, path)}`);
     const check = ["-c", `core.excludesFile=${git.excludes()}`, "check-ignore", "--no-index", "-z", "--stdin"];
     const ignored = await new ShadowGit(git.folder, folder)
       .words(check, { input: nulSeparated(paths) })

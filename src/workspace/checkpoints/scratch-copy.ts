@@ -1,8 +1,8 @@
-import { existsSync, mkdirSync, mkdtempSync, realpathSync, symlinkSync } from "node:fs";
+import { existsSync, mkdirSync, mkdtempSync, symlinkSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { basename, dirname, join, relative } from "node:path";
-import { namesIn, realPathOf, statOf } from "../../platform/disk.ts";
+import { canonicalPath, namesIn, realPathOf, statOf } from "../../platform/disk.ts";
 import { isInside } from "../../platform/paths.ts";
 import { nulSeparated, ShadowGit } from "./shadow-git.ts";
 
@@ -19,7 +19,7 @@ export async function scratchCopy(
   leaveOut: (path: string) => boolean,
   signal: AbortSignal,
 ): Promise<ScratchCopy> {
-  const top = realpathSync(mkdtempSync(join(tmpdir(), "chanto-baseline-")));
+  const top = canonicalPath(mkdtempSync(join(tmpdir(), "chanto-baseline-")));
   const folder = join(top, "copy", basename(git.root));
   const remove = (): Promise<void> => rm(top, { recursive: true, force: true });
   try {
@@ -51,7 +51,7 @@ function lend(path: string, root: string, copy: string): void {
   const real = realPathOf(from);
   if (!real || statOf(to) || !existsSync(dirname(to))) return;
   // Linked package by package, so that caches stay in the copy.
-  if (/(?:^|\/)node_modules(?:\/@[^/]+)?$/.test(path)) {
+  if (/(?:^|[\\/])node_modules(?:[\\/]@[^\\/]+)?$/.test(path)) {
     mkdirSync(to);
     for (const name of namesIn(from)) if (name === ".bin" || !name.startsWith(".")) lend(join(path, name), root, copy);
     return;
@@ -59,5 +59,6 @@ function lend(path: string, root: string, copy: string): void {
   // A workspace's link to its own package must lead to the old code too.
   const own = isInside(root, real) ? join(copy, relative(root, real)) : undefined;
   const isSource = own && real !== from && !relative(root, real).includes("node_modules") && existsSync(own);
-  symlinkSync(isSource ? own : real, to);
+  // Windows lets anyone make a junction, but not a link. Other systems ignore the kind.
+  symlinkSync(isSource ? own : real, to, "junction");
 }

@@ -1,14 +1,22 @@
 import { existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
-import { join, relative } from "node:path";
+import { join } from "node:path";
 import { commonGitFolder, type GitOptions, git } from "../../platform/git.ts";
-import { chantoHome, isInside } from "../../platform/paths.ts";
+import { chantoHome, isInside, relativePath } from "../../platform/paths.ts";
+import { WINDOWS } from "../../platform/system.ts";
 
 /** Neither the user's nor the machine's git config may change what is stored. */
 export const NO_USER_CONFIG = { GIT_CONFIG_GLOBAL: "/dev/null", GIT_CONFIG_NOSYSTEM: "1" };
 
 export const NEVER_STORED = ["node_modules/", "target/", ".venv/"];
 /** Names that only Windows reserves are ordinary files elsewhere. */
-const SETTINGS = ["-c", "core.logAllRefUpdates=false", "-c", `core.protectNTFS=${process.platform === "win32"}`];
+const SETTINGS = [
+  "-c",
+  "core.logAllRefUpdates=false",
+  "-c",
+  `core.protectNTFS=${WINDOWS}`,
+  "-c",
+  "core.longpaths=true",
+];
 /** Bytes are stored as they are, whatever the project's own attributes say. */
 const ATTRIBUTES = "* -text -eol -filter -ident -working-tree-encoding\n";
 /** A fixed author and date give the same files the same snapshot id. */
@@ -46,7 +54,7 @@ export class ShadowGit {
     mkdirSync(join(this.folder, "info"), { recursive: true, mode: 0o700 });
     await git(this.folder, ["init", "--quiet", "--bare", "--template=", "."], { env: NO_USER_CONFIG, signal });
     const own = [chantoHome(), this.folder].filter((path) => isInside(this.root, path));
-    const excluded = own.map((path) => `/${relative(this.root, path).replace(/[[\]*?\\]/g, "\\$&")}/`);
+    const excluded = own.map((path) => `/${relativePath(this.root, path).replace(/[[\]*?\\]/g, "\\$&")}/`);
     writeFileSync(join(this.folder, "info", "exclude"), [...excluded, ""].join("\n"));
     writeFileSync(join(this.folder, "info", "attributes"), ATTRIBUTES);
   }

@@ -1,5 +1,6 @@
 import { dirname, join } from "node:path";
 import { ripgrep } from "../../platform/ripgrep.ts";
+import { WINDOWS } from "../../platform/system.ts";
 import { missing, readBytes, statFile, statIfThere } from "./disk.ts";
 import { sniffEncoding } from "./encoding.ts";
 import { listFiles } from "./list.ts";
@@ -33,7 +34,8 @@ export interface FoundLine {
 const MAX_COLUMNS = 500;
 const BYTES_BEFORE_MATCH = 150;
 /** Keeps a command line within every system's limit. */
-const FILES_PER_RUN = 100;
+/** A command line on Windows holds 32,767 characters. */
+const FILES_PER_RUN = WINDOWS ? 64 : 100;
 const SCOPE_SAMPLE = 2000;
 
 function matcher({ pattern, ignoreCase, multiline }: Search): string[] {

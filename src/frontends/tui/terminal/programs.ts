@@ -1,10 +1,10 @@
 import { mkdtemp, rm, utimes } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { basename, join } from "node:path";
+import { inShell } from "../../../platform/programs.ts";
+import { WINDOWS } from "../../../platform/system.ts";
 import { Failure } from "../../../protocol/problem.ts";
 import type { Screen } from "./screen.ts";
-
-const WINDOWS = process.platform === "win32";
 
 /** Opens text in the user's editor. Resolves to what was saved, or to nothing if it was closed without saving. */
 export async function editElsewhere(screen: Screen, name: string, text: string): Promise<string | undefined> {
@@ -18,8 +18,8 @@ export async function editElsewhere(screen: Screen, name: string, text: string):
     let code = 0;
     await screen.lend(async () => {
       // As for git, the variable is a shell command and the path its argument.
-      const command = WINDOWS ? ["cmd", "/c", editor, path] : ["/bin/sh", "-c", `${editor} "$1"`, "sh", path];
-      code = await Bun.spawn(command, { stdio: ["inherit", "inherit", "inherit"] }).exited;
+      const { argv, env } = inShell(`${editor} "$CHANTO_FILE"`, { ...process.env, CHANTO_FILE: path });
+      code = await Bun.spawn(argv, { env, stdio: ["inherit", "inherit", "inherit"] }).exited;
     });
     if (code !== 0) {
       throw new Failure(`The editor (${editor}) exited with ${code}, so nothing was changed.`, {
