@@ -10,5 +10,14 @@ export const MODE_LOOKS: Record<Mode, { label: string; color: ThemeKey }> = {
   bypassPermissions: { label: "bypass permissions", color: "error" },
 };
 
+export const MODE_MEANINGS: Record<Mode, string> = {
+  default: "asks before edits and commands",
+  acceptEdits: "edits the workspace, and asks before commands",
+  plan: "reads and plans, and changes nothing",
+  auto: "edits the workspace, and has a model review commands",
+  dontAsk: "denies whatever would ask",
+  bypassPermissions: "never asks; only deny rules hold",
+};
+
 /** The share of the context from which its use is marked. */
 export const CONTEXT_WARNING = 0.7;

@@ -57,6 +57,9 @@ test("the commands are listed with their aliases and the user's own, and show th
   expect(editor.updates("notice")).toMatchObject([{ severity: "error", description: "Did you mean /help?" }]);
   expect((await refusal(editor.prompt("/effort silly")))?.message).toContain("not an effort");
   expect(app.server.requests).toEqual([]);
+  await editor.prompt("/exit");
+  expect(editor.said()).toEndWith("The session has ended in this editor.");
+  expect(await refusal(editor.prompt("Hi"))).toEqual({ code: -32002, message: expect.stringContaining("not open") });
 });
 
 test("the model's question is a form where the editor has them, and else buttons", async () => {

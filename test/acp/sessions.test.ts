@@ -1,6 +1,7 @@
 import { expect, test } from "bun:test";
 import { symlinkSync } from "node:fs";
 import { join } from "node:path";
+import { Store } from "../../src/store/store.ts";
 import { serveEverything, small } from "../mcp/support.ts";
 import { App, call, eventually, stallAfter, writeFiles } from "../support/index.ts";
 import { connect, openEditor, refusal } from "./editor.ts";
@@ -158,4 +159,28 @@ test("with no model, the editor is told to run the setup", async () => {
     stderr: (await app.run(["setup"])).stderr,
   });
   expect((await connect(app)).initialized.authMethods).toEqual([]);
+});
+
+test("a long history is listed in pages", async () => {
+  await using app = new App();
+  using _ = app.enter();
+  const store = new Store(false);
+  for (let index = 0; index < 101; index++) {
+    const log = store.create({ root: app.project, cwd: app.project });
+    log.extend([{ kind: "user", content: [{ type: "text", text: `${index}` }], id: crypto.randomUUID(), time: index }]);
+    log.release();
+  }
+  store.close();
+  const editor = await connect(app);
+  const first = await editor.request("session/list");
+  const second = await editor.request("session/list", { cursor: first.nextCursor });
+  expect([first.sessions.length, second]).toEqual([100, { sessions: [expect.objectContaining({ title: "0" })] }]);
+  expect(await refusal(editor.request("session/list", { cursor: "-1" }))).toMatchObject({ code: -32602 });
+});
+
+test("a message past the limit ends the connection with its cause", async () => {
+  await using app = new App();
+  const running = app.start(["acp"]);
+  running.write("x".repeat(32 * 1024 * 1024 + 1));
+  expect(await running.finished).toMatchObject({ code: 1, stdout: "", stderr: expect.stringContaining("byte limit") });
 });

@@ -5,19 +5,12 @@ import { MODES, type Mode } from "../../protocol/call.ts";
 import { Failure } from "../../protocol/problem.ts";
 import type { View } from "../../protocol/view.ts";
 import type { Command, CommandContext } from "../../session/command.ts";
+import { MODE_MEANINGS } from "../../view/modes.ts";
 import { addDirCommand, cdCommand } from "./folders.ts";
 import { type Grants, grants, SAVED, SESSION } from "./grants.ts";
 import { chooseMode } from "./mode.ts";
 import { forgetRule, saveRules } from "./saved.ts";
 
-const MEANINGS: Record<Mode, string> = {
-  default: "asks before edits and commands",
-  acceptEdits: "edits the workspace, and asks before commands",
-  plan: "reads and plans, and changes nothing",
-  auto: "edits the workspace, and has a model review commands",
-  dontAsk: "denies whatever would ask",
-  bypassPermissions: "never asks; only deny rules hold",
-};
 const SYNONYMS = new Map<string, Mode>([
   ...MODES.map((mode) => [mode.toLowerCase(), mode] as const),
   ["bypass", "bypassPermissions"],
@@ -32,7 +25,7 @@ const modeCommand: Command = {
   async run({ agent, args, show }) {
     if (!args) {
       const current = agent.runtime.status.mode;
-      const rows = MODES.map((mode) => [mode, MEANINGS[mode]]);
+      const rows = MODES.map((mode) => [mode, MODE_MEANINGS[mode]]);
       return show({ kind: "table", title: `Mode: ${current}`, rows });
     }
     const wanted = SYNONYMS.get(args.toLowerCase().replace(/[-_ ]/g, ""));
@@ -43,7 +36,7 @@ const modeCommand: Command = {
       });
     }
     const mode = await chooseMode(agent, wanted);
-    show(`Mode: ${mode} (${MEANINGS[mode]}).`);
+    show(`Mode: ${mode} (${MODE_MEANINGS[mode]}).`);
   },
 };
 
@@ -55,7 +48,7 @@ const planCommand: Command = {
   async run({ agent, args, show, prompt }) {
     await chooseMode(agent, "plan");
     if (args) await prompt(args);
-    else show(`Mode: plan (${MEANINGS.plan}).`);
+    else show(`Mode: plan (${MODE_MEANINGS.plan}).`);
   },
 };
 

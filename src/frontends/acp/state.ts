@@ -4,22 +4,15 @@ import { EFFORTS } from "../../protocol/model.ts";
 import { UsageFailure } from "../../protocol/problem.ts";
 import type { Status } from "../../protocol/status.ts";
 import { addSpend, NO_SPEND } from "../../protocol/usage.ts";
+import { MODE_LOOKS, MODE_MEANINGS } from "../../view/modes.ts";
 
 /** A detail for each model's spec. */
 type Models = ReadonlyMap<string, string>;
 
-const MODE_WORDS: Record<Mode, { name: string; description: string }> = {
-  default: { name: "Ask", description: "Ask before edits and before commands that need approval" },
-  acceptEdits: { name: "Accept edits", description: "Edit the workspace's files without asking" },
-  plan: { name: "Plan", description: "Read and propose a plan; change nothing" },
-  auto: { name: "Auto", description: "A model reviews the calls that would need approval" },
-  dontAsk: { name: "Don't ask", description: "Deny whatever would need approval" },
-  bypassPermissions: { name: "Bypass permissions", description: "Run everything without asking or a sandbox" },
-};
 const THINKING = ["off", "auto", ...EFFORTS];
 
 export function modeState({ mode }: Status): SessionModeState {
-  return { currentModeId: mode, availableModes: MODES.map((id) => ({ id, ...MODE_WORDS[id] })) };
+  return { currentModeId: mode, availableModes: MODES.map((id) => ({ id, ...modeWords(id) })) };
 }
 
 export function modeOf(value: string): Mode {
@@ -27,7 +20,7 @@ export function modeOf(value: string): Mode {
 }
 
 export function configOptions({ mode, model, think, effort }: Status, models: Models): SessionConfigOption[] {
-  const modes = MODES.map((value) => ({ value, ...MODE_WORDS[value] }));
+  const modes = MODES.map((value) => ({ value, ...modeWords(value) }));
   const modeOption = { id: "mode", category: "mode", name: "Mode", currentValue: mode, options: modes };
   if (!model) return [{ type: "select", ...modeOption }];
   const specs = [...new Set([...models.keys(), model.spec])];
@@ -78,6 +71,11 @@ export function* stateUpdates(status: Status, change: Partial<Status>, models: M
     const cost = priceUnknown ? undefined : { amount: costUsd, currency: "USD" };
     yield { sessionUpdate: "usage_update", used: context.used, size: context.window, cost };
   }
+}
+
+function modeWords(mode: Mode): { name: string; description: string } {
+  const capital = (text: string): string => text.replace(/^./, (letter) => letter.toUpperCase());
+  return { name: capital(MODE_LOOKS[mode].label), description: capital(MODE_MEANINGS[mode]) };
 }
 
 function oneOf<Word extends string>(known: readonly Word[], given: string, what: string): Word {

@@ -29,6 +29,7 @@ export class Thread {
   private conversation: string;
   /** How many commands are running for the editor's own controls, which show the outcome themselves. */
   private unspoken = 0;
+  private closedByEditor = false;
 
   constructor(
     readonly id: string,
@@ -115,6 +116,7 @@ export class Thread {
   }
 
   close(): Promise<void> {
+    this.closedByEditor = true;
     return this.client.send("close");
   }
 
@@ -126,7 +128,10 @@ export class Thread {
       this.questions.add(event.interaction);
     } else if (event.type === "interaction-end") this.questions.remove(event.id);
     else if (event.type === "client-call") void this.readBuffer(event.call);
-    else if (event.type === "closing") this.onClosing();
+    else if (event.type === "closing") {
+      this.onClosing();
+      if (!this.closedByEditor) this.narrator.show({ kind: "text", text: "The session has ended in this editor." });
+    }
     if (event.agent !== MAIN_AGENT) return;
 
     if (event.type === "status") {

@@ -8,6 +8,7 @@ import type { SavedInfo } from "../../protocol/client.ts";
 import type { Launch } from "../../protocol/launch.ts";
 import { UsageFailure } from "../../protocol/problem.ts";
 import type { ServerHost } from "../../protocol/server.ts";
+import { noSession } from "./errors.ts";
 import { absolute, launchFor, type Opening, settingsFor } from "./launch.ts";
 import type { Editor } from "./outbox.ts";
 import { Thread } from "./thread.ts";
@@ -68,7 +69,7 @@ export class Threads {
 
   get(id: string): Thread {
     const thread = this.find(id);
-    if (!thread) throw RequestError.sessionNotFound(id);
+    if (!thread) throw noSession(id, "open");
     return thread;
   }
 
@@ -136,7 +137,7 @@ export class Threads {
 
   private async saved(id: string): Promise<SavedInfo> {
     const saved = await this.host.saved.get(id);
-    if (!saved) throw RequestError.sessionNotFound(id);
+    if (!saved) throw noSession(id, "saved");
     return saved;
   }
 
