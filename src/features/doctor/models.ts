@@ -7,8 +7,8 @@ import { nearestName } from "../../platform/suggest.ts";
 import { plural } from "../../platform/text.ts";
 import type { CommandContext } from "../../session/command.ts";
 import { tokenCount } from "../../view/format.ts";
-import { type ModelUse, modelsInUse } from "../models/in-use.ts";
 import { error, type Finding, ok, WAIT_MS, warning } from "./finding.ts";
+import { type ModelUse, modelsInUse } from "./models-in-use.ts";
 
 /** Below this, the instructions and tools leave little room for the work. */
 const SMALL_WINDOW = 16_000;

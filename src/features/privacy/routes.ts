@@ -8,8 +8,8 @@ import { chantoHome } from "../../platform/paths.ts";
 import { plural } from "../../platform/text.ts";
 import { DEFAULT_DOMAINS } from "../../workspace/sandbox/domains.ts";
 import { searchAddress } from "../../workspace/web/search.ts";
+import { modelsInUse } from "../doctor/models-in-use.ts";
 import { hookSources } from "../hooks/added.ts";
-import { modelsInUse } from "../models/in-use.ts";
 import { networkSetting, requiresSandbox, wantsSandbox, willSandbox } from "../sandbox/state.ts";
 import { voiceStatus } from "../voice/status.ts";
 

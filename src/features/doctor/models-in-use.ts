@@ -6,9 +6,9 @@ import type { ServedModel } from "../../models/model.ts";
 import { openModel } from "../../models/open.ts";
 import { parseSpec } from "../../models/spec.ts";
 import { type Problem, toProblem } from "../../protocol/problem.ts";
+import { modelInForce } from "../models/choice.ts";
+import { requestedModel } from "../models/requested.ts";
 import { roster } from "../subagents/roster.ts";
-import { modelInForce } from "./choice.ts";
-import { requestedModel } from "./requested.ts";
 
 /** `role` is the setting or the extension that names the model. The session's own has none. */
 export type ModelUse = { role?: string } & ({ model: ServedModel } | { problem: Problem });
