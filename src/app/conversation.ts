@@ -16,7 +16,7 @@ export async function openConversation(store: Store, config: Config): Promise<Pi
   const saved = await chooseSaved(store, config);
   if (!saved) return { log: store.create({ root, cwd, id, title }), arrival: "startup" };
 
-  const log = await openSaved(store, config, saved, launch.forkSession ? { id } : undefined);
+  const log = await openSaved(store, config, saved, launch.forkSession ? { id, before: launch.forkBefore } : undefined);
   if (launch.resumeAt) resumeAt(log, launch.resumeAt);
   if (title !== undefined) log.rename(title);
   if (!existsSync(log.info.cwd)) {

@@ -1,6 +1,7 @@
 import { btwFeature } from "../features/btw/feature.ts";
 import { buffersFeature } from "../features/buffers/feature.ts";
 import { checkpointsFeature } from "../features/checkpoints/feature.ts";
+import { clientToolsFeature } from "../features/client-tools/feature.ts";
 import { compactionFeature } from "../features/compaction/feature.ts";
 import { composerFeature } from "../features/composer/feature.ts";
 import { contextFeature } from "../features/context/feature.ts";
@@ -116,4 +117,5 @@ export const FEATURES: readonly Feature[] = [
   verifyFeature,
   voiceFeature,
   resourcesFeature,
+  clientToolsFeature,
 ];

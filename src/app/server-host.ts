@@ -2,11 +2,13 @@ import { rmSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { mergeValues } from "../config/merge.ts";
 import { replaceFile } from "../config/write.ts";
+import { learnKey } from "../models/credentials.ts";
 import { realPathOf, textIn } from "../platform/disk.ts";
 import { chantoHome, projectRoot } from "../platform/paths.ts";
 import type { JsonObject } from "../protocol/json.ts";
 import type { Launch } from "../protocol/launch.ts";
-import type { ServerHost } from "../protocol/server.ts";
+import { toProblem } from "../protocol/problem.ts";
+import type { Advert, ServerHost } from "../protocol/server.ts";
 import type { LocalHost } from "./host.ts";
 
 const rootOf = (cwd: string): string => projectRoot(realPathOf(cwd) ?? resolve(cwd));
@@ -23,18 +25,38 @@ export function serverHost(host: LocalHost, started: Launch): ServerHost {
     open: (launch, settings) => host.open(complete(launch, settings)),
     saved: host.saved,
     closing: host.closing.signal,
+    runs: async () => (await import("./run-desk.ts")).runDesk(started, root, (cwd) => complete({ ...started, cwd })),
     advertise,
   };
 }
 
-function advertise(address: { url: string; token: string }): Disposable & { file: string } {
+function advertise(address: { url: string; token: string }): Advert {
   const file = join(chantoHome(), "server.json");
   const text = `${JSON.stringify({ ...address, pid: process.pid }, null, 2)}\n`;
-  // An old file would pass its mode on.
-  rmSync(file, { force: true });
-  replaceFile(file, text);
-  // A later server may have taken the file over.
-  const remove = (): void => void (textIn(file) === text && rmSync(file, { force: true }));
-  process.once("exit", remove);
-  return { file, [Symbol.dispose]: remove };
+  const earlier = textIn(file);
+  learnKey(address.token);
+  try {
+    // An old file would pass its mode on.
+    rmSync(file, { force: true });
+    replaceFile(file, text);
+  } catch (error) {
+    return { file, problem: `Cannot write ${file}: ${toProblem(error).message}`, [Symbol.dispose]() {} };
+  }
+  function withdraw(): void {
+    // A later server may have taken the file over, as this one may have from one that still runs.
+    if (textIn(file) !== text) return;
+    if (namesOtherServer(earlier)) replaceFile(file, earlier);
+    else rmSync(file, { force: true });
+  }
+  process.once("exit", withdraw);
+  return { file, [Symbol.dispose]: withdraw };
+}
+
+function namesOtherServer(advert: string): boolean {
+  try {
+    const { pid } = JSON.parse(advert);
+    return pid > 0 && pid !== process.pid && process.kill(pid, 0);
+  } catch {
+    return false;
+  }
 }

@@ -8,6 +8,16 @@ export interface ClientCalls {
   mcp(payload: { server: string; message: JsonObject }): JsonObject;
   /** A file as the editor holds it, unsaved changes included. */
   buffer(payload: { path: string }): { text: string };
+  /** Runs one of the program's own tools. */
+  tool(payload: { callId: string; name: string; input: JsonObject }): { content: string; isError: boolean };
+}
+
+export interface ClientTool {
+  name: string;
+  description: string;
+  /** A JSON Schema. */
+  parameters: JsonObject;
+  readOnly: boolean;
 }
 
 export type ClientCallName = keyof ClientCalls;

@@ -3,6 +3,7 @@ import type { Event } from "./event.ts";
 import type { Interaction } from "./interaction.ts";
 import type { Launch } from "./launch.ts";
 import type { AgentRequests } from "./requests/agents.ts";
+import type { CheckpointRequests } from "./requests/checkpoints.ts";
 import type { ComposerRequests } from "./requests/composer.ts";
 import type { ExtensionRequests } from "./requests/extensions.ts";
 import type { SafetyRequests } from "./requests/safety.ts";
@@ -16,6 +17,7 @@ import type { Submission } from "./turn.ts";
 /** Each request, written as a function from its parameters to its reply. */
 export type Requests = SessionRequests &
   AgentRequests &
+  CheckpointRequests &
   ExtensionRequests &
   ComposerRequests &
   TerminalRequests &

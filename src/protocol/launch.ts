@@ -1,4 +1,4 @@
-import type { ClientHooks } from "./client-call.ts";
+import type { ClientHooks, ClientTool } from "./client-call.ts";
 import type { Question } from "./interaction.ts";
 import type { JsonObject } from "./json.ts";
 
@@ -37,6 +37,8 @@ export interface Launch {
   /** The id of the last entry to keep when resuming. */
   resumeAt?: string;
   forkSession?: boolean;
+  /** The id of the prompt that the fork ends before. */
+  forkBefore?: string;
   fromPr?: string;
   sessionId?: string;
   title?: string;
@@ -69,6 +71,8 @@ export interface Launch {
 
   /** The driving program's own hooks. They run even where discovery is off. */
   clientHooks?: ClientHooks;
+  /** The tools that the driving program runs, on a `tool` call. */
+  clientTools?: ClientTool[];
   /** The driving program's MCP servers, as in `.mcp.json`. One of type "sdk" runs inside that program. */
   clientMcpServers?: Record<string, JsonObject>;
   /** The driving program is an editor that answers `buffer` calls. */

@@ -42,12 +42,13 @@ export function promptsFrom(prompts: PromptRecord[], number: string): PromptReco
   });
 }
 
+/** Resolves to the files that it restored, as `redoLast` does. */
 export async function rewindTo(
   context: CommandContext,
   prompts: PromptRecord[],
   scope: Scope,
   all = false,
-): Promise<void> {
+): Promise<string[]> {
   const { session, agent } = context;
   if (scope === "code" && prompts.every(({ imported, steps }) => imported && steps.length === 0))
     throw new Failure("That prompt was imported, so there is no checkpoint of its code.");
@@ -55,14 +56,22 @@ export async function rewindTo(
   const stuck = await rewind(session, prompts, scope, plan);
   const text = prompts[0]?.text ?? "";
   const what = { both: "Rewound", conversation: "Rewound the conversation", code: "Restored the code" }[scope];
-  report(context, `${what} to before "${oneLine(text, QUOTE_COLUMNS)}".`, plan, stuck, all, "/redo puts it back.");
+  const paths = report(
+    context,
+    `${what} to before "${oneLine(text, QUOTE_COLUMNS)}".`,
+    plan,
+    stuck,
+    all,
+    "/redo puts it back.",
+  );
   if (scope !== "code") session.runtime.emit({ type: "draft", text });
+  return paths;
 }
 
-export async function redoLast(context: CommandContext): Promise<void> {
+export async function redoLast(context: CommandContext): Promise<string[]> {
   await stopAgents(context);
   const plan = await settle(context, await planRedo(context.agent), false);
-  report(context, "Put back what the last rewind took.", plan, await redo(context.session, plan), false);
+  return report(context, "Put back what the last rewind took.", plan, await redo(context.session, plan), false);
 }
 
 /** Continues in a fork from just before the first of `prompts`, with `text` in its place if given. */
@@ -110,17 +119,13 @@ function report(
   stuck: Plan["stuck"],
   all: boolean,
   hint?: string,
-): void {
+): string[] {
   const failed = new Set(stuck.map(({ path }) => path));
   const moves = plan?.moves.filter(({ path }) => !failed.has(path)) ?? [];
-  const names =
-    moves.length > 0
-      ? `: ${nameFiles(
-          session.agent,
-          moves.map(({ path }) => path),
-        )}`
-      : "";
+  const paths = moves.map(({ path }) => path);
+  const names = paths.length > 0 ? `: ${nameFiles(session.agent, paths)}` : "";
   show([done, plan && `${countMoves(moves)}${names}.`, hint].filter(Boolean).join(" "));
   const notes = plan ? planNotes(session.agent, { ...plan, stuck: [...plan.stuck, ...stuck] }, all) : [];
   if (notes.length > 0) show({ kind: "text", text: notes.join("\n"), tone: "warning" });
+  return paths;
 }

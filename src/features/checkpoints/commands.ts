@@ -15,7 +15,7 @@ const rewindCommand: Command = {
     const [number, named = "both", extra] = context.words
       .filter((word) => word !== "--all")
       .map((word) => word.toLowerCase());
-    if (number === "undo") return redoLast(context);
+    if (number === "undo") return void (await redoLast(context));
     const prompts = await listPrompts(context);
     if (number === undefined) return (await import("./picker.ts")).pickRewind(context, prompts);
     const scope = SCOPES.find((one) => one === named);
@@ -39,7 +39,7 @@ const undoCommand: Command = {
 const redoCommand: Command = {
   name: "redo",
   summary: "Put back what the last /undo or /rewind took",
-  run: async (context) => (await actions()).redoLast(context),
+  run: async (context) => void (await (await actions()).redoLast(context)),
 };
 
 const editPromptCommand: Command = {

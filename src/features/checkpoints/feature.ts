@@ -46,6 +46,10 @@ function isRecorded(agent: Agent): boolean {
 
 export const checkpointsFeature: Feature = {
   commands: async () => (await import("./commands.ts")).commands,
+  requests: {
+    checkpoints: async (session) => (await import("./requests.ts")).listCheckpoints(session),
+    rewind: async (session, order) => (await import("./requests.ts")).rewindAsOrdered(session, order),
+  },
 
   async enter(session, arrival) {
     if (arrival === "fork") await (await import("./upkeep.ts")).inheritCheckpoints(session.agent);

@@ -63,7 +63,8 @@ export async function pickRewind(context: CommandContext, all: PromptRecord[]): 
     ].filter(({ value }) => hasCode || value === "conversation" || value === "branch"),
   });
   const [action] = chosen?.values ?? [];
-  if (action === "both" || action === "conversation" || action === "code") return rewindTo(context, prompts, action);
+  if (action === "both" || action === "conversation" || action === "code")
+    return void (await rewindTo(context, prompts, action));
   const edited = action && (await ask({ kind: "input", title: "Edit the prompt", initial, multiline: true }));
   if (edited?.trim()) await branchFrom(context, prompts, action === "branch-code", edited);
 }

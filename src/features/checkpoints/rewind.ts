@@ -88,6 +88,14 @@ function lastRewind({ log }: Agent): Redo & { time: number; later: Entry[] } {
   return { ...redo, time: entry.time, later };
 }
 
+export function canRedo(agent: Agent): boolean {
+  try {
+    return Boolean(lastRewind(agent));
+  } catch {
+    return false;
+  }
+}
+
 /** Plans putting back the files that the last rewind took. */
 export async function planRedo(agent: Agent): Promise<CodePlan> {
   const { moves, root, time } = lastRewind(agent);

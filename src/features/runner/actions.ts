@@ -1,4 +1,3 @@
-import { loadConfig } from "../../config/load.ts";
 import { mainCheckout, withTilde } from "../../platform/paths.ts";
 import { systemClock } from "../../platform/schedule.ts";
 import { plural } from "../../platform/text.ts";
@@ -6,8 +5,8 @@ import { Failure, UsageFailure } from "../../protocol/problem.ts";
 import type { CommandContext } from "../../session/command.ts";
 import { stateOf } from "../runs/describe.ts";
 import { readRun } from "../runs/record.ts";
-import { startRun } from "../runs/start.ts";
 import { allJobs, type Job, jobsFile, readJobs, requireTrust } from "./jobs.ts";
+import { findJob, issueToken, revokeToken, startJob } from "./launch.ts";
 import { isDue, nextSlot, resumableRunOf, Scheduler } from "./scheduler.ts";
 import { changeState, readState, tryRunnerLock } from "./state.ts";
 
@@ -17,18 +16,7 @@ function projectOf({ session }: CommandContext): string {
 
 function scheduler({ session, show, fromShell }: CommandContext): Scheduler {
   const { launch } = session.runtime.config;
-  async function start({ name, cwd, kind, prompt, overrides }: Job): Promise<string> {
-    // A job runs the same whoever starts it, and `--trust` was said of another folder.
-    const config = await loadConfig({
-      cwd,
-      frontend: "print",
-      attends: [],
-      overrides: fromShell ? launch.overrides : {},
-    });
-    const work = kind === "goal" ? { task: `/goal ${prompt}`, resumePrompt: "/goal resume" } : { task: prompt };
-    return (await startRun(config, { ...work, label: `job ${name}`, overrides: { background: overrides } })).id;
-  }
-  return new Scheduler(start, show);
+  return new Scheduler((job) => startJob(job, fromShell ? launch.overrides : {}), show);
 }
 
 /** "2027-03-14 09:30", in local time. */
@@ -73,14 +61,15 @@ export function showJobs(context: CommandContext): void {
     show(lock ? "The runner is not running. Start it with: chanto runner" : "The runner is running.");
 }
 
-/** This project's job wins over another's of the same name. */
 export async function trigger(context: CommandContext, name: string): Promise<void> {
-  const { jobs, problems } = allJobs(readState().projects);
-  const named = jobs.filter((job) => job.name === name);
-  const job = named.find(({ cwd }) => cwd === projectOf(context)) ?? (named.length === 1 ? named[0] : undefined);
-  if (job) return scheduler(context).trigger(job);
-  if (named.length > 1) throw new Failure(`Several projects have a job ${name}.`, { fix: "Trigger it from its own." });
-  throw new Failure(`There is no job ${name}.`, { fix: problems[0] ?? "chanto runner status lists them." });
+  await scheduler(context).trigger(findJob(name, projectOf(context)));
+}
+
+/** Prints the token alone, for a script to take. */
+async function manageToken(context: CommandContext, name: string, revoke: boolean): Promise<void> {
+  const job = findJob(name, projectOf(context));
+  if (revoke) await revokeToken(job);
+  context.show(revoke ? `The job ${name} has no token now.` : await issueToken(job));
 }
 
 async function enable(context: CommandContext, enabled: boolean): Promise<void> {
@@ -140,5 +129,7 @@ export async function manageRunner(context: CommandContext, usage: string): Prom
   if (all === "enable" || all === "disable") return enable(context, all === "enable");
   if (verb === "logs" && !extra) return showLog(context, name);
   if (verb === "trigger" && name && !extra) return trigger(context, name);
+  if (verb === "token" && name && context.words.length <= 3 && (!extra || extra === "--revoke"))
+    return manageToken(context, name, extra !== undefined);
   throw new UsageFailure(`Can't tell what to do with "${context.args}".`, { fix: `Use: chanto runner ${usage}` });
 }

@@ -4,14 +4,17 @@ import type { Command } from "../../session/command.ts";
 /** Loaded on first use, as every subcommand and typed command loads this file. */
 const actions = (): Promise<typeof import("./actions.ts")> => import("./actions.ts");
 
-const USAGE = "[status | enable | disable | trigger <job> | logs [job] | --once [--dry-run]]";
+const USAGE = "[status | enable | disable | trigger <job> | token <job> [--revoke] | logs [job] | --once [--dry-run]]";
 
 export const commands: Command[] = [
   {
     name: "runner",
     args: USAGE,
     summary: "Start scheduled jobs as background runs",
-    subcommand: { only: true, words: ["status", "enable", "disable", "trigger", "logs", "--once", "--dry-run"] },
+    subcommand: {
+      only: true,
+      words: ["status", "enable", "disable", "trigger", "token", "logs", "--once", "--dry-run"],
+    },
     run: async (context) => (await actions()).manageRunner(context, USAGE),
   },
   {

@@ -35,6 +35,15 @@ export function isDue(job: Job, state: State, now: number): boolean {
   return (nextSlot(job, state, now) ?? Number.POSITIVE_INFINITY) <= now && !activeRunOf(job, state);
 }
 
+export class StillAtWork extends Failure {
+  constructor(
+    job: Job,
+    readonly run: string,
+  ) {
+    super(`The job ${job.name} is still at work, as run ${run}.`, { fix: `Follow it with: chanto attach ${run}` });
+  }
+}
+
 /** Starts jobs when they are due. `start` resolves to the id of the job's run. */
 export class Scheduler {
   /** Whether anything has gone wrong. */
@@ -82,15 +91,12 @@ export class Scheduler {
     });
   }
 
-  /** Starts a job now, and leaves its schedule as it is. */
-  trigger(job: Job): Promise<void> {
+  /** Starts a job now, and leaves its schedule as it is. Resolves to the id of its run. */
+  trigger(job: Job): Promise<string> {
     return changeState(async (state) => {
       const id = activeRunOf(job, state);
-      if (id)
-        throw new Failure(`The job ${job.name} is still at work, as run ${id}.`, {
-          fix: `Follow it with: chanto attach ${id}`,
-        });
-      await this.launch(job, state);
+      if (id) throw new StillAtWork(job, id);
+      return this.launch(job, state);
     });
   }
 
@@ -108,7 +114,7 @@ export class Scheduler {
     }
   }
 
-  private async launch(job: Job, state: State): Promise<void> {
+  private async launch(job: Job, state: State): Promise<string> {
     const start: State["starts"][number] = { time: systemClock.now(), job: job.name };
     state.starts.push(start);
     try {
@@ -119,6 +125,7 @@ export class Scheduler {
     }
     state.runs[job.key] = start.run;
     this.say(`Started the job ${job.name} as run ${start.run}.`);
+    return start.run;
   }
 
   private complain(text: string): void {

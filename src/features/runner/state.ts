@@ -15,13 +15,15 @@ export interface State {
   since: Record<string, number>;
   /** Each job's latest run. */
   runs: Record<string, string>;
+  /** The digest of each job's token. */
+  tokens: Record<string, string>;
   starts: { time: number; job: string; run?: string; resumed?: boolean; problem?: string }[];
 }
 
 const file = (name: string): string => join(chantoHome(), "runner", name);
 
 export function readState(): State {
-  return { projects: [], since: {}, runs: {}, starts: [], ...readTable(file("state.json")) };
+  return { projects: [], since: {}, runs: {}, tokens: {}, starts: [], ...readTable(file("state.json")) };
 }
 
 /** One process at a time, so that no two start the same job. */

@@ -6,10 +6,11 @@ import { tryLock } from "../../platform/lock.ts";
 import { chantoHome } from "../../platform/paths.ts";
 import type { Launch } from "../../protocol/launch.ts";
 import { Failure } from "../../protocol/problem.ts";
+import type { RunInfo } from "../../protocol/server.ts";
 import type { Spend } from "../../protocol/usage.ts";
 import type { Worktree } from "../../workspace/worktrees.ts";
 
-export type RunState = "queued" | "running" | "needs-input" | "done" | "failed" | "cancelled" | "interrupted";
+export type RunState = RunInfo["state"];
 
 /** A background run, as `run.json` holds it. Only the holder of the run's lock writes it. */
 export interface Run {
@@ -58,7 +59,7 @@ export interface Run {
 /** How long a worker may take to pick up its lock. */
 export const START_GRACE_MS = 30_000;
 
-const ID = /^[0-9a-f]{8}$/;
+export const RUN_ID = /^[0-9a-f]{8}$/;
 
 export function runsFolder(): string {
   return join(chantoHome(), "runs");
@@ -107,7 +108,7 @@ export function readRun(id: string): Run | undefined {
 }
 
 function runIds(): string[] {
-  return namesIn(runsFolder()).filter((name) => ID.test(name));
+  return namesIn(runsFolder()).filter((name) => RUN_ID.test(name));
 }
 
 /** Newest first. */

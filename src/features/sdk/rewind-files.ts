@@ -1,4 +1,3 @@
-import { toBlocks } from "../../protocol/content.ts";
 import { Failure } from "../../protocol/problem.ts";
 import type { FileRewind, RewoundFiles } from "../../protocol/requests/sdk.ts";
 import type { CommandContext } from "../../session/command.ts";
@@ -7,19 +6,10 @@ import { describeChanges } from "../../workspace/checkpoints/describe.ts";
 import { listPrompts, rewindTo } from "../checkpoints/actions.ts";
 import { planCode } from "../checkpoints/code-plan.ts";
 import { planNotes } from "../checkpoints/report.ts";
+import { asRewindCommand } from "../checkpoints/requests.ts";
 
-/** It waits its turn like a command, so that no file is restored under a running call. */
-export async function rewindFiles(session: Session, wanted: FileRewind): Promise<RewoundFiles> {
-  let rewound: RewoundFiles | undefined;
-  const run = async (context: CommandContext): Promise<void> => {
-    rewound = await restore(context, wanted);
-  };
-  const { problem } = await session.inbox.run({
-    submission: { content: toBlocks("/rewind") },
-    invocation: { command: { name: "rewind", summary: "", run }, args: "", words: [] },
-  });
-  if (!rewound) throw new Failure(problem?.message ?? "The rewind was interrupted.", problem);
-  return rewound;
+export function rewindFiles(session: Session, wanted: FileRewind): Promise<RewoundFiles> {
+  return asRewindCommand(session, (context) => restore(context, wanted));
 }
 
 async function restore(context: CommandContext, { promptId, dryRun }: FileRewind): Promise<RewoundFiles> {

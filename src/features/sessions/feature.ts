@@ -13,6 +13,8 @@ export const sessionsFeature: Feature = {
   async start(session) {
     const { runtime, store, agent } = session;
     const { launch, root } = runtime.config;
+    // The terminal UI watches the branch instead.
+    if (launch.frontend === "http") runtime.setStatus({ branch: currentBranch(root) ?? null });
     if (launch.resume === "") {
       if (!runtime.attends("select")) {
         throw new Failure("-r needs a session's id when there is no terminal to pick one in.", {
@@ -41,8 +43,11 @@ export const sessionsFeature: Feature = {
   afterTurn({ text }, { agent }) {
     const prompt = agent.context.messages.findLast((message) => message.kind === "user");
     if (!prompt) return;
+    const { root, launch } = agent.runtime.config;
+    const branch = currentBranch(root) ?? null;
+    if (launch.frontend === "http" && !agent.parent) agent.runtime.setStatus({ branch });
     agent.log.describe({
-      branch: currentBranch(agent.runtime.config.root) ?? null,
+      branch,
       lastPrompt: previewOf(typedText(prompt)),
       lastAnswer: previewOf(text),
     });

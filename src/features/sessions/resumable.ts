@@ -17,7 +17,12 @@ export async function findResumable(catalog: Catalog, wanted: string, root: stri
 }
 
 /** Opens it for writing, or with `fork` a copy of it. */
-export async function openSaved(store: Store, config: Config, saved: Resumable, fork?: { id?: string }): Promise<Log> {
+export async function openSaved(
+  store: Store,
+  config: Config,
+  saved: Resumable,
+  fork?: { id?: string; before?: string },
+): Promise<Log> {
   if (!("file" in saved)) return fork ? store.fork(store.view(saved), fork) : store.resume(saved);
   const { importClaude } = await import("../import/incoming.ts");
   return importClaude(store, config, saved, fork && (fork.id ?? crypto.randomUUID()));

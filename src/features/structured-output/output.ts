@@ -17,7 +17,7 @@ export interface StructuredOutput {
 }
 
 export async function structuredOutput(schema: JsonObject): Promise<StructuredOutput> {
-  const validate = await compileSchema(schema);
+  const validate = await compileSchema(schema, "--json-schema");
   if (![schema.type ?? "object"].flat().includes("object"))
     throw new Failure("--json-schema must describe an object, since the answer is a tool's input.", {
       fix: 'Wrap it: {"type":"object","properties":{"items":…},"required":["items"]}',

@@ -21,7 +21,7 @@ async function ajvFor(schema: JsonObject): Promise<Ajv> {
 }
 
 /** Throws a `Failure` for what is not a schema. */
-export async function compileSchema(schema: JsonObject): Promise<Validator> {
+export async function compileSchema(schema: JsonObject, what: string): Promise<Validator> {
   const ajv = await ajvFor(schema);
   try {
     // With `$async`, the check would return a promise, which passes for "valid".
@@ -35,6 +35,6 @@ export async function compileSchema(schema: JsonObject): Promise<Validator> {
       return faults.join("\n");
     };
   } catch (error) {
-    throw new Failure(`--json-schema is not a valid JSON Schema: ${toProblem(error).message}`);
+    throw new Failure(`${what} is not a valid JSON Schema: ${toProblem(error).message}`);
   }
 }

@@ -5,6 +5,7 @@ import { Refusal, read } from "./route.ts";
 const KEPT_CHARS = 2_000_000;
 /** How far a connected client may fall behind before it is dropped. */
 const MAX_LAG_CHARS = 32_000_000;
+const MAX_READERS = 32;
 const BATCH_CHARS = 64_000;
 const KEEP_ALIVE_MS = 15_000;
 
@@ -76,10 +77,6 @@ export class Feed {
     return this.last - this.frames.size;
   }
 
-  get followed(): boolean {
-    return this.readers.size > 0;
-  }
-
   add(event: object): void {
     const text = frame(event, ++this.last);
     this.frames.set(this.last, text);
@@ -103,6 +100,8 @@ export class Feed {
           fix: "Fetch the session again, then follow its events without a cursor.",
         },
       );
+    if (this.readers.size >= MAX_READERS)
+      throw new Refusal(429, `The session has its limit of ${MAX_READERS} streams.`);
     const reader: Reader = { cursor };
     const leave = (): void => {
       this.readers.delete(reader);
@@ -110,6 +109,7 @@ export class Feed {
     };
     this.readers.add(reader);
     signal.addEventListener("abort", leave);
+    if (signal.aborted) leave();
     return eventStream(first.map((event) => frame(event)).join(""), () => this.next(reader));
   }
 

@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { hostname } from "node:os";
-import { newToken } from "../../platform/token.ts";
+import { resolve } from "node:path";
+
 import { Failure, toProblem } from "../../protocol/problem.ts";
 import { Refusal } from "./route.ts";
 
@@ -11,12 +12,14 @@ export function isLoopback(host: string): boolean {
   return /^(?:localhost|127(?:\.\d+){3}|\[::1\])$/.test(host);
 }
 
-/** The token that the user chose, or a new one. It leaves the environment, so that no child process inherits it. */
-export function takeToken(): string {
+/** The token that the user chose, if any. It leaves the environment, so that no child process inherits it. */
+export function takeToken(): string | undefined {
   const { CHANTO_SERVER_TOKEN: given, CHANTO_SERVER_TOKEN_FILE: file } = process.env;
   delete process.env.CHANTO_SERVER_TOKEN;
-  delete process.env.CHANTO_SERVER_TOKEN_FILE;
-  if (!given && !file) return newToken();
+
+  if (!given && !file) return undefined;
+  // The sandbox and the file tools hide it by this name, from other folders too.
+  if (file) process.env.CHANTO_SERVER_TOKEN_FILE = resolve(file);
   const token = (given || tokenIn(file ?? "")).trim();
   if (!/^[!-~]+$/.test(token))
     throw new Failure(`${given ? "CHANTO_SERVER_TOKEN" : file} does not hold a token.`, {

@@ -1,15 +1,16 @@
 import { once } from "node:events";
 import { withTilde } from "../../platform/paths.ts";
 import { writeErr, writeOut } from "../../platform/stdio.ts";
-import { matchesDigest, tokenDigest } from "../../platform/token.ts";
+import { matchesDigest, newToken, tokenDigest } from "../../platform/token.ts";
 import type { Launch } from "../../protocol/launch.ts";
 import { Failure, toProblem } from "../../protocol/problem.ts";
 import type { ServerHost, ServerOptions } from "../../protocol/server.ts";
 import { addressGuard, bearerOf, isLoopback, takeToken } from "./guard.ts";
-import { errorResponse, Refusal, type Route, read, type Services } from "./route.ts";
+import { BAD_TOKEN, errorResponse, Refusal, type Route, read, type Services } from "./route.ts";
 import { ROUTES } from "./routes/index.ts";
 import { Sessions } from "./sessions.ts";
 
+const STRANGER_SECS = 120;
 const MAX_BODY_BYTES = 32 * 1024 * 1024;
 /** How long clients get to read the last events. */
 const PARTING_MS = 500;
@@ -27,10 +28,12 @@ export async function serve(
   assets?: Assets,
 ): Promise<number> {
   const { host: address = "127.0.0.1", port = 4141, allowedHosts = [] } = options;
-  const token = takeToken();
+  const chosen = takeToken();
+  const token = chosen ?? newToken();
   const digest = tokenDigest(token);
   const checkAddress = addressGuard(address, allowedHosts);
-  const services: Services = { host, launch, sessions: new Sessions(host, launch) };
+  const hostsRuns = options.runs || isLoopback(address);
+  const services: Services = { host, launch, hostsRuns, sessions: new Sessions(host, launch) };
 
   const handler =
     (routes: Route[]): Handler =>
@@ -40,12 +43,13 @@ export async function serve(
         const route = routes.find(({ method }) => method === request.method);
         const asset = !route && request.method === "GET" && (await assets?.(new URL(request.url).pathname));
         if (asset) return asset;
-        if (!route?.open && !matchesDigest(bearerOf(request), digest))
-          throw new Refusal(401, "The token is missing or wrong.", { fix: "Send Authorization: Bearer <token>." });
+        const bearer = bearerOf(request);
+        const known = matchesDigest(bearer, digest);
+        if (!known && !route?.access) throw BAD_TOKEN;
         if (!route) return noRoute(routes);
-        // A rewind or a transcription may be silent for long.
-        if (!route.open) server.timeout(request, 0);
-        return await answer(route, request, services);
+        // Bun drops a request that has been silent for 10 seconds, as a stream, a rewind or a transcription may be.
+        server.timeout(request, known ? 0 : STRANGER_SECS);
+        return await answer(route, request, services, known ? undefined : bearer);
       } catch (error) {
         return errorResponse(error);
       }
@@ -55,12 +59,13 @@ export async function serve(
   const server = listen(address, port, { ...Object.fromEntries(byPath), "/*": handler([]) });
   const url = `http://${{ "0.0.0.0": "127.0.0.1", "[::]": "[::1]" }[address] ?? address}:${server.port}`;
   using advert = host.advertise({ url, token });
+  if (advert.problem && !chosen && !assets)
+    throw new Failure(advert.problem, { fix: "Choose a token, and give it in CHANTO_SERVER_TOKEN_FILE." });
+  if (advert.problem) writeErr(`Warning: ${advert.problem}\n`);
   if (!isLoopback(address))
     writeErr("Warning: Other machines can reach this server, and its traffic is not encrypted. Put TLS in front.\n");
-  writeOut(`Listening on ${url}\n`);
-  writeOut(
-    assets ? `Open ${url}/#token=${encodeURIComponent(token)}\n` : `The token is in ${withTilde(advert.file)}\n`,
-  );
+  const page = `Open ${url}/#token=${encodeURIComponent(token)}\n`;
+  writeOut(`Listening on ${url}\n${assets ? page : chosen ? "" : `The token is in ${withTilde(advert.file)}\n`}`);
 
   if (!host.closing.aborted) await once(host.closing, "abort");
   await services.sessions.closeAll();
@@ -95,11 +100,11 @@ function noRoute(others: Route[]): Response {
   return response;
 }
 
-async function answer(route: Route, request: Bun.BunRequest, services: Services): Promise<Response> {
+async function answer(route: Route, request: Bun.BunRequest, services: Services, token?: string): Promise<Response> {
   const query = route.query && read(route.query, Object.fromEntries(new URL(request.url).searchParams));
   const body = route.body && read(route.body, await jsonOf(request));
   const [id = ""] = Object.values<string>(request.params);
-  const reply = await route.handle({ ...services, request, id, query, body });
+  const reply = await route.handle({ ...services, request, id, token, query, body });
   return reply instanceof Response
     ? reply
     : Response.json(reply, { status: route.status, headers: { "cache-control": "no-store" } });

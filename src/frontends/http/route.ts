@@ -15,16 +15,23 @@ export class Refusal extends Failure {
   }
 }
 
+export const BAD_TOKEN = new Refusal(401, "The token is missing or wrong.", {
+  fix: "Send Authorization: Bearer <token>.",
+});
+
 export interface Services {
   host: ServerHost;
   launch: Launch;
   sessions: Sessions;
+  hostsRuns: boolean;
 }
 
 interface Call<Body, Query> extends Services {
   request: Request;
   /** The path's one parameter. */
   id: string;
+  /** Present where the token is not the server's. */
+  token?: string;
   body: Body;
   query: Query;
 }
@@ -36,10 +43,12 @@ export interface Route<Body = unknown, Query = unknown, Reply = unknown> {
   /** The operation's id. */
   name: string;
   summary: string;
-  /** Needs no token. */
-  open?: boolean;
+  /** Without it, the server's token is needed. `open` needs none; with `own`, the handler checks any other. */
+  access?: "open" | "own";
   query?: z.ZodType<Query>;
   body?: z.ZodType<Body>;
+  /** The handler reads the body as it is. */
+  takesFile?: boolean;
   status?: number;
   /** With `streams`, each event. */
   reply: z.ZodType<Reply>;

@@ -1,6 +1,7 @@
 import type { Client, Snapshot } from "../../protocol/client.ts";
 import type { Event } from "../../protocol/event.ts";
-import { unattendedAnswer } from "../../protocol/interaction.ts";
+import type { JsonObject } from "../../protocol/json.ts";
+import type { Launch } from "../../protocol/launch.ts";
 import { problemText, toProblem } from "../../protocol/problem.ts";
 import type { Status } from "../../protocol/status.ts";
 import type { Submission } from "../../protocol/turn.ts";
@@ -8,24 +9,26 @@ import type { ApiEvent } from "./events.ts";
 import { Feed } from "./feed.ts";
 import { Refusal } from "./route.ts";
 import { Translator } from "./translate.ts";
+import { Waiting } from "./waiting.ts";
 
-const PATIENCE_MS = 10 * 60_000;
-const UNANSWERED = "Nobody approved this call within 10 minutes. Carry on without it, and say what is left undone.";
+const MAX_UNFINISHED = 100;
 
-export interface Manner {
-  /** A person is there: questions wait without limit. */
+/** What a client asked for, on top of the server's own flags. */
+export interface Opening {
+  launch: Partial<Launch>;
+  settings: JsonObject;
+  /** A person is there: every question is asked, and waits without limit. */
   interactive: boolean;
-  /** The id before its first event. */
-  origin: number;
 }
 
-/** An open session, with its events and the requests that wait for its clients. */
+/** An open session and its events. */
 export class Served {
   /** Names it for as long as it is open, whichever conversation it holds. */
   readonly handle = crypto.randomUUID();
   /** The ids of the conversations that it has held. */
   readonly formerIds = new Set<string>();
   readonly feed: Feed;
+  readonly waiting: Waiting;
   /** What it said as it started. */
   readonly warnings: string[] = [];
   updated = Date.now();
@@ -34,18 +37,20 @@ export class Served {
   /** The session's own events, kept only once a client that draws them has come. Their ids are their `seq`. */
   private nativeFeed?: Feed;
   private seq = 0;
-  private readonly waiting = new Map<string, { event: ApiEvent; eventId: number; timer?: Timer }>();
-  private readonly started = Promise.withResolvers<void>();
-  private starting = true;
-  private submitted = 0;
+  /** Resolved by a question; absent once the session has started. */
+  private starting?: PromiseWithResolvers<void> = Promise.withResolvers();
+  private unfinished = 0;
+  private inQuietTurn = false;
 
+  /** `origin` is the id before that of its first event. */
   constructor(
     readonly client: Client,
     { status }: Snapshot,
-    readonly manner: Manner,
+    readonly opening: Opening,
+    private readonly origin: number,
   ) {
-    this.feed = new Feed(manner.origin);
-    if (manner.interactive) this.nativeFeed = new Feed(0);
+    this.feed = new Feed(origin);
+    this.waiting = new Waiting(client, this.feed, opening.interactive);
     this.translator = new Translator(status);
     client.subscribe(0, (event) => this.follow(event));
   }
@@ -59,40 +64,42 @@ export class Served {
   }
 
   get busy(): boolean {
-    return this.status.busy || this.submitted > 0;
+    return this.status.busy || this.unfinished > 0;
   }
 
   /** Resolves once it has started, or has a question to ask first. */
   async start(): Promise<void> {
-    await Promise.race([this.client.send("start"), this.started.promise]);
-    this.starting = false;
+    await Promise.race([this.client.send("start"), this.starting?.promise]);
+    this.starting = undefined;
   }
 
   submit(submission: Submission): void {
-    this.submitted++;
-    this.client
-      .send("submit", submission)
-      .catch((error: unknown) => this.feed.add({ type: "error", message: toProblem(error).message }))
-      .finally(() => this.submitted--);
+    if (this.unfinished >= MAX_UNFINISHED)
+      throw new Refusal(429, `The session has its limit of ${MAX_UNFINISHED} messages waiting.`);
+    this.counted(this.client.send("submit", submission)).catch((error: unknown) =>
+      this.feed.add({ type: "error", message: toProblem(error).message }),
+    );
+  }
+
+  /** For a request that the session runs as a turn. Its `turn_done` would pass for that of the client's next message. */
+  quietly<Reply>(send: () => Promise<Reply>): Promise<Reply> {
+    this.inQuietTurn = true;
+    return this.counted(send());
   }
 
   /** Throws while a turn runs or waits to. */
   idle(): this {
-    if (this.busy)
-      throw new Refusal(409, "The session is in the middle of a turn.", {
-        fix: "Wait for turn_done, or interrupt it.",
-      });
-    return this;
+    if (!this.busy) return this;
+    throw new Refusal(409, "The session is in the middle of a turn.", { fix: "Wait for turn_done, or interrupt it." });
   }
 
   /** Without a cursor: the requests that still wait, and the events that no client has been sent. */
   events(request: Request, cursor?: number): Response {
     const { feed } = this;
-    if (cursor !== undefined) return feed.follow(cursor || this.manner.origin, request);
+    if (cursor !== undefined) return feed.follow(cursor || this.origin, request);
     const from = Math.max(feed.sent, feed.oldest);
     const gap: ApiEvent[] = from > feed.sent ? [{ type: "gap", missed: from - feed.sent }] : [];
-    const waiting = [...this.waiting.values()].filter(({ eventId }) => eventId <= from).map(({ event }) => event);
-    return feed.follow(from, request, [...gap, ...waiting]);
+    return feed.follow(from, request, [...gap, ...this.waiting.upTo(from)]);
   }
 
   snapshot(options: { entries: boolean }): Promise<Snapshot> {
@@ -105,34 +112,23 @@ export class Served {
     return this.nativeFeed.follow(cursor, request);
   }
 
+  private counted<Reply>(work: Promise<Reply>): Promise<Reply> {
+    this.unfinished++;
+    return work.finally(() => this.unfinished--);
+  }
+
   private follow(event: Event): void {
     this.seq = event.seq;
     this.nativeFeed?.add(event);
-    for (const told of this.translator.translate(event)) {
-      this.feed.add(told);
-      if (told.type === "request_done") this.settle(told.request_id);
-      if (event.type !== "interaction") continue;
-      const { interaction } = event;
-      const answer =
-        interaction.kind === "permission"
-          ? ({ decision: "deny", feedback: UNANSWERED, verbatim: true } as const)
-          : unattendedAnswer(interaction);
-      this.wait(interaction.id, told, () => this.client.send("answer", { id: interaction.id, answer }));
-      this.started.resolve();
-    }
+    const told = this.translator.translate(event);
+    if (event.type === "turn-end" && this.inQuietTurn) this.inQuietTurn = false;
+    else for (const one of told) this.feed.add(one);
+    this.waiting.follow(event);
+
     if (event.type === "status" && event.change.sessionId) this.formerIds.add(event.change.sessionId);
     if (event.type === "turn-end") this.updated = Date.now();
+    if (event.type === "interaction") this.starting?.resolve();
     if (event.type === "notice" && event.level !== "info" && this.starting) this.warnings.push(problemText(event));
     if (event.type === "closed") for (const feed of [this.feed, this.nativeFeed]) feed?.end();
-  }
-
-  private wait(id: string, event: ApiEvent, giveUp: () => unknown): void {
-    const timer = this.manner.interactive ? undefined : setTimeout(giveUp, PATIENCE_MS);
-    this.waiting.set(id, { event, eventId: this.feed.last, timer });
-  }
-
-  private settle(id: string): void {
-    clearTimeout(this.waiting.get(id)?.timer);
-    this.waiting.delete(id);
   }
 }

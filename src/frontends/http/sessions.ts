@@ -1,20 +1,13 @@
-import type { JsonObject } from "../../protocol/json.ts";
 import type { Launch } from "../../protocol/launch.ts";
 import type { ServerHost } from "../../protocol/server.ts";
 import { Refusal } from "./route.ts";
-import { Served } from "./served.ts";
+import { type Opening, Served } from "./served.ts";
 
 const MAX_SESSIONS = 256;
 
-export interface Opening {
-  launch: Partial<Launch>;
-  settings: JsonObject;
-  interactive: boolean;
-}
-
 /** The sessions that are open in this server. */
 export class Sessions {
-  private readonly open = new Map<Served, Opening>();
+  private readonly open = new Set<Served>();
   private opening = 0;
   /** One at a time, or the second of two clients that resume a session would get a fork. */
   private resuming: Promise<unknown> = Promise.resolve();
@@ -25,7 +18,7 @@ export class Sessions {
   ) {}
 
   get all(): Served[] {
-    return [...this.open.keys()];
+    return [...this.open];
   }
 
   /** By the id of the conversation that it holds now. */
@@ -56,11 +49,20 @@ export class Sessions {
     return resumed;
   }
 
+  /** The copy has the same settings and tools. */
+  fork(served: Served, more: Pick<Launch, "title" | "forkBefore">): Promise<Served> {
+    const { opening, id, status } = served;
+    const launch = { ...opening.launch, ...more, resume: id, forkSession: true };
+    const settings = { ...opening.settings, mode: status.mode };
+    return this.create({ ...opening, launch, settings });
+  }
+
   async create(opening: Opening): Promise<Served> {
     if (this.open.size + this.opening >= MAX_SESSIONS)
       throw new Refusal(429, `The server has its limit of ${MAX_SESSIONS} sessions open.`, {
         fix: "Close one with DELETE /sessions/<id>. It stays saved.",
       });
+    if (this.host.closing.aborted) throw new Refusal(503, "The server is shutting down.");
     const { interactive, settings } = opening;
     const attends: Launch["attends"] = interactive
       ? ["confirm", "select", "input", "permission"]
@@ -70,8 +72,8 @@ export class Sessions {
     const client = await this.host.open(launch, settings).finally(() => this.opening--);
     // A cursor from an earlier opening of the same session must not look like one of this.
     const origin = launch.resume && !launch.forkSession ? Date.now() * 1000 : 0;
-    const served = new Served(client, await client.snapshot(), { interactive, origin });
-    this.open.set(served, opening);
+    const served = new Served(client, await client.snapshot(), opening, origin);
+    this.open.add(served);
     client.subscribe(0, ({ type }) => type === "closed" && this.open.delete(served));
     try {
       await served.start();

@@ -52,7 +52,6 @@ export class Translator {
       case "interaction":
         return [requestEvent(event.interaction)];
       case "interaction-end":
-      case "client-call-cancelled":
         return [{ type: "request_done", request_id: event.id }];
       case "status":
         return agent ? [] : this.change(event.change);

@@ -2,19 +2,45 @@ import * as z from "zod";
 import { resolvePath } from "../../../platform/paths.ts";
 import { oneLine } from "../../../platform/text.ts";
 import { apiBlock, apiResult } from "../../../protocol/api-blocks.ts";
+import type { ClientTool } from "../../../protocol/client-call.ts";
 import type { Entry } from "../../../protocol/entry.ts";
 import type { JsonObject } from "../../../protocol/json.ts";
 import { anyObject, mode, todos } from "../events.ts";
 import { DONE, done, Refusal, type Route, route } from "../route.ts";
-import type { Served } from "../served.ts";
-import type { Opening } from "../sessions.ts";
+import type { Opening, Served } from "../served.ts";
 
+const NO_INPUT = { type: "object", properties: {} };
+const MAX_TOOLS = 128;
 const MAX_LISTED = 1000;
 const TITLE_COLUMNS = 80;
 
 export const word = z.string().trim().min(1).max(4096);
 const rules = z.array(word).optional();
 const flag = z.stringbool().optional();
+
+const clientTool = z.strictObject({
+  name: z.string().regex(/^[\w-]{1,64}$/, "use up to 64 letters, digits, dashes and underscores"),
+  description: z.string().default(""),
+  input_schema: z
+    .looseObject({ type: z.literal("object") })
+    .optional()
+    .describe("A JSON Schema"),
+  parameters: z
+    .looseObject({ type: z.literal("object") })
+    .optional()
+    .describe("Another name for input_schema"),
+  read_only: z.boolean().default(false).describe("It may run in plan mode, and beside other calls"),
+});
+
+function toClientTool({
+  name,
+  description,
+  input_schema,
+  parameters,
+  read_only,
+}: z.output<typeof clientTool>): ClientTool {
+  return { name, description, parameters: input_schema ?? parameters ?? NO_INPUT, readOnly: read_only };
+}
 
 const newSession = z.strictObject({
   model: word.optional(),
@@ -26,6 +52,7 @@ const newSession = z.strictObject({
   disallowed_tools: rules,
   max_turns: z.int().positive().optional(),
   verify: z.boolean().optional(),
+  tools: z.array(clientTool).max(MAX_TOOLS).optional().describe("Tools that the client runs, on a tool_call event"),
   interactive: z.boolean().optional().describe("A person answers: every question is asked, and waits without limit"),
 });
 
@@ -41,7 +68,7 @@ export function describeOpened({ id, handle, status, warnings }: Served): z.outp
 }
 
 /** Leaves out what was not given, which would otherwise hide the server's own flags. */
-export function given(values: JsonObject): JsonObject {
+function given(values: JsonObject): JsonObject {
   return JSON.parse(JSON.stringify(values));
 }
 
@@ -59,6 +86,7 @@ const create = route({
       interactive,
       launch: {
         cwd: resolvePath(launch.cwd, cwd),
+        clientTools: body.tools?.map(toClientTool),
         appendSystemPrompt:
           [launch.appendSystemPrompt, body.system_prompt_append].filter(Boolean).join("\n\n") || undefined,
       },

@@ -3,9 +3,7 @@ import { textOf, toBlocks } from "../../../protocol/content.ts";
 import { apiEvent } from "../events.ts";
 import { cursorOf, sinceQuery } from "../feed.ts";
 import { answerForms, respond } from "../respond.ts";
-import { DONE, done, Refusal, type Route, route } from "../route.ts";
-
-const MAX_QUEUED = 100;
+import { DONE, done, type Route, route } from "../route.ts";
 
 const send = route({
   method: "POST",
@@ -19,10 +17,9 @@ const send = route({
     queued: z.literal(true).optional(),
     last_event_id: z.int().describe("The cursor for the events that follow"),
   }),
-  async handle({ id, body, sessions }) {
+  handle({ id, body, sessions }) {
     const served = sessions.get(id);
-    if ((await served.client.snapshot()).queued.length >= MAX_QUEUED)
-      throw new Refusal(429, `The session has its limit of ${MAX_QUEUED} messages waiting.`);
+
     const reply = { [served.busy ? "queued" : "started"]: true, last_event_id: served.feed.last };
     served.submit({ content: toBlocks(body.text), delivery: "turn" });
     return reply;
@@ -53,15 +50,29 @@ const events = route({
   handle: ({ id, request, query, sessions }) => sessions.get(id).events(request, cursorOf(request, query)),
 });
 
+const toolResult = z.strictObject({
+  id: z.string(),
+  result: z.strictObject({
+    content: z.union([z.string(), z.array(z.object({ type: z.literal("text"), text: z.string() }))]),
+    is_error: z.boolean().default(false),
+  }),
+});
+
 const answer = route({
   method: "POST",
   path: "/sessions/:id/respond",
   name: "respond",
   summary: "Answer a permission_request, a question or a tool_call",
-  body: z.union(answerForms, "give {request_id, decision}, {request_id, answer} or {id, result}"),
+  body: z.union([...answerForms, toolResult], "give {request_id, decision}, {request_id, answer} or {id, result}"),
   reply: done,
   async handle({ id, body, sessions }) {
-    await respond(sessions.get(id).client, body);
+    const served = sessions.get(id);
+    if ("request_id" in body) await respond(served.client, body);
+    else
+      await served.waiting.reply(body.id, {
+        content: textOf(toBlocks(body.result.content)),
+        isError: body.result.is_error,
+      });
     return DONE;
   },
 });

@@ -53,7 +53,7 @@ export class Calls {
   }
 
   private call({ id, name, payload }: ClientCall): void {
-    if (name === "buffer") return;
+    if (name !== "hook" && name !== "mcp") return;
     const request =
       name === "hook"
         ? { subtype: "hook_callback", callback_id: payload.id, input: payload.input, tool_use_id: payload.callId }
