@@ -55,6 +55,7 @@ import { todosFeature } from "../features/todos/feature.ts";
 import { trustFeature } from "../features/trust/feature.ts";
 import { upgradeFeature } from "../features/upgrade/feature.ts";
 import { verifyFeature } from "../features/verify/feature.ts";
+import { visionFeature } from "../features/vision/feature.ts";
 import { voiceFeature } from "../features/voice/feature.ts";
 import type { Feature } from "../session/feature.ts";
 
@@ -115,6 +116,7 @@ export const FEATURES: readonly Feature[] = [
   testGuardFeature,
   upgradeFeature,
   verifyFeature,
+  visionFeature,
   voiceFeature,
   resourcesFeature,
   clientToolsFeature,

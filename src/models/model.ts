@@ -35,6 +35,7 @@ const WHOLE_CALL_SECONDS = 1800;
 const NO_MESSAGES: Message[] = [{ kind: "reminder", text: "." }];
 const NO_TOOLS_WARNING = "has no tool calling on this server, so tools are offered to it as text.";
 const NO_IMAGES_WARNING = "cannot see images, so it is sent a note in place of each.";
+const VISION_OFF_WARNING = "is sent a note in place of each image, as vision is off. /vision auto sends them.";
 const CUT_PROMPT_WARNING =
   "read far less of the prompt than it was sent: Ollama may have cut it. Update Ollama, or raise --num-ctx.";
 
@@ -64,7 +65,13 @@ export class ServedModel implements Model {
     this.local = local && !isOllamaCloud(name);
     this.settings = server.config.settings;
     this.listing = kind === "ollama" ? undefined : listingOf(vendor, name);
-    this.quirks = { omit: [], ...vendorOf(vendor)?.quirks, textTools: this.settings.tool_protocol === "text" };
+    const { tool_protocol, vision } = this.settings;
+    this.quirks = {
+      omit: [],
+      ...vendorOf(vendor)?.quirks,
+      textTools: tool_protocol === "text",
+      noImages: vision === "off",
+    };
   }
 
   async window(): Promise<number> {
@@ -74,6 +81,12 @@ export class ServedModel implements Model {
     const assumed =
       software === "ollama" ? num_ctx : (this.listing?.window ?? (local ? num_ctx : UNKNOWN_HOSTED_WINDOW));
     return this.learntWindow ?? window ?? Math.min(providers[this.provider]?.context_window ?? assumed, trainedWindow);
+  }
+
+  /** As far as is known: a server may still refuse one. */
+  async seesImages(): Promise<boolean> {
+    await this.serverFacts();
+    return !this.quirks.noImages;
   }
 
   async price(): Promise<Price | undefined> {
@@ -116,7 +129,8 @@ export class ServedModel implements Model {
       const sentBytes = write().length;
       const degraded = quirks.textTools && settings.tool_protocol === "native";
       if (degraded && request.tools.length > 0) yield* this.warnOnce(NO_TOOLS_WARNING);
-      if (quirks.noImages && body.hasImages) yield* this.warnOnce(NO_IMAGES_WARNING);
+      if (quirks.noImages && body.hasImages)
+        yield* this.warnOnce(settings.vision === "off" ? VISION_OFF_WARNING : NO_IMAGES_WARNING);
 
       const reply = new ReplyBuilder(request.tools, body.callIds);
       let whole = false;
@@ -204,7 +218,7 @@ export class ServedModel implements Model {
     const { kind, local } = this.server.endpoint;
     const knows = kind === "ollama" || (local && !(kind === "anthropic" && this.listing));
     this.facts ??= (knows ? probe(this.server, this.name) : Promise.resolve<Facts>({})).then((facts) => {
-      if (facts.vision === false) this.quirks = { ...this.quirks, noImages: true };
+      if (facts.vision === false && this.settings.vision === "auto") this.quirks = { ...this.quirks, noImages: true };
       if (facts.tools === false) this.quirks = { ...this.quirks, textTools: true };
       return facts;
     });

@@ -22,6 +22,8 @@ interface ModelRow {
   max_model_len?: number;
   /** LM Studio. */
   loaded_context_length?: number;
+  /** LM Studio: "vlm" sees images, and "llm" does not. */
+  type?: string;
 }
 
 interface ModelList {
@@ -82,7 +84,7 @@ export async function probe(server: Server, model: string): Promise<Facts> {
   return {
     window: size(llamaWindow, listed?.max_model_len, loaded?.loaded_context_length),
     tools: props?.chat_template_caps?.supports_tools,
-    vision: props?.modalities?.vision,
+    vision: props?.modalities?.vision ?? (loaded?.type === "llm" ? false : undefined),
     software: llamaWindow || listed?.owned_by === "llamacpp" ? "llama.cpp" : undefined,
   };
 }

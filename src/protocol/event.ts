@@ -6,6 +6,7 @@ import type { JsonObject } from "./json.ts";
 import type { ModelEvent, ModelFailure } from "./model.ts";
 import type { Problem } from "./problem.ts";
 import type { TerminalSettings } from "./requests/terminal.ts";
+import type { Dictation } from "./requests/voice.ts";
 import type { Status } from "./status.ts";
 import type { Submission, TurnResult } from "./turn.ts";
 import type { View } from "./view.ts";
@@ -50,6 +51,7 @@ export type EventBody =
   | { type: "client-call-cancelled"; id: string }
   /** Text for the user's prompt box. It goes before what is there, or joins it if `inserted`. */
   | { type: "draft"; text: string; inserted?: boolean }
+  | { type: "dictation"; dictation: Dictation }
   /** Text for the user's clipboard. */
   | { type: "clipboard"; text: string }
   | { type: "terminal-settings"; settings: TerminalSettings }

@@ -4,6 +4,8 @@ import { EFFORTS } from "../../protocol/model.ts";
 export const WIRE_KINDS = ["ollama", "openai", "anthropic", "openai-responses"] as const;
 export type WireKind = (typeof WIRE_KINDS)[number];
 
+export const VISION_MODES = ["auto", "on", "off"] as const;
+
 const MAX_FALLBACKS = 3;
 
 export const httpUrl = z.url({ protocol: /^https?$/, error: "expected a URL that starts with http:// or https://" });
@@ -40,6 +42,10 @@ export const modelSettings = {
     .enum(["native", "text"])
     .default("native")
     .describe("How tools are offered; native changes to text if the server refuses it"),
+  vision: z
+    .enum(VISION_MODES)
+    .default("auto")
+    .describe("Whether the model is sent images, or a note in place of each; auto follows what its server says"),
   max_output_tokens: z.int().positive().optional().describe("The longest reply to ask for"),
   stream_idle_timeout: z
     .number()

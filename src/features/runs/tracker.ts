@@ -18,7 +18,15 @@ const MAX_TICK_MS = 10_000;
 const QUESTION_COLUMNS = 160;
 
 /** Pieces of what a later event holds whole. */
-const FLEETING: readonly Event["type"][] = ["text", "reasoning", "call-delta", "prefill", "call-progress", "activity"];
+const FLEETING: readonly Event["type"][] = [
+  "text",
+  "reasoning",
+  "call-delta",
+  "prefill",
+  "call-progress",
+  "activity",
+  "dictation",
+];
 
 const WHAT_NEXT = "You stopped its turn. What next?";
 const UNANSWERED = "Nobody approved this call in time. Carry on without it, and say at the end what is left undone.";

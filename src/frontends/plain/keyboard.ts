@@ -1,6 +1,7 @@
 import { createInterface, type Interface, type Key } from "node:readline";
 import { writeOut } from "../../platform/stdio.ts";
 import { printable } from "../../platform/text.ts";
+import { spaced } from "../../view/dictation.ts";
 
 const PASTE_MARKS = { on: "\x1b[?2004h", off: "\x1b[?2004l" };
 /** The terminal shows nothing of a redraw until it is whole. */
@@ -17,7 +18,7 @@ export interface KeyboardOptions {
   words?: string[];
   /** A whole message, which may span lines. */
   onText(text: string): void;
-  onKey(key: "ctrl+c" | "escape" | "ctrl+o"): void;
+  onKey(key: "ctrl+c" | "escape" | "ctrl+o" | "ctrl+space"): void;
   onEnd(): void;
 }
 
@@ -76,10 +77,18 @@ export class Keyboard {
     return true;
   }
 
+  /** Adds words at the cursor. False where the terminal holds the line: they then go ahead of the next one. */
+  insert(words: string): boolean {
+    const { lines } = this;
+    if (lines?.terminal) lines.write(spaced(words, lines.line.slice(0, lines.cursor), lines.line.slice(lines.cursor)));
+    else this.held.push(words);
+    return lines?.terminal ?? false;
+  }
+
   /** Clears what is being typed, and leaves it in the history. */
   discardDraft(): void {
     this.history.unshift(this.draft.replaceAll("\n", " "));
-    this.setDraft("");
+    if (!this.setDraft("")) this.held = [];
   }
 
   /** Reads a line that is neither shown nor kept. `null` if the user gives up. */
@@ -149,7 +158,7 @@ export class Keyboard {
   private readonly interrupt = (): void => this.options.onKey("ctrl+c");
 
   /** Runs before readline sees the key. */
-  private readonly seeKey = (_: unknown, { name, ctrl }: Key): void => {
+  private readonly seeKey = (_: unknown, { name, ctrl, sequence }: Key): void => {
     if (name === "paste-start" || name === "paste-end") this.pasting = name === "paste-start";
     // A paste that fills its last row leaves the terminal's cursor there, and readline's on the next.
     if (name === "paste-end" && this.lines?.getCursorPos().cols === 0) writeOut(" \r");
@@ -157,6 +166,7 @@ export class Keyboard {
     if (name === "return" || name === "enter") this.draw("", []);
     if (name === "escape") this.options.onKey("escape");
     if (name === "o" && ctrl) this.options.onKey("ctrl+o");
+    if (sequence === "\0") this.options.onKey("ctrl+space");
   };
 
   private readonly takeLine = (line: string): void => {

@@ -183,6 +183,7 @@ export class App implements Ui {
     if (event.type === "closed") this.ending.resolve();
     else if (event.type === "draft" && event.inserted) controls.prompt.insertWord(event.text);
     else if (event.type === "draft") controls.prompt.restore([event.text]);
+    else if (event.type === "dictation") controls.dictating.apply(event.dictation);
     else if (event.type === "clipboard") this.attempt(copy(this, event.text));
     else if (event.type === "terminal-settings") this.applySettings(event.settings);
     else if (event.type === "interaction" || event.type === "interaction-end") controls.dialogs.sync();

@@ -4,6 +4,7 @@ import type { Actions } from "./keys/defaults.ts";
 import { dispatch } from "./keys/dispatch.ts";
 import type { Focus } from "./keys/focus.ts";
 import type { Key } from "./keys/key.ts";
+import { Dictating } from "./prompt/dictating.ts";
 import { HistorySearch } from "./prompt/history-search.ts";
 import { Prompt } from "./prompt/prompt.ts";
 import type { Mouse } from "./terminal/surface.ts";
@@ -21,6 +22,7 @@ const WHEEL_ROWS = 3;
 /** The parts of the screen that take input, and which of them gets each key. */
 export class Controls {
   readonly prompt: Prompt;
+  readonly dictating: Dictating;
   readonly dialogs: Dialogs;
   readonly work: WorkList;
   readonly viewport: Viewport;
@@ -48,6 +50,7 @@ export class Controls {
     "chat:modelPicker": () => this.prompt.command("/model"),
     "chat:thinkingToggle": () => this.prompt.command(`/think ${this.ui.session.status.think ? "off" : "on"}`),
     "chat:killAgents": () => this.work.stopAll(),
+    "chat:dictate": () => this.dictating.toggle(),
     "chat:help": () => this.toggleHelp(),
     "task:background": () => this.background(),
     "history:next": () => this.prompt.empty && this.work.select(0),
@@ -72,6 +75,7 @@ export class Controls {
     private readonly document: Document,
   ) {
     this.prompt = new Prompt(ui);
+    this.dictating = new Dictating(ui, this.prompt);
     this.dialogs = new Dialogs(ui, this.prompt);
     this.work = new WorkList(ui, this.prompt);
     this.viewport = new Viewport(document);
@@ -82,6 +86,8 @@ export class Controls {
   key(key: Key): void {
     const { prompt, ui } = this;
     [this.wasArmed, this.armed] = [this.armed, undefined];
+    // Closing the microphone comes before all else that esc can mean.
+    if (this.dictating.press(key, !this.search && !this.dialogs.inFront)) return;
     // Someone who is only attached to a run leaves it as it is: nothing is stopped or denied.
     if (key.stroke === "ctrl+c" && ui.session.client.remote && !this.search) {
       if (prompt.empty) ui.quit();

@@ -55,7 +55,9 @@ export function dock(ui: Ui, controls: Controls, canvas: Canvas, flash: string |
 
   const focused = dialogs.inFront && !search;
   const reminder: Span = { text: `${search ? "esc" : "send or clear this"} to answer above`, fg: "warning" };
-  const box = focused ? stack(rule(width, "border")) : promptBox(ui, controls, canvas, reminder);
+  const box = focused
+    ? stack(rule(width, "border", controls.dictating.label))
+    : promptBox(ui, controls, canvas, reminder);
   // A few rows of the transcript stay in view, where there is room.
   const spare = ui.screen.rows - box.lines.length - progress.length - footer.length - 2;
   const panel = dialog.render(canvas, spare - clamp(spare - 24, 0, Math.floor(height / 4)), focused);
@@ -78,7 +80,7 @@ function noticeOf(ui: Ui, { viewport }: Controls, flash: string | undefined): Sp
   return { text: `↓ more below · ${ui.keymap.keysFor("scroll:bottom") ?? "scroll down"}`, fg: "accent" };
 }
 
-function promptBox(ui: Ui, { prompt, search, work }: Controls, { width }: Canvas, notice?: Span): Panel {
+function promptBox(ui: Ui, { prompt, search, work, dictating }: Controls, { width }: Canvas, notice?: Span): Panel {
   const { status, viewed } = ui.session;
   if (search) {
     const history = search instanceof HistorySearch;
@@ -86,7 +88,7 @@ function promptBox(ui: Ui, { prompt, search, work }: Controls, { width }: Canvas
     const outcome = !history && search.outcome;
     const keys = `${history ? "↑↓ choose · enter takes it" : "↑ older · ↓ newer"} · esc closes`;
     return stack(
-      rule(width, "accent", undefined, outcome ? { text: outcome, fg: "warning" } : history ? notice : undefined),
+      rule(width, "accent", dictating.label, outcome ? { text: outcome, fg: "warning" } : history ? notice : undefined),
       search.field.render({ lead, width, maxRows: 1 }),
       rule(width, "accent", { text: keys, fg: "faint" }),
     );
@@ -100,14 +102,18 @@ function promptBox(ui: Ui, { prompt, search, work }: Controls, { width }: Canvas
     lead: [{ text: "> ", fg: frame === "border" ? "accent" : frame, bold: true }],
     width,
     maxRows: clamp(Math.floor(ui.screen.height / 3), 1, 15),
-    ghost: text ? phrase(prompt.completion.argumentHint ?? "").text : addressee || suggestion || PLACEHOLDER,
+    ghost: text
+      ? phrase(prompt.completion.argumentHint ?? "").text
+      : dictating.keys
+        ? ""
+        : addressee || suggestion || PLACEHOLDER,
     marks: [[TAG, { fg: "accent" }]],
   });
-  const label = [prompt.vim?.mode.toUpperCase(), sigil ?? (text && viewed && `to ${viewed.agent.name}`)]
+  const label = [prompt.vim?.mode.toUpperCase(), dictating.keys, sigil ?? (text && viewed && `to ${viewed.agent.name}`)]
     .filter(Boolean)
     .join(" · ");
   return stack(
-    rule(width, frame, undefined, notice),
+    rule(width, frame, dictating.label, notice),
     work.index < 0 ? field : field.lines,
     rule(width, frame, label ? { text: label, fg: sigil ? "warning" : "dim" } : undefined),
   );

@@ -45,6 +45,7 @@ export const DEFAULT_BINDINGS = {
     "ctrl+x ctrl+k": "chat:killAgents",
     "ctrl+v": "chat:imagePaste",
     "alt+v": "chat:imagePaste",
+    "ctrl+space": "chat:dictate",
     tab: "chat:acceptSuggestion",
     "?": "chat:help",
     up: "history:previous",

@@ -20,6 +20,7 @@ const SHORTCUTS: [Action | [typed: string], string][] = [
   ["transcript:search", "search transcript"],
   ["chat:externalEditor", "write in editor"],
   ["chat:imagePaste", "paste an image"],
+  ["chat:dictate", "dictate"],
   ["chat:modelPicker", "pick a model"],
   ["app:toggleMouse", "release the mouse"],
   ["app:interrupt", "clear; twice: quit"],
