@@ -7,20 +7,11 @@ import type { Status } from "../protocol/status.ts";
 import type { Submission } from "../protocol/turn.ts";
 import { ago, OUTCOME_COLUMN, percent, phrase, timeOfDay, tokenCount } from "./format.ts";
 import { indent, type Line, type Span, type Style, spaces, spansWidth } from "./line.ts";
+import { CONTEXT_WARNING, MODE_LOOKS } from "./modes.ts";
 import { coloredSpans } from "./sgr.ts";
 import type { ThemeKey } from "./theme/keys.ts";
 import { fitItems, type Item, spread, truncate } from "./wrap.ts";
 
-export const MODE_LOOKS: Record<Mode, { label: string; color: ThemeKey }> = {
-  default: { label: "default", color: "border" },
-  acceptEdits: { label: "accept edits", color: "accept_edits" },
-  plan: { label: "plan", color: "info" },
-  auto: { label: "auto", color: "auto_mode" },
-  dontAsk: { label: "don't ask", color: "warning" },
-  bypassPermissions: { label: "bypass permissions", color: "error" },
-};
-
-const CONTEXT_WARNING = 0.7;
 const CONTEXT_ALARM = 0.9;
 const TODO_ROWS = 5;
 const QUEUE_ROWS = 3;

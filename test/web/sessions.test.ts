@@ -20,7 +20,8 @@ async function flakyLink({ app, page, url }) {
     up = false;
     for (const socket of sockets) socket.destroy();
   };
-  app.owned.defer(() => void (cut(), relay.close()));
+  app.owned.defer(() => void relay.close());
+  app.owned.defer(cut);
   await page.goto(`http://${url.hostname}:${relay.address().port}/${url.hash}`);
   await page.getByRole("heading", { level: 1, name: "New session" }).waitFor();
   return { cut, mend: () => (up = true) };
@@ -51,11 +52,13 @@ const outage = Promise.withResolvers();
 browse(
   "a page that missed more than the server keeps starts again from a snapshot",
   {
-    script: [() => outage.promise.then(() => ({ reasoning: "hm ".repeat(30_000), chunkChars: 2, text: "All done." }))],
+    script: [
+      () => outage.promise.then(() => ({ reasoning: "hm ".repeat(500_000), chunkChars: 100_000, text: "All done." })),
+    ],
   },
   async (web) => {
     const link = await flakyLink(web);
-    const refused = web.page.waitForResponse((response) => response.status() === 410, { timeout: 60_000 });
+    const refused = web.page.waitForResponse((response) => response.status() === 410);
     await web.say("Think");
     await web.sees("Waiting for the model");
     link.cut();

@@ -1,5 +1,5 @@
 import { afterAll } from "bun:test";
-import { chromium } from "playwright-core";
+import { type Browser, chromium } from "playwright-core";
 import { App, needs, Scratch } from "../support/index.ts";
 
 export const PHONE = { viewport: { width: 390, height: 780 }, isMobile: true, hasTouch: true, deviceScaleFactor: 2 };
@@ -7,8 +7,8 @@ export const DESKTOP = { viewport: { width: 1280, height: 820 } };
 
 /** A test in Chromium. Those of one file share a browser, and each has a profile of its own. */
 export function browserTests(args = []) {
-  let scratch;
-  let browser;
+  let scratch: Scratch | undefined;
+  let browser: Promise<Browser> | undefined;
   afterAll(async () => {
     await (await browser)?.close();
     await scratch?.[Symbol.asyncDispose]();

@@ -17,14 +17,14 @@ const TAIL_ROWS = 3;
 const MOST_STEPS = 500;
 
 /** `open` says whether the block's fold is open, for one whose content is too costly to draw unseen. */
-export function blockHtml(block: Block, open = false): Content {
+export function blockHtml(block: Block, open: boolean): Content {
   switch (block.kind) {
     case "user":
       return userHtml(block);
     case "prose":
       return proseHtml(block.text);
     case "thinking":
-      return asideHtml(block.settled ? "Thought" : "Thinking…", proseHtml(block.text));
+      return asideHtml(block.settled ? "Thought" : "Thinking…", open && proseHtml(block.text));
     case "call":
       return liveCallHtml(block.call);
     case "reads":
@@ -98,7 +98,7 @@ function stepsHtml(blocks: readonly Block[]): Content {
   const omitted = blocks.length - MOST_STEPS;
   return [
     omitted > 0 && html`<p class="aside">${plural(omitted, "earlier step")} left out. /export has them all.</p>`,
-    blocks.slice(-MOST_STEPS).map((block) => blockHtml(block)),
+    blocks.slice(-MOST_STEPS).map((block) => blockHtml(block, true)),
   ];
 }
 

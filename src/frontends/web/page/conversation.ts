@@ -95,8 +95,7 @@ export class Conversation {
   }
 
   private unfold({ parentElement }: HTMLElement): void {
-    for (const [block, mounted] of this.mounted)
-      if (block.kind === "steps" && mounted.element === parentElement) this.drawBlock(block, mounted);
+    for (const [block, mounted] of this.mounted) if (mounted.element === parentElement) this.drawBlock(block, mounted);
   }
 
   private scrolled(): void {
