@@ -197,6 +197,16 @@ test("unsaved changes reach the model with a read, and make an edit ask in any m
   expect(app.server.requests[5].lastResult).toMatch(/unsaved changes[\s\S]*\+mine/);
   expect(JSON.stringify(editor.asked)).toContain("a.txt has unsaved changes");
   expect(app.read("a.txt")).toBe("\uFEFFthree\r\n");
+
+  // Saving and then approving loses neither side's change.
+  const write = call("Write", { file_path: "a.txt", content: "four\n" });
+  app.server.script.push(write, call("Read", { file_path: "a.txt" }), edit("three", "four"), "Done.");
+  editor.choices.push(async () => {
+    app.write({ "a.txt": "three\nmine\n" });
+    return { outcome: { outcome: "selected", optionId: "0" } };
+  });
+  await editor.prompt("Again");
+  expect(app.read("a.txt")).toBe("four\nmine\n");
 });
 
 test("a secret is hidden in calls, live and replayed, and in an unsaved buffer", async () => {
