@@ -59,7 +59,7 @@ export class LocalHost implements Host {
 
   private async session(launch: Launch): Promise<Session> {
     let config = await (launch.despiteSettings ? configOrDefaults : loadConfig)(launch);
-    const store = new Store(launch.ephemeral ?? false);
+    const store = new Store(Boolean(launch.ephemeral || launch.despiteSettings));
     const conversation = await openConversation(store, config);
     if (launch.worktree !== undefined && conversation.log.info.root !== config.root) conversation.log.move(config);
     // Another project's session resumes in that project, which --trust was not given for.

@@ -93,7 +93,7 @@ export interface Launch {
   permissionPromptTool?: string;
   /** Bypass mode may be chosen later in the session. */
   allowBypass?: boolean;
-  /** Where the settings do not load, open with the defaults. Only for a command that has no model or tool work. */
+  /** For a command that has no model or tool work: use the defaults if the settings do not load, and save nothing. */
   despiteSettings?: boolean;
   /** `--settings`: a file, or JSON. */
   settings?: string;

@@ -35,7 +35,7 @@ export interface Command extends CommandInfo {
   /**
    * Also runs from the shell, as `chanto <name>`. `words` are offered by shell completion. One that `converses` has the
    * model work: Chanto's own flags may follow its name, and the transcript is printed. One that runs
-   * `despiteSettings` gets the defaults where the settings do not load.
+   * `despiteSettings` gets the defaults where the settings do not load, and does not open the database.
    */
   subcommand?: { only?: boolean; converses?: boolean; despiteSettings?: boolean; words?: string[] };
   run(context: CommandContext): void | Promise<void>;

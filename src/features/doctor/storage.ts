@@ -20,7 +20,7 @@ export function checkHome({ session }: CommandContext): Finding[] {
   const home = chantoHome();
   const nearest = ancestors(home).find((folder) => existsSync(folder)) ?? home;
   if (!isWritableFolder(nearest)) {
-    if (session.store.ephemeral) return [ok(`${home} is read-only, and this session saves nothing`)];
+    if (session.runtime.config.launch.ephemeral) return [ok(`${home} is read-only, and this session saves nothing`)];
     const fix = "Set CHANTO_HOME to a folder that you can write to, or run with --no-session-persistence.";
     return [error({ message: `Cannot write to ${home}.`, fix })];
   }

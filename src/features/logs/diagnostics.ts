@@ -23,7 +23,7 @@ export const diagnosticsCommand: Command = {
     const state = until
       ? `Diagnostics are on until ${timeOfDay(until, now)}. Every session also logs timings, sizes, and the redacted text of warnings and errors.`
       : "Diagnostics are off. /diagnostics on logs more for 24 hours.";
-    const place = session.store.ephemeral
+    const place = session.runtime.config.launch.ephemeral
       ? "This session writes no log, as it has --no-session-persistence."
       : `The log is ${withTilde(logFile(now))}.`;
     show(`${state}\n${place}`);
