@@ -88,6 +88,7 @@ test("a subcommand gets its words untouched, and a prompt is not mistaken for on
   expect((await parse(["-m", "x", "logs", "--tail", "-p", "a b"])).command).toEqual({
     name: "logs",
     words: ["--tail", "-p", "a b"],
+    despiteSettings: true,
   });
   for (const words of [["logs are full"], ["-p", "logs"], ["--", "logs"], ["exec", "logs"]])
     expect((await parse(words)).command).toBeUndefined();
