@@ -69,7 +69,7 @@ function checkServer({ launch, command, frontend, listen }: Plan): void {
   if (listen && server?.frontend !== "http")
     throw new UsageFailure("--host, --port, --allow-host and --runs are for chanto serve and chanto web.");
   if (!server) return;
-  const { continueLatest, resume, fromPr, sessionId, worktree, outputFormat, initOnly } = launch;
+  const { continueLatest, resume, fromPr, sessionId, worktree, title, outputFormat, initOnly } = launch;
   if (command?.words.length)
     throw new UsageFailure(`chanto ${server.name} does not take "${command.words[0]}".`, {
       fix: "To start with a prompt, put all of it in quotes.",
@@ -79,7 +79,7 @@ function checkServer({ launch, command, frontend, listen }: Plan): void {
     outputFormat ||
     initOnly ||
     continueLatest ||
-    (resume ?? fromPr ?? sessionId ?? worktree) !== undefined
+    (resume ?? fromPr ?? sessionId ?? title ?? worktree) !== undefined
   )
     throw new UsageFailure(`chanto ${server.name} opens the sessions that its clients ask for.`, {
       fix: "Leave out the flags that choose one session or its output, such as -p, -c, -r and --worktree.",

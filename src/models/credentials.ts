@@ -1,7 +1,10 @@
 import type { Config } from "../config/config.ts";
 import { environment } from "../config/environment.ts";
+import { textIn } from "../platform/disk.ts";
+import { serverFile } from "../platform/paths.ts";
 import { inShell } from "../platform/programs.ts";
 import { oneLine } from "../platform/text.ts";
+import { isObject, jsonIn } from "../protocol/json.ts";
 import { Failure } from "../protocol/problem.ts";
 import { type Endpoint, originOf, ownUrl, variable, vendorUrl } from "./endpoint.ts";
 import { readLogins } from "./logins.ts";
@@ -21,7 +24,7 @@ export interface Credential {
 const HELPER_TIMEOUT_MS = 30_000;
 const HELPER_KEY_LIFE_MS = 5 * 60_000;
 
-const helperKeys = new Map<string, { key: Promise<string>; time: number }>();
+const helperKeys = new Map<string, { key: Promise<string>; time: number; env: object }>();
 /** Keys that are in no setting or variable: from logins and helpers. */
 const learntKeys = new Set<string>();
 let loginsLearnt = false;
@@ -93,8 +96,10 @@ async function runHelper(command: string, config: Config): Promise<string> {
 export async function keyOf({ key, command }: Credential, config: Config, signal: AbortSignal): Promise<string> {
   if (!command) return key ?? "";
   let run = helperKeys.get(command);
-  if (!run || Date.now() - run.time > HELPER_KEY_LIFE_MS) {
-    run = { key: runHelper(command, config), time: Date.now() };
+  // Sessions of several projects may share this process, and each project's `env` can choose another key.
+  const { env } = config.settings;
+  if (!run || !Bun.deepEquals(run.env, env) || Date.now() - run.time > HELPER_KEY_LIFE_MS) {
+    run = { key: runHelper(command, config), time: Date.now(), env };
     helperKeys.set(command, run);
   }
   const aborted = new Promise<never>((_, reject) => signal.addEventListener("abort", () => reject(signal.reason)));
@@ -116,6 +121,8 @@ const KEY_VARIABLES = ["CHANTO_API_KEY", ...HOSTED_PROVIDERS.flatMap(keyVariable
 export function heldKeys(config: Config): string[] {
   if (!loginsLearnt) {
     for (const { key } of Object.values(readLogins())) learnKey(key);
+    const server = jsonIn(textIn(serverFile()));
+    if (isObject(server) && typeof server.token === "string") learnKey(server.token);
     loginsLearnt = true;
   }
   const tables = Object.values(config.settings.providers);

@@ -29,8 +29,9 @@ const SECRET = anyOf([
   `proc/[^/]+/(?:task/[^/]+/)?(?:environ|mem|cwd|root|fd)${AND_BELOW}`,
 ]);
 const EXAMPLE = /\/\.(?:env|dev\.vars)[^/]*[._-](?:example|sample|template|dist|defaults)(?:\.[^/]*)?$/i;
-/** In Chanto's home: logins, and the config, which may hold keys. */
-const OWN_SECRET = /^\/(?:config\.toml|mcp\.json|[^/]*(?:auth|credential|token|account|key)[^/]*(?:\/.*)?)$/i;
+/** In Chanto's home: logins, the server's token, and the config, which may hold keys. */
+const OWN_SECRET =
+  /^\/(?:config\.toml|(?:mcp|server)\.json|[^/]*(?:auth|credential|token|account|key)[^/]*(?:\/.*)?)$/i;
 
 const PROTECTED = anyOf([
   String.raw`\.(?:git|husky|codex|agents/skills)${AND_BELOW}`,
@@ -48,6 +49,7 @@ const PROTECTED = anyOf([
 /** Whether a file is of a kind that holds keys, passwords or logins. */
 export function isSecretFile(path: string, home = chantoHome()): boolean {
   const portable = portablePath(path);
+  if (path === process.env.CHANTO_SERVER_TOKEN_FILE) return true;
   if (SECRET.test(portable)) return !EXAMPLE.test(portable);
   return isInside(home, path) && OWN_SECRET.test(portablePath(path.slice(home.length)));
 }

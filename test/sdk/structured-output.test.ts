@@ -51,6 +51,6 @@ test.each([
   { prefixItems: [{ type: "string" }] },
   { $async: true, items: { $ref: "#/$defs/word" }, $defs: { word: { type: "string", format: "anything" } } },
 ])("each draft is checked by its own rules: %j", async (given) => {
-  const validate = await compileSchema(given);
+  const validate = await compileSchema(given, "--json-schema");
   expect([validate(["a"]), validate([1])]).toEqual([undefined, "/0 must be string"]);
 });

@@ -1,6 +1,7 @@
 import { closeSync, writeSync } from "node:fs";
 import { isatty } from "node:tty";
 import { isOn } from "../../config/environment.ts";
+import { chantoHome } from "../../platform/paths.ts";
 import { writeErr } from "../../platform/stdio.ts";
 import { VERSION } from "../../platform/version.ts";
 import { type Event, MAIN_AGENT } from "../../protocol/event.ts";
@@ -41,7 +42,7 @@ export const logsFeature: Feature = {
 function keepLog(session: Session): void {
   const { runtime } = session;
   const { frontend, debug, debugFilter = [], ephemeral } = runtime.config.launch;
-  const append = ephemeral ? undefined : dailyFile();
+  const append = ephemeral ? undefined : appendToLog;
   // Text on stderr would tear the TUI, unless it is redirected.
   const copies = debug && (frontend !== "tui" || !isatty(2));
   const write = (record: JsonObject): void => {
@@ -59,15 +60,19 @@ function keepLog(session: Session): void {
   });
 }
 
+/** One for the process, however many sessions it opens. */
+const appendToLog = dailyFile();
+
 function dailyFile(): (line: string) => void {
-  let open: { day: number; descriptor: number } | undefined;
+  let open: { day: number; home: string; descriptor: number } | undefined;
   return (line) => {
     const now = new Date();
     try {
-      if (open?.day !== now.getUTCDate()) {
+      const home = chantoHome();
+      if (open?.day !== now.getUTCDate() || open.home !== home) {
         if (open) closeSync(open.descriptor);
         open = undefined;
-        open = { day: now.getUTCDate(), descriptor: openLog(now.getTime()) };
+        open = { day: now.getUTCDate(), home, descriptor: openLog(now.getTime()) };
       }
       writeSync(open.descriptor, line);
     } catch {

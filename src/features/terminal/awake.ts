@@ -31,7 +31,7 @@ export function holdAwake(runtime: SessionRuntime): void {
       release();
       release = undefined;
     } else {
-      release = inhibit(() => {
+      release = share(() => {
         refused = true;
         update();
       });
@@ -44,6 +44,24 @@ export function holdAwake(runtime: SessionRuntime): void {
   runtime.events.subscribe(runtime.events.seq, ({ type }) => moments.includes(type) && update());
   runtime.closing.signal.addEventListener("abort", update);
   update();
+}
+
+const holders = new Set<() => void>();
+let releaseAll: Release | undefined;
+
+/** The sessions of one process share one hold. */
+function share(onLost: () => void): Release | undefined {
+  releaseAll ??= inhibit(() => {
+    for (const tell of [...holders]) tell();
+  });
+  if (!releaseAll) return undefined;
+  holders.add(onLost);
+  return () => {
+    holders.delete(onLost);
+    if (holders.size > 0) return;
+    releaseAll?.();
+    releaseAll = undefined;
+  };
 }
 
 /** `onLost` is called if the system refuses. Returns nothing where there is no way to ask. */

@@ -128,6 +128,7 @@ export function hiddenPlaces(allowSshAgent: boolean): string[] {
   const named = [
     ...[DOCKER_HOST, CONTAINER_HOST].map((host) => host?.replace(/^unix:\/\//, "")),
     ...[KUBECONFIG, GNUPGHOME, XAUTHORITY, process.env.GOOGLE_APPLICATION_CREDENTIALS, process.env.VSCODE_IPC_HOOK_CLI],
+    process.env.CHANTO_SERVER_TOKEN_FILE,
     allowSshAgent ? undefined : SSH_AUTH_SOCK,
   ];
   return [
