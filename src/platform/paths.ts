@@ -3,7 +3,7 @@ import { homedir, tmpdir } from "node:os";
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
 import { realPathOf, textIn } from "./disk.ts";
 import { WINDOWS } from "./system.ts";
-import { folded, toNative, toPortable } from "./windows/paths.ts";
+import { folded, isRemote, toNative, toPortable } from "./windows/paths.ts";
 
 /** Where Chanto keeps its config, sessions and checkpoints. */
 export function chantoHome(): string {
@@ -36,6 +36,11 @@ export function isInside(folder: string, path: string): boolean {
   const outer = WINDOWS ? folded(folder) : folder;
   const inner = WINDOWS ? folded(path) : path;
   return inner === outer || inner.startsWith(outer.endsWith(sep) ? outer : outer + sep);
+}
+
+/** Whether a path must not even be looked at, since that would sign in to another machine than `known` is on. */
+export function isElsewhere(path: string, known: string): boolean {
+  return WINDOWS && isRemote(path, known);
 }
 
 /** Relative to `base` where the path lies inside it, else unchanged. */

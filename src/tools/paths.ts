@@ -1,7 +1,7 @@
 import type { Agent } from "../agent/agent.ts";
-import { relativeIfInside, resolvePath } from "../platform/paths.ts";
+import { isElsewhere, relativeIfInside, resolvePath } from "../platform/paths.ts";
 import { WINDOWS } from "../platform/system.ts";
-import { hasPlainNames, isRemote } from "../platform/windows/paths.ts";
+import { hasPlainNames } from "../platform/windows/paths.ts";
 import { Failure } from "../protocol/problem.ts";
 import { locate } from "../workspace/files/disk.ts";
 
@@ -12,7 +12,7 @@ export function currentFolder(agent: Agent): string {
 
 export function absolutePath(agent: Agent, path: string): string {
   const absolute = resolvePath(currentFolder(agent), path);
-  if (WINDOWS && isRemote(absolute, agent.runtime.config.root))
+  if (isElsewhere(absolute, agent.runtime.config.root))
     throw new Failure(`${path} is a device or on another machine.`, {
       fix: "Ask the user to map the share to a drive letter, and use that.",
     });

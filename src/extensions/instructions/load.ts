@@ -2,7 +2,7 @@ import { existsSync, statSync } from "node:fs";
 import { dirname } from "node:path";
 import type { Config } from "../../config/config.ts";
 import { canonicalPath } from "../../platform/disk.ts";
-import { isInside, resolvePath, withTilde } from "../../platform/paths.ts";
+import { isElsewhere, isInside, resolvePath, withTilde } from "../../platform/paths.ts";
 import { Failure, toProblem } from "../../protocol/problem.ts";
 import { type Document, listField, parseDocument } from "../frontmatter.ts";
 import type { Candidate } from "./places.ts";
@@ -41,6 +41,7 @@ export class InstructionReader {
   }
 
   private async readOne(candidate: Candidate, hops: number): Promise<Instructions[]> {
+    if (hops > 0 && isElsewhere(candidate.path, candidate.base)) throw new Failure("it is on another machine");
     const stat = existsSync(candidate.path) ? statSync(candidate.path) : undefined;
     if (!stat?.isFile()) return [];
     const real = canonicalPath(candidate.path);

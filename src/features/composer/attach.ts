@@ -4,7 +4,7 @@ import { currentModel } from "../../agent/attempt.ts";
 import type { Prompt } from "../../agent/policy.ts";
 import type { Turn } from "../../agent/turn.ts";
 import { canonicalPath, realPathOf } from "../../platform/disk.ts";
-import { isInside, relativeIfInside, resolvePath } from "../../platform/paths.ts";
+import { isElsewhere, isInside, relativeIfInside, resolvePath } from "../../platform/paths.ts";
 import { type InputBlock, textOf, toBlocks } from "../../protocol/content.ts";
 import { Failure, toProblem } from "../../protocol/problem.ts";
 import { attachmentText } from "../../protocol/requests/composer.ts";
@@ -79,7 +79,7 @@ export function mentionsIn(text: string, cwd: string): Mention[] {
   for (const word of wordsIn(text)) {
     const mention = [word, unpunctuated(word)]
       .flatMap(readings)
-      .find(({ path }) => path && existsSync(resolvePath(cwd, path)));
+      .find(({ path }) => path && !isElsewhere(resolvePath(cwd, path), cwd) && existsSync(resolvePath(cwd, path)));
     if (!mention) continue;
     const resolved = { ...mention, path: resolvePath(cwd, mention.path) };
     found.set(JSON.stringify(resolved), resolved);

@@ -2,7 +2,7 @@ import { type Dirent, readdirSync, readFileSync, statSync } from "node:fs";
 import { join, relative, resolve } from "node:path";
 import type { Agent } from "../../agent/agent.ts";
 import { canonicalPath } from "../../platform/disk.ts";
-import { isInside } from "../../platform/paths.ts";
+import { isElsewhere, isInside } from "../../platform/paths.ts";
 import { oneLine } from "../../platform/text.ts";
 import { textOf, toBlocks } from "../../protocol/content.ts";
 import { readForModel } from "../../tools/read.ts";
@@ -57,6 +57,7 @@ export async function attachNamedFiles(agent: Agent, prompt: string, signal: Abo
   const named = new Set(prompt.length <= PROMPT_CHARS_SEARCHED ? prompt.match(FILE_NAME) : []);
   const isSmall = (path: string): boolean => statSync(path).isFile() && statSync(path).size <= NAMED_FILE_BYTES;
   const paths = [...named]
+    .filter((name) => !isElsewhere(name, root))
     .flatMap((name) => orNothing(() => (isSmall(resolve(cwd, name)) ? [resolve(cwd, name)] : [])))
     .filter((path) => isInside(root, canonicalPath(path)) && !agent.hides(path) && !agent.hides(canonicalPath(path)));
   for (const path of paths.slice(0, NAMED_FILES)) {

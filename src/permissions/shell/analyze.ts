@@ -1,3 +1,4 @@
+import { resolve } from "node:path";
 import {
   type AndOr,
   type Assignment,
@@ -8,7 +9,10 @@ import {
   type SyntaxNode,
   type Word,
 } from "unbash";
+import { WINDOWS } from "../../platform/system.ts";
+import { withPlainNames } from "../../platform/windows/paths.ts";
 import { exists } from "../paths.ts";
+import { isSecretFile } from "../sensitive.ts";
 import { type Analysis, type Arg, computed, type Found, type SimpleCommand, type Use } from "./analysis.ts";
 import { runProgram, type Word as Written } from "./command.ts";
 import type { Host } from "./host.ts";
@@ -77,8 +81,11 @@ class Walker implements Host {
     if (unless?.some((other) => scope.paths(other)?.every(exists))) return;
     if (provided?.some((other) => scope.paths(other)?.some(exists) === false)) return;
     if (arg.known && (use.kind === "write" ? FREE_TO_WRITE : FREE_TO_READ).test(arg.value)) return;
-    const paths = scope.paths(arg) ?? [undefined];
-    for (const path of paths) this.analysis.files.push({ ...use, path, matched: arg.matched, command });
+    const paths = scope.paths(arg);
+    // The command counts as spelled out, so a rule for its program would let it at any file.
+    if (WINDOWS && !paths && arg.known && (use.kind !== "mention" || isSecretFile(withPlainNames(resolve(arg.value)))))
+      this.doubt(`where ${arg.value} leads on Windows cannot be told`, use.kind !== "list");
+    for (const path of paths ?? [undefined]) this.analysis.files.push({ ...use, path, matched: arg.matched, command });
   }
 
   visit(node: SyntaxNode, scope: Scope): void {

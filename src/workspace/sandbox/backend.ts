@@ -30,7 +30,12 @@ export async function probeBackend(root: string, ownNetwork: boolean): Promise<P
     );
   }
   if (process.platform !== "linux")
-    return { problem: { message: "This system has no sandbox that Chanto can use.", fix: "On Windows, use WSL 2." } };
+    return {
+      problem: {
+        message: "This system has no sandbox that Chanto can use.",
+        fix: "On Windows, run Chanto's Linux build in WSL 2 to have one.",
+      },
+    };
   // A bwrap in the project could be anything.
   const trusted = (process.env.PATH ?? "")
     .split(":")
