@@ -27,7 +27,8 @@ async function flakyLink({ app, page, url }) {
   return { cut, mend: () => (up = true) };
 }
 
-const WORDS = Array.from({ length: 300 }, (_, index) => `w${index}`).join(" ");
+const words = (length) => Array.from({ length }, (_, index) => `w${index}`).join(" ");
+const WORDS = words(300);
 
 browse(
   "a dropped connection loses and doubles nothing, and a message that cannot be sent stays in the prompt",
@@ -52,9 +53,7 @@ const outage = Promise.withResolvers();
 browse(
   "a page that missed more than the server keeps starts again from a snapshot",
   {
-    script: [
-      () => outage.promise.then(() => ({ reasoning: "hm ".repeat(500_000), chunkChars: 100_000, text: "All done." })),
-    ],
+    script: [() => outage.promise.then(() => ({ reasoning: words(200_000), chunkChars: 100_000, text: "All done." }))],
   },
   async (web) => {
     const link = await flakyLink(web);

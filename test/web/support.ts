@@ -5,8 +5,10 @@ import { App, needs, Scratch } from "../support/index.ts";
 export const PHONE = { viewport: { width: 390, height: 780 }, isMobile: true, hasTouch: true, deviceScaleFactor: 2 };
 export const DESKTOP = { viewport: { width: 1280, height: 820 } };
 
+const FAKE_MICROPHONE = ["--use-fake-device-for-media-stream", "--use-fake-ui-for-media-stream"];
+
 /** A test in Chromium. Those of one file share a browser, and each has a profile of its own. */
-export function browserTests(args = []) {
+export function browserTests() {
   let scratch: Scratch | undefined;
   let browser: Promise<Browser> | undefined;
   afterAll(async () => {
@@ -15,11 +17,11 @@ export function browserTests(args = []) {
   });
   const launch = () => {
     scratch ??= new Scratch();
-    browser ??= chromium.launch({ executablePath: Bun.which("chromium"), env: scratch.env, args });
+    browser ??= chromium.launch({ executablePath: Bun.which("chromium"), env: scratch.env, args: FAKE_MICROPHONE });
     return browser;
   };
   return (name, options, body) =>
-    needs("chromium")(
+    needs("chromium", ...(options.needs ?? []))(
       name,
       async () => {
         await using app = new App({ untooled: "A title", ...options });

@@ -1,4 +1,6 @@
 import { expect } from "bun:test";
+import { appendFileSync } from "node:fs";
+import { join } from "node:path";
 import { call, calls, eventually, stallAfter } from "../support/index.ts";
 import { browserTests, PHONE } from "./support.ts";
 
@@ -220,5 +222,38 @@ browse(
     expect(await background()).toBe("rgb(20, 22, 26)");
     await page.getByLabel("Theme").selectOption("light");
     expect(await background()).toBe("rgb(255, 255, 255)");
+  },
+);
+
+const heard = [];
+browse(
+  "dictation lands in the prompt unsent, and escape discards it",
+  {
+    needs: ["ffmpeg"],
+    before(app) {
+      const transcriber = Bun.serve({
+        hostname: "127.0.0.1",
+        port: 0,
+        async fetch(request) {
+          heard.push((await (await request.formData()).get("file").text()).slice(0, 4));
+          return Response.json({ text: "fix the cart" });
+        },
+      });
+      app.owned.defer(() => transcriber.stop(true));
+      appendFileSync(join(app.chantoHome, "config.toml"), `[voice]\nbase_url = "${transcriber.url}v1"\n`);
+    },
+  },
+  async ({ page, draft, press, texts }) => {
+    const listening = page.getByRole("button", { name: "Dictate", pressed: true });
+    await draft.fill("Please");
+    await press("Dictate");
+    await listening.press("Escape");
+    await press("Dictate");
+    await listening.waitFor();
+    // Chromium's fake microphone beeps twice a second.
+    await Bun.sleep(1500);
+    await listening.click();
+    await eventually(async () => (await draft.inputValue()) === "Please fix the cart");
+    expect([heard, await texts(".prompt")]).toEqual([["RIFF"], []]);
   },
 );

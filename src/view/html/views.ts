@@ -35,7 +35,7 @@ export function countsHtml(files: readonly FileChange[]): Html {
 }
 
 function fileHtml(file: FileChange): Html {
-  const name = html`<span>${file.path}${file.kind !== "modified" && html` <i>${file.kind}</i>`}</span>`;
+  const name = html`<span>${revealed(file.path)}${file.kind !== "modified" && html` <i>${file.kind}</i>`}</span>`;
   const caption = html`<figcaption>${name}<span>${countsHtml([file])}</span></figcaption>`;
   return html`<figure class="diff">${caption}${file.hunks.flatMap(runsOf).map(runHtml)}</figure>`;
 }

@@ -26,7 +26,7 @@ export function token(): string {
 }
 
 export async function call(path: string, init: RequestInit = {}): Promise<Response> {
-  const headers = { authorization: `Bearer ${token().replace(/[^!-~]/g, "?")}`, "content-type": "application/json" };
+  const headers = { authorization: `Bearer ${token().replace(/[^!-~]/g, "?")}` };
   const response = await fetch(path, { headers, cache: "no-store", ...init }).catch(() => {
     throw new ApiFailure(0, `Cannot reach Chanto at ${location.host}.`, "Check that chanto web is still running.");
   });
@@ -42,7 +42,9 @@ export async function get<Reply>(path: string): Promise<Reply> {
 }
 
 export async function post<Reply>(path: string, body: object): Promise<Reply> {
-  return (await call(path, { method: "POST", body: JSON.stringify(body) })).json();
+  return (
+    await call(path, { method: "POST", body: new Blob([JSON.stringify(body)], { type: "application/json" }) })
+  ).json();
 }
 
 export function statusOf(error: unknown): number {

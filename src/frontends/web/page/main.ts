@@ -2,8 +2,10 @@ import "./builtins.ts";
 import { access, keepToken, statusOf, token } from "./api.ts";
 import { App } from "./app.ts";
 import { byId, complain } from "./dom.ts";
+import { Microphone } from "./microphone.ts";
 
 const app = new App();
+const microphone = new Microphone(app.composer);
 
 function fragment(name: string): string | undefined {
   return new URLSearchParams(location.hash.slice(1)).get(name) ?? undefined;
@@ -35,6 +37,7 @@ async function enter(): Promise<void> {
     if (session) await app.open().catch(() => {});
     complain(error);
   }
+  await microphone.offer();
 }
 
 function setTheme(theme: string): void {

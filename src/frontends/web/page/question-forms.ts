@@ -1,5 +1,6 @@
 import type { Confirm, Input, Permission, Question, Select, SelectOption } from "../../../protocol/interaction.ts";
 import type { View } from "../../../protocol/view.ts";
+import { revealed } from "../../../view/code.ts";
 import { timeOfDay } from "../../../view/format.ts";
 import { type Content, type Html, html } from "../../../view/html/markup.ts";
 import { commandViewHtml } from "./blocks.ts";
@@ -38,7 +39,7 @@ function permissionHtml({ question, place, view, reason, always, deadline }: Per
   const limit = deadline && ` With no answer by ${timeOfDay(deadline, Date.now())}, it is denied.`;
   return html`${headHtml(question, view, place)}
 <p class="dim reason">${reason}${limit}</p>
-<div class="choices">${choiceHtml("allow", 1, "Yes")}${always && choiceHtml("always", 2, always.label)}${choiceHtml("deny", always ? 3 : 2, "No")}
+<div class="choices">${choiceHtml("allow", 1, "Yes")}${always && choiceHtml("always", 2, revealed(always.label))}${choiceHtml("deny", always ? 3 : 2, "No")}
 <input name="text" placeholder="No, and say what to do instead" aria-label="No, and say what to do instead" autocomplete="off" enterkeyhint="send"></div>`;
 }
 
