@@ -154,7 +154,7 @@ const CHECKS: Record<string, () => Promise<void>> = {
     ];
     matchAll(
       await it.run(calls, BYPASS),
-      /a\\\\b "é"[^]*3/,
+      /a\\\\b "é".*3/s,
       /now .*My Project\\sub/,
       /inside/,
       /^[^:]*mingw64\/bin:\/usr\/bin:.*system32/i,
