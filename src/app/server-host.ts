@@ -1,10 +1,10 @@
 import { rmSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { resolve } from "node:path";
 import { mergeValues } from "../config/merge.ts";
 import { replaceFile } from "../config/write.ts";
-import { learnKey } from "../models/credentials.ts";
+import { learnKey, serverFile } from "../models/credentials.ts";
 import { realPathOf, textIn } from "../platform/disk.ts";
-import { chantoHome, projectRoot } from "../platform/paths.ts";
+import { projectRoot } from "../platform/paths.ts";
 import type { JsonObject } from "../protocol/json.ts";
 import type { Launch } from "../protocol/launch.ts";
 import { toProblem } from "../protocol/problem.ts";
@@ -31,7 +31,7 @@ export function serverHost(host: LocalHost, started: Launch): ServerHost {
 }
 
 function advertise(address: { url: string; token: string }): Advert {
-  const file = join(chantoHome(), "server.json");
+  const file = serverFile();
   const text = `${JSON.stringify({ ...address, pid: process.pid }, null, 2)}\n`;
   const earlier = textIn(file);
   learnKey(address.token);

@@ -1,7 +1,8 @@
+import { join } from "node:path";
 import type { Config } from "../config/config.ts";
 import { environment } from "../config/environment.ts";
 import { textIn } from "../platform/disk.ts";
-import { serverFile } from "../platform/paths.ts";
+import { chantoHome } from "../platform/paths.ts";
 import { inShell } from "../platform/programs.ts";
 import { oneLine } from "../platform/text.ts";
 import { isObject, jsonIn } from "../protocol/json.ts";
@@ -109,6 +110,11 @@ export async function keyOf({ key, command }: Credential, config: Config, signal
 /** Makes the next request run the helper again. Says whether there was a key to forget. */
 export function forgetHelperKey(credential?: Credential): boolean {
   return credential?.command !== undefined && helperKeys.delete(credential.command);
+}
+
+/** Holds the address and token of a running `chanto serve`. */
+export function serverFile(): string {
+  return join(chantoHome(), "server.json");
 }
 
 export function learnKey(key: string): void {

@@ -121,7 +121,9 @@ test("every setting that a flag overrides exists", () => {
     flag.apply(
       plan,
       flag.choices?.[0] ??
-        { tokens: "8192", count: "3", usd: "2.50", folder: ".", json: "{}", url: "http://127.0.0.1:1" }[flag.value] ??
+        { tokens: "8192", count: "3", number: "3", usd: "2.50", folder: ".", json: "{}", url: "http://127.0.0.1:1" }[
+          flag.value
+        ] ??
         "user",
     );
     expect(() => toSettings(plan.launch.overrides)).not.toThrow();

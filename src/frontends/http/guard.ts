@@ -2,6 +2,7 @@ import { readFileSync } from "node:fs";
 import { hostname } from "node:os";
 import { resolve } from "node:path";
 
+import { realPathOf } from "../../platform/disk.ts";
 import { Failure, toProblem } from "../../protocol/problem.ts";
 import { Refusal } from "./route.ts";
 
@@ -19,7 +20,7 @@ export function takeToken(): string | undefined {
 
   if (!given && !file) return undefined;
   // The sandbox and the file tools hide it by this name, from other folders too.
-  if (file) process.env.CHANTO_SERVER_TOKEN_FILE = resolve(file);
+  if (file) process.env.CHANTO_SERVER_TOKEN_FILE = realPathOf(file) ?? resolve(file);
   const token = (given || tokenIn(file ?? "")).trim();
   if (!/^[!-~]+$/.test(token))
     throw new Failure(`${given ? "CHANTO_SERVER_TOKEN" : file} does not hold a token.`, {
