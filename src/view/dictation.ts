@@ -1,5 +1,8 @@
 import type { Dictation } from "../protocol/requests/voice.ts";
 
+/** Typed during a dictation, it finishes it and is no part of the draft. */
+export const FINISHING_COMMAND = /^\/voice\s*$/i;
+
 const METER_CELLS = 8;
 
 function meter(seconds: number, level: number): string {

@@ -18,7 +18,7 @@ class Microphone {
 
   /** Whatever is missing is said before the user has spoken. */
   toggle(): void {
-    if (this.current) return this.current.stop.abort();
+    if (this.current) return void this.current.stop.abort();
     const engine = openEngine(this.runtime.config);
     recordersFor(this.runtime.config);
     this.begin(engine);

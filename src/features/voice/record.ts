@@ -12,6 +12,7 @@ const FIRST_WORD_SECS = 10;
 /** A device that stalls is given up on this long after `max_secs`. */
 const STALL_SECS = 10;
 const STOP_GRACE_MS = 500;
+const SLICE_BYTES = BYTES_PER_SECOND / 10;
 const KEPT_ERROR_CHARS = 2000;
 
 export interface Recording {
@@ -36,17 +37,21 @@ async function recordWith({ name, argv, env }: Recorder, config: Config, listene
   let errors = "";
   let paused = false;
 
-  const options = { env: { ...environment(config), ...env }, graceMs: STOP_GRACE_MS };
-  const child = startProcess(argv, options, (chunk, stream) => {
-    if (stream === "stderr") errors = (errors + Buffer.from(chunk)).slice(-KEPT_ERROR_CHARS);
-    if (stream === "stderr" || paused || size >= maxBytes) return;
-    chunks.push(chunk);
-    size += chunk.length;
-    const { seconds, speech } = heard.add(chunk);
+  function hear(slice: Uint8Array): void {
+    if (paused || size >= maxBytes) return;
+    chunks.push(slice);
+    size += slice.length;
+    const { seconds, speech } = heard.add(slice);
     const patience = speech ? silence_secs : Math.max(silence_secs, FIRST_WORD_SECS);
     paused = silence_secs > 0 && seconds - (speech?.to ?? 0) >= patience;
     if (paused || size >= maxBytes) enough.resolve();
     else listener.onSound(heard);
+  }
+  const options = { env: { ...environment(config), ...env }, graceMs: STOP_GRACE_MS };
+  const child = startProcess(argv, options, (chunk, stream) => {
+    if (stream === "stderr") errors = (errors + Buffer.from(chunk)).slice(-KEPT_ERROR_CHARS);
+    // Sound that has piled up may hold a whole pause.
+    else for (let at = 0; at < chunk.length; at += SLICE_BYTES) hear(chunk.subarray(at, at + SLICE_BYTES));
   });
   const ending = await waitFor(
     Promise.race([enough.promise, child.exited]),
@@ -60,7 +65,7 @@ async function recordWith({ name, argv, env }: Recorder, config: Config, listene
     throw new Failure("The microphone gives no sound at all: it may be muted.", { fix: deviceHint() });
   if (ending === "abort" || paused) return { sound };
   if (size >= maxBytes) return { sound, cutShort: `The recording reached voice.max_secs, ${max_secs} s.` };
-  const reason = ending === "timeout" ? "the device stalled" : complaint(errors);
+  const reason = ending === "timeout" ? "the device stalled" : complaint(errors.replaceAll(`${argv[0]} `, ""));
   if (size > 0) return { sound, cutShort: `${name} stopped early: ${reason}.` };
   throw new NoDevice(`No microphone could be opened. ${name}: ${reason}.`, { fix: deviceHint(), detail: errors });
 }

@@ -5,15 +5,14 @@ import type { Client, Snapshot } from "../../protocol/client.ts";
 import { textOf, toBlocks } from "../../protocol/content.ts";
 import type { Event } from "../../protocol/event.ts";
 import { toProblem } from "../../protocol/problem.ts";
-import type { Dictation } from "../../protocol/requests/voice.ts";
 import type { Submission } from "../../protocol/turn.ts";
 import { headerLines, queueLines } from "../../view/chrome.ts";
-import { dictationLabel } from "../../view/dictation.ts";
 import { SPINNER_MS, timeOfDay } from "../../view/format.ts";
 import { BLANK, type Line } from "../../view/line.ts";
 import { workingLine } from "../../view/working.ts";
 import { paragraphs } from "../../view/wrap.ts";
 import { Asker } from "./asker.ts";
+import { Dictating } from "./dictating.ts";
 import { type Follower, follow } from "./follow.ts";
 import { Keyboard } from "./keyboard.ts";
 import { Printer } from "./printer.ts";
@@ -51,13 +50,13 @@ export async function repl(client: Client, firstPrompt?: string): Promise<number
 class Repl implements Follower {
   private readonly keyboard: Keyboard;
   private readonly asker: Asker;
+  private readonly dictating: Dictating;
   private printer: Printer;
   private queued: Submission[] = [];
   /** Finished text that waits for the next frame. */
   private finished = "";
   private frame?: { timer: Timer; ms: number };
   private started = false;
-  private dictation: Dictation["phase"] = "ended";
   /** The last key was a ctrl+c with nothing to stop. */
   private quitting = false;
 
@@ -75,12 +74,18 @@ class Repl implements Follower {
       onText: (text) => this.receive(text),
       onKey: (key) => {
         if (key === "ctrl+o") this.printer.expandLatest();
-        else if (key === "ctrl+space") this.dictate("toggle");
+        else if (key === "ctrl+space") this.dictating.toggle();
         else this.stop(key);
       },
       onEnd: () => void client.send("close"),
     });
     this.asker = new Asker(client, style, this.keyboard, (text) => this.draw(text));
+    this.dictating = new Dictating({
+      keyboard: this.keyboard,
+      cancelKey: style.editing ? "esc" : "ctrl+c",
+      send: (action) => this.dictate(action),
+      hint: (text) => this.hint(text),
+    });
     this.printer = this.printerFor(snapshot);
     this.draw(style.text(headerLines(snapshot.status, VERSION, style.canvas().width)));
   }
@@ -111,7 +116,7 @@ class Repl implements Follower {
     if (event.type === "queue") this.queued = event.queued;
     if (event.type === "terminal-settings") style.update(event.settings);
     if (event.type === "draft") this.restore(event.text, event.inserted);
-    if (event.type === "dictation") this.followDictation(event.dictation);
+    if (event.type === "dictation") this.dictating.apply(event.dictation);
     if (event.type === "clipboard") writeOut(`\x1b]52;c;${Buffer.from(event.text).toString("base64")}\x07`);
     if (event.type === "status" && event.change.busy === false) this.announceLoop();
     if (!this.animated) this.announce(event);
@@ -161,12 +166,7 @@ class Repl implements Follower {
   private receive(text: string): void {
     this.quitting = false;
     if (this.asker.take(text)) return;
-    if (this.dictation !== "ended") {
-      // Enter sends no draft that is about to grow.
-      this.dictate("toggle");
-      if (text && !this.keyboard.setDraft(text)) this.keyboard.insert(text);
-      return this.drawSoon(0);
-    }
+    if (this.dictating.take(text)) return void this.drawSoon(0);
     if (text.trim()) this.submit(text);
     else void this.client.send("retryNow");
     void this.asker.next();
@@ -180,7 +180,7 @@ class Repl implements Follower {
 
   private stop(key: "ctrl+c" | "escape"): void {
     const { draft } = this.keyboard;
-    if (this.dictation !== "ended") return this.dictate("discard");
+    if (this.dictating.take(null)) return;
     if (this.client.remote && key === "ctrl+c" && !draft) return void this.client.send("close");
     if (this.asker.take(null)) return;
     const { busy, loop } = this.printer.transcript.status;
@@ -207,18 +207,6 @@ class Repl implements Follower {
       this.printer.transcript.notice("error", toProblem(error));
       this.drawSoon(0);
     });
-  }
-
-  private followDictation(dictation: Dictation): void {
-    if (dictation.phase === this.dictation) return;
-    this.dictation = dictation.phase;
-    const discards = `${this.style.editing ? "esc" : "ctrl+c"} discards`;
-    if (dictation.phase === "listening")
-      this.hint(`${dictationLabel(dictation, false)} · enter finishes · ${discards}`);
-    else if (dictation.phase === "transcribing") this.hint(dictationLabel(dictation, false));
-    else if (dictation.phase !== "ended") return;
-    else if (!dictation.text) this.hint("Nothing was dictated");
-    else if (!this.keyboard.insert(dictation.text)) this.hint(`Heard: ${dictation.text}\nenter sends it · ${discards}`);
   }
 
   /** Gives text back to the user, ahead of what they are typing. */

@@ -1,5 +1,5 @@
 import type { Dictation } from "../../../protocol/requests/voice.ts";
-import { dictationLabel, spaced } from "../../../view/dictation.ts";
+import { dictationLabel, FINISHING_COMMAND, spaced } from "../../../view/dictation.ts";
 import type { Span } from "../../../view/line.ts";
 import { editable } from "../editing/field.ts";
 import type { Key } from "../keys/key.ts";
@@ -33,7 +33,7 @@ export class Dictating {
   press({ stroke }: Key, inPrompt: boolean): boolean {
     if (!this.state) return false;
     if (stroke === "escape" || stroke === "ctrl+c") this.send("discard");
-    else if (stroke === "enter" && inPrompt) this.toggle();
+    else if (stroke === "enter" && inPrompt && !FINISHING_COMMAND.test(this.prompt.field.text)) this.toggle();
     else return false;
     return true;
   }
