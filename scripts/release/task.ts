@@ -19,6 +19,7 @@ export async function doTask(command: string[]): Promise<void> {
   const { code, stdout, stderr } = await new Running([...command, ...args], { cwd: app.project, env: app.env }).end();
   assert.deepEqual({ code, stdout }, { code: 0, stdout: "Done.\n" }, stderr);
   assert.match(app.server.requests[1]?.lastResult ?? "", /notes\/a\.txt/);
+  assert(app.exists("c.txt"), app.server.last.lastResult);
   assert.equal(app.read("c.txt"), "written\n");
 
   const terminal = terminalWith(app, [...command, "--trust", "Show me"]);
