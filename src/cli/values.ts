@@ -1,10 +1,10 @@
-import { readFileSync } from "node:fs";
 import { keyPathValue, mergeValues } from "../config/merge.ts";
 import { parseJsonTable } from "../config/read.ts";
 import { MAX_TEAM_SIZE } from "../config/team-size.ts";
 import { flagDefinition } from "../extensions/agents/definition.ts";
 import { serversIn } from "../extensions/mcp/sources.ts";
 import { targetStatOf } from "../platform/disk.ts";
+import { MAX_PROMPT_BYTES, readText } from "../platform/input.ts";
 import { resolvePath } from "../platform/paths.ts";
 import { isObject, type JsonObject } from "../protocol/json.ts";
 import { toProblem, UsageFailure } from "../protocol/problem.ts";
@@ -64,7 +64,7 @@ export function absolute(path: string): string {
 }
 
 export function fileText(path: string): string {
-  return new TextDecoder().decode(readFileSync(absolute(path)));
+  return readText(absolute(path), MAX_PROMPT_BYTES, { pipes: true });
 }
 
 export function existingFolder(path: string): string {

@@ -1,6 +1,8 @@
-import { existsSync, mkdirSync, readFileSync, realpathSync, renameSync, statSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, realpathSync, renameSync, statSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
-import { Failure, toProblem } from "../protocol/problem.ts";
+import { encode, type TextFile } from "../platform/encoding.ts";
+import { readTextFile, reasonOf } from "../platform/input.ts";
+import { Failure } from "../protocol/problem.ts";
 import { type OwnScope, settingsFile } from "./files.ts";
 import { editToml } from "./toml-edit.ts";
 
@@ -19,19 +21,21 @@ export function saveSetting(
   const path = settingsFile(scope, root);
   const keys = typeof keyPath === "string" ? keyPath.split(".") : keyPath;
   try {
-    replaceFile(
-      path,
-      editToml(existsSync(path) ? readFileSync(path, "utf8") : "", keys, value),
-      scope === "project" ? 0o666 : PRIVATE_FILE,
-    );
+    rewriteFile(path, (text) => editToml(text, keys, value), scope === "project" ? 0o666 : PRIVATE_FILE);
   } catch (error) {
-    throw new Failure(`Could not save ${keys.join(".")} in ${path}: ${toProblem(error).message}`);
+    throw new Failure(`Could not save ${keys.join(".")} in ${path}: ${reasonOf(error)}`);
   }
   return path;
 }
 
+/** Changes a file that a person wrote, and keeps its encoding. One that is absent counts as empty. */
+export function rewriteFile(path: string, change: (text: string) => string, newMode?: number): void {
+  const { text, encoding }: TextFile = existsSync(path) ? readTextFile(path) : { text: "", encoding: "utf-8" };
+  replaceFile(path, encode({ text: change(text), encoding }), newMode);
+}
+
 /** A reader sees the old text or the new, never part of one. A link and the file's mode are kept. */
-export function replaceFile(path: string, text: string, newMode = PRIVATE_FILE): void {
+export function replaceFile(path: string, text: string | Uint8Array, newMode = PRIVATE_FILE): void {
   const exists = existsSync(path);
   const target = exists ? realpathSync(path) : path;
   const temporary = `${target}.${crypto.randomUUID()}.tmp`;

@@ -1,7 +1,8 @@
-import { readFileSync, realpathSync, statSync } from "node:fs";
+import { realpathSync, statSync } from "node:fs";
 import type { Config } from "../config/config.ts";
 import { type ExtensionKind, extensionFiles, extensionFolders, skillFile } from "../config/extension-folders.ts";
 import { MAX_EXTENSION_BYTES, trustsFilesOf } from "../config/trust.ts";
+import { readText } from "../platform/input.ts";
 import { isInside } from "../platform/paths.ts";
 import { Failure } from "../protocol/problem.ts";
 import { type Document, parseDocument } from "./frontmatter.ts";
@@ -55,7 +56,7 @@ export function readDocument(path: string): Document {
   if (!stats?.isFile()) throw new Failure("it is not a regular file");
   if (stats.size > MAX_EXTENSION_BYTES)
     throw new Failure(`it is over ${MAX_EXTENSION_BYTES / 1024} KB; split or shorten it`);
-  const document = parseDocument(readFileSync(path, "utf8"));
+  const document = parseDocument(readText(path, MAX_EXTENSION_BYTES));
   // Read as text, it would lose the limits that it sets.
   if (/^---[ \t]*\n\s*[\w-]+:/.test(document.body) && Object.keys(document.fields).length === 0)
     throw new Failure('its frontmatter needs lines of "key: value" and a closing ---');

@@ -22,6 +22,7 @@ export interface Credential {
   bearer?: boolean;
 }
 
+const MAX_HELPER_BYTES = 1_000_000;
 const HELPER_TIMEOUT_MS = 30_000;
 const HELPER_KEY_LIFE_MS = 5 * 60_000;
 
@@ -79,15 +80,23 @@ export function credentialFor(endpoint: Endpoint, config: Config): Credential | 
 
 async function runHelper(command: string, config: Config): Promise<string> {
   const { argv, env } = inShell(command, environment(config));
-  const helper = Bun.spawn(argv, { env, stderr: "pipe", timeout: HELPER_TIMEOUT_MS, windowsHide: true });
+  const helper = Bun.spawn(argv, {
+    env,
+    stderr: "pipe",
+    timeout: HELPER_TIMEOUT_MS,
+    maxBuffer: MAX_HELPER_BYTES,
+    windowsHide: true,
+  });
   const [output, errors, code] = await Promise.all([helper.stdout.text(), helper.stderr.text(), helper.exited]);
   const key = output.trim();
-  if (code === 0 && key) {
+  const flooded = Math.max(output.length, errors.length) >= MAX_HELPER_BYTES;
+  if (code === 0 && key && !flooded) {
     learnKey(key);
     return key;
   }
   helperKeys.delete(command);
-  const cause = code === 0 ? "printed no key" : `failed (exit ${code})`;
+  const printed = flooded ? `printed over ${MAX_HELPER_BYTES / 1e6} MB` : "printed no key";
+  const cause = code === 0 || flooded ? printed : `failed (exit ${code})`;
   throw new Failure(`api_key_helper ${cause}. ${oneLine(errors, 300)}`.trim(), {
     fix: "Run it in a shell to see why.",
   });

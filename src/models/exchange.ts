@@ -22,7 +22,7 @@ const LAST_FRAMES_MS = 2000;
 function drain(response: Response | undefined, close: () => void): void {
   const timer = setTimeout(close, LAST_FRAMES_MS).unref();
   const stop = (): void => clearTimeout(timer);
-  Array.fromAsync(response?.body ?? []).then(stop, stop);
+  response?.body?.pipeTo(new WritableStream()).then(stop, stop);
 }
 
 /** Sends one request and feeds the response to `reply`, yielding its events. Throws unless the reply is whole. */

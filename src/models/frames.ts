@@ -1,7 +1,11 @@
 import { createParser } from "eventsource-parser";
 import { isObject, type JsonObject } from "../protocol/json.ts";
+import { Failure } from "../protocol/problem.ts";
 import { Broken } from "./failure.ts";
 import { Refusal } from "./refusal.ts";
+
+/** With a frame for each token, room for about half a million of them. */
+const MAX_REPLY_MEGABYTES = 200;
 
 /** Stands for the `[DONE]` line that ends an OpenAI stream. */
 export const DONE: JsonObject = {};
@@ -72,7 +76,13 @@ export async function* readFrames(
       .map(parseFrame);
   const decoder = new TextDecoder();
   let split: Splitter | undefined;
+  let size = 0;
   for await (const bytes of chunksOf(response)) {
+    size += bytes.length;
+    if (size > MAX_REPLY_MEGABYTES * 1e6)
+      throw new Failure(`The server's reply is over ${MAX_REPLY_MEGABYTES} MB, so Chanto stopped reading it.`, {
+        fix: "Check the server and its output limit, or pick another /model.",
+      });
     const text = decoder.decode(bytes, { stream: true });
     // Some servers ignore `stream`, or send an error as one JSON body with status 200.
     if (text.trim()) split ??= (framing === "lines" ? lines : /^\s*[[{]/.test(text) ? whole : events)(found);

@@ -1,7 +1,8 @@
+import { wholeBody } from "../platform/input.ts";
 import type { ModelFailure } from "../protocol/model.ts";
 import { describeFailure } from "./failure.ts";
 import { Refusal } from "./refusal.ts";
-import type { Server } from "./server.ts";
+import { MAX_LISTING_BYTES, type Server } from "./server.ts";
 
 /** A server's chat models, or why it did not give them. */
 export interface ModelList {
@@ -23,7 +24,8 @@ export async function listModels(server: Server, timeoutMs = LIST_TIMEOUT_MS): P
   try {
     const response = await server.fetch(baseUrl + (PATHS[kind] ?? "/models"), AbortSignal.timeout(timeoutMs));
     if (!response.ok) throw await Refusal.of(response);
-    const body = (await response.json()) as Row[] | { data?: Row[]; models?: Row[] };
+    const text = await wholeBody(response, MAX_LISTING_BYTES, "The list of models");
+    const body = JSON.parse(text) as Row[] | { data?: Row[]; models?: Row[] };
     const rows = Array.isArray(body) ? body : (body.data ?? body.models ?? []);
     const names = rows.map(({ id, name }) => String(id ?? name));
     // Gemini lists "models/gemini-…", and takes the name without it.

@@ -1,5 +1,6 @@
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { MAX_SETTINGS_BYTES, readText, reasonOf } from "../platform/input.ts";
 import { chantoHome, withTilde } from "../platform/paths.ts";
 import { isObject } from "../protocol/json.ts";
 import { Failure } from "../protocol/problem.ts";
@@ -21,12 +22,12 @@ export function readLogins(): Logins {
   const path = loginsPath();
   if (!existsSync(path)) return {};
   try {
-    const logins: unknown = JSON.parse(readFileSync(path, "utf8").trim() || "{}");
+    const logins: unknown = JSON.parse(readText(path, MAX_SETTINGS_BYTES).trim() || "{}");
     if (isObject(logins) && Object.values(logins).every(isLogin)) return logins as Logins;
     throw new Error("each entry needs a key and an origin");
   } catch (error) {
     // A parser's message may quote the file, and so a key.
-    const cause = error instanceof SyntaxError ? "it is not JSON" : (error as Error).message;
+    const cause = error instanceof SyntaxError ? "it is not JSON" : reasonOf(error);
     throw new Failure(`Cannot read ${withTilde(path)}: ${cause}.`, {
       fix: "Repair it, or delete it and log in again.",
     });

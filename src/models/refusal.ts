@@ -1,6 +1,9 @@
+import { readBody } from "../platform/input.ts";
 import { isObject } from "../protocol/json.ts";
 import type { ModelFailureKind } from "../protocol/model.ts";
 
+/** Some servers quote the whole request in their error. */
+const MAX_READ_BYTES = 10_000_000;
 const MAX_BODY_CHARS = 8000;
 
 const OVERFLOW =
@@ -68,7 +71,8 @@ export class Refusal extends Error {
   }
 
   static async of(response: Response): Promise<Refusal> {
-    return new Refusal(await response.text().catch(() => ""), response.status, response.headers);
+    const body = await readBody(response, MAX_READ_BYTES).catch(() => undefined);
+    return new Refusal(String(body?.bytes ?? ""), response.status, response.headers);
   }
 
   /** Everything that was said, for patterns to match. */

@@ -1,4 +1,5 @@
 import type { Config } from "../config/config.ts";
+import { wholeBody } from "../platform/input.ts";
 import { VERSION } from "../platform/version.ts";
 import type { JsonObject } from "../protocol/json.ts";
 import { Failure } from "../protocol/problem.ts";
@@ -6,6 +7,9 @@ import { type Credential, credentialFor, keyOf } from "./credentials.ts";
 import type { Endpoint } from "./endpoint.ts";
 import { joinLogin } from "./spec.ts";
 import { keyVariables, vendorOf } from "./vendors.ts";
+
+/** For what a server says about itself and its models. */
+export const MAX_LISTING_BYTES = 32_000_000;
 
 const ANTHROPIC_VERSION = "2023-06-01";
 
@@ -81,7 +85,7 @@ export class Server {
   async peek<Shape>(url: string, timeoutMs: number, body?: JsonObject): Promise<Shape | undefined> {
     try {
       const response = await this.fetch(url, AbortSignal.timeout(timeoutMs), body && JSON.stringify(body));
-      const text = await response.text();
+      const text = await wholeBody(response, MAX_LISTING_BYTES, "The reply");
       return response.ok ? (JSON.parse(text) ?? undefined) : undefined;
     } catch {
       return undefined;

@@ -1,6 +1,6 @@
-import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { commonGitFolder, gitFolder } from "../platform/git.ts";
+import { readLimited } from "../platform/input.ts";
 import { ancestors } from "../platform/paths.ts";
 import { exists } from "./paths.ts";
 
@@ -15,9 +15,13 @@ export function repositoryOf(folder: string): string | undefined {
   return ancestors(folder).find((one) => exists(join(one, ".git")) || exists(join(one, "HEAD")));
 }
 
+/** Room for two million files. */
+const MAX_INDEX_BYTES = 200_000_000;
+
 /** Whether a repository's own settings could make `git status`, `git diff` or `git log` start a program. */
 export function namesPrograms(repository: string): boolean {
-  const read = (...path: string[]): Buffer => (exists(join(...path)) ? readFileSync(join(...path)) : Buffer.alloc(0));
+  const read = (...path: string[]): Buffer =>
+    exists(join(...path)) ? readLimited(join(...path), MAX_INDEX_BYTES) : Buffer.alloc(0);
   try {
     const own = gitFolder(repository);
     const common = commonGitFolder(repository);

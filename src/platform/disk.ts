@@ -1,4 +1,6 @@
-import { lstatSync, readdirSync, readFileSync, realpathSync, type Stats, statSync } from "node:fs";
+import { lstatSync, readdirSync, realpathSync, type Stats, statSync } from "node:fs";
+import { decodeAny } from "./encoding.ts";
+import { readLimited } from "./input.ts";
 import { WINDOWS } from "./system.ts";
 
 /** Looks at the disk, where a path that cannot be reached is as good as absent. */
@@ -32,6 +34,8 @@ export function namesIn(folder: string): string[] {
   return (statOf(folder) && orNothing(() => readdirSync(folder))) ?? [];
 }
 
+/** Empty for a file that is absent, or too large to hold. */
 export function textIn(file: string): string {
-  return (targetStatOf(file)?.isFile() && orNothing(() => readFileSync(file, "utf8"))) || "";
+  const bytes = targetStatOf(file)?.isFile() && orNothing(() => readLimited(file));
+  return bytes ? decodeAny(bytes) : "";
 }

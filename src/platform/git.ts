@@ -1,6 +1,7 @@
-import { existsSync, readFileSync, statSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { Failure } from "../protocol/problem.ts";
+import { readLimited } from "./input.ts";
 import { APART } from "./process-tree.ts";
 
 export interface GitOptions {
@@ -72,7 +73,7 @@ export function gitFolder(root: string): string | undefined {
   const dotGit = join(root, ".git");
   const stat = statSync(dotGit, { throwIfNoEntry: false });
   if (!stat?.isFile()) return stat && dotGit;
-  const named = /^gitdir: (.+?)\s*$/.exec(readFileSync(dotGit, "utf8"))?.[1];
+  const named = /^gitdir: (.+?)\s*$/.exec(String(readLimited(dotGit)))?.[1];
   return named && resolve(root, named);
 }
 
@@ -80,13 +81,13 @@ export function gitFolder(root: string): string | undefined {
 export function commonGitFolder(root: string): string | undefined {
   const folder = gitFolder(root);
   if (!folder || !existsSync(join(folder, "commondir"))) return folder;
-  return resolve(folder, readFileSync(join(folder, "commondir"), "utf8").trim());
+  return resolve(folder, String(readLimited(join(folder, "commondir"))).trim());
 }
 
 /** The checked-out branch, or the short id of a detached HEAD. Reads files only, so it takes no time. */
 export function currentBranch(root: string): string | undefined {
   const folder = gitFolder(root);
   if (!folder || !existsSync(join(folder, "HEAD"))) return undefined;
-  const head = readFileSync(join(folder, "HEAD"), "utf8").trim();
+  const head = String(readLimited(join(folder, "HEAD"))).trim();
   return /^ref: refs\/heads\/(.+)$/.exec(head)?.[1] ?? /^[0-9a-f]{7}/.exec(head)?.[0];
 }

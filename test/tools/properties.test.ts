@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
 import { applyPatch, formatPatch, structuredPatch } from "diff";
+import { decode, type Encoding, encode, withLf } from "../../src/platform/encoding.ts";
 import { fileChange } from "../../src/workspace/files/change.ts";
-import { decode, type Encoding, encode, withLf } from "../../src/workspace/files/encoding.ts";
 import { applyChunks } from "../../src/workspace/files/patch.ts";
 import { parsePatch } from "../../src/workspace/files/patch-format.ts";
 import { replaceText } from "../../src/workspace/files/replace.ts";

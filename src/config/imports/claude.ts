@@ -1,6 +1,7 @@
-import { readFileSync, statSync } from "node:fs";
+import { statSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
+import { readLimited } from "../../platform/input.ts";
 import { isObject, type JsonObject } from "../../protocol/json.ts";
 import { Failure } from "../../protocol/problem.ts";
 import { valueAt } from "../merge.ts";
@@ -52,6 +53,8 @@ function modelName(model: unknown): unknown {
   return model === "default" ? undefined : model.replace(/\[1m\]$/i, "").replace(/^opusplan$/, "opus");
 }
 
+export const MAX_STATE_BYTES = 200_000_000;
+
 export function claudeStateFile(): string {
   return join(process.env.CLAUDE_CONFIG_DIR || homedir(), ".claude.json");
 }
@@ -63,7 +66,7 @@ export function claudeTrusts(root: string): boolean {
   const path = claudeStateFile();
   const question = JSON.stringify([root, path, statSync(path).mtimeMs]);
   if (lastAnswer?.question !== question) {
-    const bytes = readFileSync(path);
+    const bytes = readLimited(path, MAX_STATE_BYTES);
     const state: unknown = bytes.includes(JSON.stringify(root)) ? JSON.parse(new TextDecoder().decode(bytes)) : {};
     lastAnswer = { question, trusted: valueAt(state, ["projects", root, "hasTrustDialogAccepted"]) === true };
   }

@@ -2,8 +2,9 @@ import { existsSync, statSync } from "node:fs";
 import { dirname } from "node:path";
 import type { Config } from "../../config/config.ts";
 import { canonicalPath } from "../../platform/disk.ts";
+import { readText, reasonOf } from "../../platform/input.ts";
 import { isElsewhere, isInside, resolvePath, withTilde } from "../../platform/paths.ts";
-import { Failure, toProblem } from "../../protocol/problem.ts";
+import { Failure } from "../../protocol/problem.ts";
 import { type Document, listField, parseDocument } from "../frontmatter.ts";
 import type { Candidate } from "./places.ts";
 
@@ -34,7 +35,7 @@ export class InstructionReader {
       try {
         all.push(...(await this.readOne(candidate, hops)));
       } catch (error) {
-        this.warn(`Skipped ${withTilde(candidate.path)}: ${toProblem(error).message}.`);
+        this.warn(`Skipped ${withTilde(candidate.path)}: ${reasonOf(error)}.`);
       }
     }
     return all;
@@ -43,7 +44,8 @@ export class InstructionReader {
   private async readOne(candidate: Candidate, hops: number): Promise<Instructions[]> {
     if (hops > 0 && isElsewhere(candidate.path, candidate.base)) throw new Failure("it is on another machine");
     const stat = existsSync(candidate.path) ? statSync(candidate.path) : undefined;
-    if (!stat?.isFile()) return [];
+    // A word after an @ may happen to name a folder.
+    if (!stat || stat.isDirectory()) return [];
     const real = canonicalPath(candidate.path);
     if (this.seen.has(real)) return [];
     if (candidate.owner === "project" && !this.config.trusted && !this.staysHome(candidate, real)) {
@@ -54,7 +56,7 @@ export class InstructionReader {
     if (stat.size > MAX_FILE_BYTES) throw new Failure(`it is over ${MAX_FILE_BYTES / 1024} KB; split or shorten it`);
     this.seen.add(real);
 
-    const { fields, body } = parseDocument(await Bun.file(real).text());
+    const { fields, body } = parseDocument(readText(real, MAX_FILE_BYTES));
     if (!body || this.seen.has(body)) return [];
     this.seen.add(body);
     const globs = globsOf(fields);

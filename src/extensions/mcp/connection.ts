@@ -22,6 +22,7 @@ import { scrubbedEnvironment } from "../../workspace/secrets/environment.ts";
 import { type Answerer, connectTo, type Limits, type Offer, readOffer } from "./client.ts";
 import { type Definition, defineServer } from "./definition.ts";
 import { Remote } from "./http.ts";
+import { TOO_LARGE } from "./limit.ts";
 import { RelayTransport } from "./relay.ts";
 import { checkAllowed } from "./restrictions.ts";
 import type { Declared } from "./sources.ts";
@@ -179,8 +180,12 @@ export class Connection {
     });
     const lose = (error: unknown): void => void (this.client === client && this.fail(error));
     client.onclose = () => lose(new Failure("it closed the connection"));
-    // A new event stream would be a new session, with no handshake.
-    client.onerror = (error) => error instanceof SseError && lose(error);
+    client.onerror = (error) => {
+      // A new event stream would be a new session, with no handshake.
+      if (error instanceof SseError) lose(error);
+      // The library passes on only the text of a stream's error, and would leave the call waiting.
+      else if (error.message.includes(TOO_LARGE)) lose(new Failure(TOO_LARGE));
+    };
     this.stale = false;
     const offer = await readOffer(client, limits);
     signal.throwIfAborted();

@@ -6,6 +6,7 @@ import {
   type Transport,
 } from "@modelcontextprotocol/client";
 import type { Definition } from "./definition.ts";
+import { limited } from "./limit.ts";
 import { Logins, needsNoUser, standingProvider } from "./oauth.ts";
 
 export type Challenge = ReturnType<typeof extractWWWAuthenticateParams>;
@@ -40,7 +41,7 @@ export class Remote {
       for (const [name, value] of Object.entries(this.server.headers))
         if (value && !headers.has(name)) headers.set(name, value);
     // Bun would otherwise end a stream that is quiet for five minutes.
-    const response = await fetch(url, { ...init, headers, timeout: false } as RequestInit);
+    const response = limited(await fetch(url, { ...init, headers, timeout: false } as RequestInit));
     if (needsNoUser(this.server)) return response;
     const challenge = extractWWWAuthenticateParams(response);
     const needsScope = response.status === 403 && challenge.error === "insufficient_scope";

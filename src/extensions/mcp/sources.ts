@@ -1,12 +1,12 @@
-import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Config, Layer } from "../../config/config.ts";
-import { claudeStateFile } from "../../config/imports/claude.ts";
+import { claudeStateFile, MAX_STATE_BYTES } from "../../config/imports/claude.ts";
 import { valueAt } from "../../config/merge.ts";
 import { readTable } from "../../config/read.ts";
 import { trustsFilesOf } from "../../config/trust.ts";
 import { targetStatOf } from "../../platform/disk.ts";
 import { managedFolder } from "../../platform/homes.ts";
+import { readLimited, reasonOf } from "../../platform/input.ts";
 import { chantoHome, withTilde } from "../../platform/paths.ts";
 import { isObject, type JsonObject } from "../../protocol/json.ts";
 import { toProblem } from "../../protocol/problem.ts";
@@ -144,11 +144,11 @@ function pluginServers(plugin: Plugin): Declared[] {
 function readClaudeState(path: string, needed: boolean): JsonObject | undefined {
   if (!targetStatOf(path)?.isFile()) return undefined;
   try {
-    const bytes = readFileSync(path);
+    const bytes = readLimited(path, MAX_STATE_BYTES);
     if (!needed && !/"mcpServers"\s*:\s*\{\s*"|"disabledMcpServers"\s*:\s*\[\s*"/.test(bytes.toString("latin1")))
       return undefined;
     return JSON.parse(new TextDecoder().decode(bytes));
   } catch (error) {
-    throw new Error(`Cannot read ${withTilde(path)}: ${toProblem(error).message}`);
+    throw new Error(`Cannot read ${withTilde(path)}: ${reasonOf(error)}`);
   }
 }

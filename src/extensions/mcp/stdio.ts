@@ -7,9 +7,8 @@ import {
 import { type Child, type Environment, startProcess, waitFor } from "../../platform/process.ts";
 import { oneLine } from "../../platform/text.ts";
 import { Janitor } from "../../workspace/shell/janitor.ts";
+import { MAX_MESSAGE_BYTES, TOO_LARGE } from "./limit.ts";
 
-/** The most that a server may write without completing a message. */
-const MAX_MESSAGE_BYTES = 32e6;
 const KEPT_STDERR_BYTES = 2000;
 /** How long a server has to end by itself once its input is closed. */
 const POLITE_MS = 100;
@@ -80,7 +79,7 @@ export class StdioTransport implements Transport {
     // Many servers also log to standard output.
     for (const line of lines) if (line.includes('"jsonrpc"')) this.deliver(line);
     if (this.unread <= MAX_MESSAGE_BYTES) return;
-    this.ending = `it wrote over ${MAX_MESSAGE_BYTES / 1e6} MB without completing a message`;
+    this.ending = TOO_LARGE;
     this.line = "";
     void this.close();
   }

@@ -1,12 +1,14 @@
 import { cpSync, mkdirSync, mkdtempSync, readdirSync, rmSync } from "node:fs";
 import { basename, join, relative } from "node:path";
 import { git } from "../../platform/git.ts";
+import { readLimited } from "../../platform/input.ts";
 import { runProcess } from "../../platform/process.ts";
 import type { JsonObject } from "../../protocol/json.ts";
 import { Failure, toProblem } from "../../protocol/problem.ts";
 import { Fields } from "../fields.ts";
 import { pluginsHome, within } from "./plugin.ts";
 
+const MAX_PACKAGE_BYTES = 200_000_000;
 const MAX_PLUGIN_FILES = 50_000;
 
 /** A folder beside the installed plugins, so that what is made in it can be moved among them in one step. */
@@ -61,7 +63,7 @@ async function unpack(fields: Fields, into: string, signal: AbortSignal): Promis
   );
   const [archive] = readdirSync(into);
   if (exitCode !== 0 || !archive) throw new Failure(`npm could not fetch ${wanted}: ${stderr.trim().split("\n")[0]}`);
-  await new Bun.Archive(await Bun.file(join(into, archive)).bytes()).extract(into);
+  await new Bun.Archive(readLimited(join(into, archive), MAX_PACKAGE_BYTES)).extract(into);
   return within(into, "package");
 }
 

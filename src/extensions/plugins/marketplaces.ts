@@ -4,6 +4,7 @@ import type { Config } from "../../config/config.ts";
 import { readTable } from "../../config/read.ts";
 import { replaceFile } from "../../config/write.ts";
 import { targetStatOf } from "../../platform/disk.ts";
+import { MAX_SETTINGS_BYTES, wholeBody } from "../../platform/input.ts";
 import { resolvePath, withTilde } from "../../platform/paths.ts";
 import { isObject, type JsonObject } from "../../protocol/json.ts";
 import { Failure } from "../../protocol/problem.ts";
@@ -110,7 +111,7 @@ async function download(source: JsonObject, into: string, signal: AbortSignal): 
   const limited = AbortSignal.any([signal, AbortSignal.timeout(DOWNLOAD_TIMEOUT_MS)]);
   const response = await fetch(String(source.url), { signal: limited });
   if (!response.ok) throw new Failure(`${describeSource(source)} answered ${response.status}.`);
-  await Bun.write(join(into, CATALOG), await response.bytes());
+  await Bun.write(join(into, CATALOG), await wholeBody(response, MAX_SETTINGS_BYTES, describeSource(source)));
   return into;
 }
 

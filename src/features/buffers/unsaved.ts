@@ -1,11 +1,11 @@
 import type { Call } from "../../agent/policy.ts";
 import type { ToolOutput } from "../../agent/tool.ts";
 import type { Turn } from "../../agent/turn.ts";
+import { decode, withLf } from "../../platform/encoding.ts";
 import { toBlocks } from "../../protocol/content.ts";
 import { projectPath } from "../../tools/paths.ts";
 import { fileChange, hunksText } from "../../workspace/files/change.ts";
 import { readWhole, statFile } from "../../workspace/files/disk.ts";
-import { decode, withLf } from "../../workspace/files/encoding.ts";
 
 const EDITOR_TIMEOUT_MS = 2000;
 const MAX_COMPARED_BYTES = 2_000_000;

@@ -1,9 +1,9 @@
 import { join } from "node:path";
 import type { Agent } from "../../agent/agent.ts";
+import { decode } from "../../platform/encoding.ts";
 import { isInside, relativePath } from "../../platform/paths.ts";
 import { compare } from "../../workspace/checkpoints/compare.ts";
 import { type FileState, hashOf, type PathChange } from "../../workspace/checkpoints/version.ts";
-import { decode } from "../../workspace/files/encoding.ts";
 import { type PromptRecord, readJournal, type Step } from "./journal.ts";
 import { recorderOf } from "./recorder.ts";
 import { historyOf } from "./storage.ts";

@@ -1,7 +1,8 @@
-import { appendFileSync, mkdirSync, readFileSync, statSync } from "node:fs";
+import { appendFileSync, mkdirSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Runtime } from "../../agent/runtime.ts";
 import { replaceFile } from "../../config/write.ts";
+import { readLimited } from "../../platform/input.ts";
 import { chantoHome, projectKey, withTilde } from "../../platform/paths.ts";
 import { toProblem } from "../../protocol/problem.ts";
 
@@ -54,7 +55,7 @@ class PromptHistory {
 
   /** Newest first, each once. */
   private saved(): string[] {
-    const lines = attempt(() => readFileSync(this.path, "utf8"))?.split("\n") ?? [];
+    const lines = attempt(() => String(readLimited(this.path)))?.split("\n") ?? [];
     const prompts = lines.reverse().map((line): unknown => attempt(() => JSON.parse(line.trim())));
     return [...new Set(prompts.filter((prompt) => typeof prompt === "string"))].slice(0, MOST_PROMPTS);
   }

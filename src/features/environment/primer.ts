@@ -1,7 +1,7 @@
-import { type Dirent, readdirSync, readFileSync, statSync } from "node:fs";
+import { type Dirent, readdirSync, statSync } from "node:fs";
 import { join, relative, resolve } from "node:path";
 import type { Agent } from "../../agent/agent.ts";
-import { canonicalPath } from "../../platform/disk.ts";
+import { canonicalPath, textIn } from "../../platform/disk.ts";
 import { isElsewhere, isInside } from "../../platform/paths.ts";
 import { oneLine } from "../../platform/text.ts";
 import { textOf, toBlocks } from "../../protocol/content.ts";
@@ -26,7 +26,7 @@ function orNothing<Item>(read: () => Item[]): Item[] {
 
 /** The folder's first files, breadth first. Reading a few folders takes the same time in a project of any size. */
 export function sketchOf(cwd: string): string {
-  const ignored = orNothing(() => readFileSync(join(cwd, ".gitignore"), "utf8").split("\n"));
+  const ignored = textIn(join(cwd, ".gitignore")).split("\n");
   const skipped = new Set([...GENERATED, ...ignored.map((line) => line.trim().replace(/^\/|\/$/g, ""))]);
   const isShown = ({ name }: Dirent): boolean => !name.startsWith(".") && !skipped.has(name);
   const folders = [""];

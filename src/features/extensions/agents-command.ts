@@ -1,11 +1,12 @@
-import { existsSync, readFileSync, rmSync } from "node:fs";
+import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { replaceFile } from "../../config/write.ts";
+import { replaceFile, rewriteFile } from "../../config/write.ts";
 import { type AgentDefinition, toDefinition } from "../../extensions/agents/definition.ts";
 import { agentCatalog } from "../../extensions/agents/definitions.ts";
 import { Fields } from "../../extensions/fields.ts";
 import { parseDocument } from "../../extensions/frontmatter.ts";
 import { sourceLabel } from "../../extensions/origins.ts";
+import { readText } from "../../platform/input.ts";
 import { chantoHome, withTilde } from "../../platform/paths.ts";
 import { oneLine } from "../../platform/text.ts";
 import { Failure, toProblem, UsageFailure } from "../../protocol/problem.ts";
@@ -75,7 +76,7 @@ async function add({ session, ask }: CommandContext, name: string, inProject: bo
 
 async function edit(context: CommandContext, name: string): Promise<string | undefined> {
   const { path, scope } = ownDefinition(context, name);
-  const before = readFileSync(path, "utf8");
+  const before = readText(path);
   let title = `Edit ${withTilde(path)}`;
   let expected = before;
   let text: string | null | undefined = before.replace(/\r\n/g, "\n").trim();
@@ -83,13 +84,13 @@ async function edit(context: CommandContext, name: string): Promise<string | und
   for (;;) {
     text = (await context.ask({ kind: "input", title, initial: text, multiline: true }))?.trim();
     if (!text || text === unchanged) return undefined;
-    const now = readFileSync(path, "utf8");
+    const now = readText(path);
     const mistake = now === expected ? mistakeIn(text, scope) : "the file has changed meanwhile; enter replaces it";
     if (!mistake) break;
     title = `Not saved: ${mistake}`;
     expected = now;
   }
-  replaceFile(path, `${text}\n`.replaceAll("\n", before.includes("\r\n") ? "\r\n" : "\n"));
+  rewriteFile(path, () => `${text}\n`.replaceAll("\n", before.includes("\r\n") ? "\r\n" : "\n"));
   return `Saved ${withTilde(path)}.`;
 }
 
@@ -105,7 +106,7 @@ function mistakeIn(text: string, scope: AgentDefinition["scope"]): string | unde
 
 async function remove(context: CommandContext, name: string): Promise<string | undefined> {
   const { path } = ownDefinition(context, name);
-  const view = { kind: "code", language: "markdown", text: readFileSync(path, "utf8") } as const;
+  const view = { kind: "code", language: "markdown", text: readText(path) } as const;
   if (!(await context.ask({ kind: "confirm", title: `Delete ${withTilde(path)}?`, view, unattended: false })))
     return undefined;
   rmSync(path);

@@ -1,6 +1,7 @@
 import { isAbsolute, join } from "node:path";
 import type { ToolOutput } from "../../agent/tool.ts";
 import type { Turn } from "../../agent/turn.ts";
+import { decode } from "../../platform/encoding.ts";
 import { toBlocks } from "../../protocol/content.ts";
 import { toProblem } from "../../protocol/problem.ts";
 import { modelPath } from "../../tools/paths.ts";
@@ -8,7 +9,6 @@ import { hasSeen, markRead } from "../../tools/seen-files.ts";
 import { runCommand } from "../../tools/shell/shells.ts";
 import { fileChange, hunksText } from "../../workspace/files/change.ts";
 import { readWhole } from "../../workspace/files/disk.ts";
-import { decode } from "../../workspace/files/encoding.ts";
 import { commandsFor, type Stage, withFile } from "./commands.ts";
 
 const MAX_OUTPUT_BYTES = 4000;

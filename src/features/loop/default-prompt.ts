@@ -23,7 +23,7 @@ export function defaultPrompt(agent: Agent): { text: string; name: string } {
     ...filesIn(config, chantoHome(), claudeHome()),
   ];
   for (const path of paths) {
-    const text = textIn(path).replaceAll("\r\n", "\n").trim();
+    const text = textIn(path).replace(/\r\n?/g, "\n").trim();
     if (text) return { text: clipMiddle(text, MAX_BYTES), name: withTilde(relativeIfInside(root, path)) };
   }
   return { text: MAINTENANCE, name: "the maintenance prompt" };

@@ -2,6 +2,7 @@ import { existsSync, readFileSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { replaceFile } from "../../config/write.ts";
 import { namesIn } from "../../platform/disk.ts";
+import { readLimited } from "../../platform/input.ts";
 import { withTilde } from "../../platform/paths.ts";
 import { Failure } from "../../protocol/problem.ts";
 import { writeIndex } from "./files.ts";
@@ -29,7 +30,7 @@ function records(root: string): string[] {
 }
 
 export function contentOf(path: string): string | null {
-  return existsSync(path) ? readFileSync(path, "utf8") : null;
+  return existsSync(path) ? String(readLimited(path)) : null;
 }
 
 /** What was there is recorded before anything changes. `what` completes "Undid …". */

@@ -1,7 +1,8 @@
 import { isUtf8 } from "node:buffer";
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { realPathOf, statOf } from "../../platform/disk.ts";
+import { readLimited } from "../../platform/input.ts";
 import { isInside, withTilde } from "../../platform/paths.ts";
 import { plural } from "../../platform/text.ts";
 import { Failure } from "../../protocol/problem.ts";
@@ -89,7 +90,7 @@ function appendToAgentsFile({ agent, root, text, show }: Request): void {
   const path = join(root, "AGENTS.md");
   if (statOf(path) && !isInside(root, realPathOf(path) ?? ""))
     throw new Failure("AGENTS.md is a link that leads out of the project, so it was left alone.");
-  if (existsSync(path) && !isUtf8(readFileSync(path)))
+  if (existsSync(path) && !isUtf8(readLimited(path)))
     throw new Failure("AGENTS.md is not UTF-8, so it was left alone.");
   const old = contentOf(path) ?? "";
   const newline = old.includes("\r\n") ? "\r\n" : "\n";

@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { parse } from "smol-toml";
 import * as z from "zod";
 import { checked, unknownKey } from "../../config/check.ts";
@@ -12,6 +12,7 @@ import { schemaAt, settingEntries } from "../../config/shape.ts";
 import { keysOf, tomlKey, tomlValue } from "../../config/toml-edit.ts";
 import { withheldWarning } from "../../config/trust.ts";
 import { replaceFile, saveSetting } from "../../config/write.ts";
+import { readLimited } from "../../platform/input.ts";
 import { withTilde } from "../../platform/paths.ts";
 import { Failure } from "../../protocol/problem.ts";
 import type { View } from "../../protocol/view.ts";
@@ -144,7 +145,7 @@ async function change(
   const value = text === undefined ? undefined : readValue(path, text);
   if (value !== undefined) checked({ scope, agent: "chanto", origin: "Not saved", values: keyPathValue(path, value) });
 
-  const before = existsSync(file) ? readFileSync(file, "utf8") : "";
+  const before = existsSync(file) ? readLimited(file) : "";
   saveSetting(scope, path, value, root);
   // A value can be right by itself and still stop Chanto from starting, like a profile that does not exist.
   await loadConfig(launch).catch((error: unknown) => {

@@ -6,6 +6,7 @@ import type { Turn } from "../../agent/turn.ts";
 import type { AgentDefinition } from "../../extensions/agents/definition.ts";
 import { skillCatalog } from "../../extensions/skills/catalog.ts";
 import { canonicalPath } from "../../platform/disk.ts";
+import { readText } from "../../platform/input.ts";
 import { chantoHome } from "../../platform/paths.ts";
 import { clipMiddle } from "../../platform/text.ts";
 import { textOf } from "../../protocol/content.ts";
@@ -50,6 +51,6 @@ async function loadNotes({ name, memory }: AgentDefinition, agent: Agent): Promi
       : join(project, memory === "local" ? "agent-memory-local" : "agent-memory");
   const path = join(folder, name.replace(/[^\w-]/g, "-"), "MEMORY.md");
   const readable = existsSync(path) && (memory === "user" || !agent.hides(canonicalPath(path)));
-  const notes = readable ? `So far:\n\n${clipMiddle(await Bun.file(path).text(), MEMORY_BYTES)}` : "It is empty.";
+  const notes = readable ? `So far:\n\n${clipMiddle(readText(path), MEMORY_BYTES)}` : "It is empty.";
   agent.remind(`Keep what is worth knowing next time in ${path}. ${notes}`, "agent-memory");
 }

@@ -1,7 +1,8 @@
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
-import { replaceFile } from "../../config/write.ts";
+import { rewriteFile } from "../../config/write.ts";
+import { readText } from "../../platform/input.ts";
 import { withTilde } from "../../platform/paths.ts";
 import { terminalName } from "../../platform/terminal.ts";
 import { Failure } from "../../protocol/problem.ts";
@@ -84,11 +85,11 @@ export const terminalSetup: Command = {
       return;
     }
     const { path, addition, present, add, afterwards } = recipe;
-    const read = (): string => (existsSync(path) ? readFileSync(path, "utf8") : "");
+    const read = (): string => (existsSync(path) ? readText(path) : "");
     const view = { kind: "code", text: addition } as const;
     if (present.test(read())) show(`${withTilde(path)} is already set up.\n${ALWAYS}`);
     else if (await ask({ kind: "confirm", title: `Add this to ${withTilde(path)}?`, view, unattended: false })) {
-      replaceFile(path, add(read()));
+      rewriteFile(path, add);
       show(`Added it to ${withTilde(path)}. ${afterwards}`);
     } else
       show({

@@ -1,7 +1,7 @@
-import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
-import { parse } from "smol-toml";
 import type { Config } from "../../config/config.ts";
+import { readTable } from "../../config/read.ts";
 import { chantoHome, withTilde } from "../../platform/paths.ts";
 import { nearestName } from "../../platform/suggest.ts";
 import { Failure, toProblem } from "../../protocol/problem.ts";
@@ -35,11 +35,12 @@ export function loadTheme(wanted: string, config: Config): ThemeChoice {
     throw new Failure(`There is no theme "${wanted}".`, { fix: suggestion(wanted, names) });
   }
   const path = join(themesFolder(), `${name}.toml`);
+  const table = readTable(path) ?? {};
   try {
-    return choiceFrom(parse(readFileSync(path, "utf8").replace(/^\uFEFF/, "")));
+    return choiceFrom(table);
   } catch (error) {
     const { message, fix } = toProblem(error);
-    throw new Failure(`${withTilde(path)}: ${message.split("\n")[0]}`, { fix });
+    throw new Failure(`${withTilde(path)}: ${message}`, { fix });
   }
 }
 

@@ -1,8 +1,9 @@
 import { fstatSync } from "node:fs";
+import { decodeAny } from "../../platform/encoding.ts";
+import { MAX_PROMPT_BYTES } from "../../platform/input.ts";
 import { Failure } from "../../protocol/problem.ts";
 
 const SILENCE_MS = 3000;
-const MAX_MEGABYTES = 10;
 
 /**
  * What was piped in. Given `onSilence`, a pipe that says nothing for a short while is skipped: many programs leave
@@ -24,10 +25,10 @@ export async function readPipedInput(onSilence?: (warning: string) => void): Pro
   for (;;) {
     const { value } = await reader.read();
     clearTimeout(silence);
-    if (!value) return new Blob(chunks).text();
+    if (!value) return decodeAny(Buffer.concat(chunks));
     size += value.length;
-    if (size > MAX_MEGABYTES * 1e6)
-      throw new Failure(`The piped input is over ${MAX_MEGABYTES} MB, more than any model can read.`, {
+    if (size > MAX_PROMPT_BYTES)
+      throw new Failure(`The piped input is over ${MAX_PROMPT_BYTES / 1e6} MB, more than any model can read.`, {
         fix: "Save it to a file, and name the file in the prompt.",
       });
     chunks.push(value);

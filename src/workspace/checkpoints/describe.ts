@@ -1,7 +1,7 @@
+import { decode } from "../../platform/encoding.ts";
 import { relativeIfInside } from "../../platform/paths.ts";
 import type { FileChange } from "../../protocol/view.ts";
 import { fileChange } from "../files/change.ts";
-import { decode } from "../files/encoding.ts";
 import type { Contents } from "./contents.ts";
 import type { FileState, PathChange } from "./version.ts";
 

@@ -1,11 +1,10 @@
 import { closeSync, constants, existsSync, openSync, readSync, type Stats, statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { namesIn } from "../../platform/disk.ts";
+import { MAX_WHOLE_FILE_BYTES } from "../../platform/input.ts";
 import { nearestName } from "../../platform/suggest.ts";
 import { Failure } from "../../protocol/problem.ts";
 
-/** The largest file that is held in memory whole, and so the largest that can be edited. */
-export const MAX_WHOLE_FILE_BYTES = 20_000_000;
 /** Files such as those in /proc report no size, and some never end. */
 const UNSIZED_FILE_BYTES = 1_000_000;
 const CAUSES: Record<string, string> = {

@@ -1,8 +1,8 @@
 import { dirname, join } from "node:path";
+import { sniffEncoding } from "../../platform/encoding.ts";
 import { ripgrep } from "../../platform/ripgrep.ts";
 import { WINDOWS } from "../../platform/system.ts";
 import { missing, readBytes, statFile, statIfThere } from "./disk.ts";
-import { sniffEncoding } from "./encoding.ts";
 import { listFiles } from "./list.ts";
 
 export interface Search {

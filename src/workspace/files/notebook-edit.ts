@@ -1,8 +1,8 @@
 import { findNodeAtLocation, type Node, parseTree } from "jsonc-parser/lib/esm/main.js";
+import { withLf } from "../../platform/encoding.ts";
 import type { JsonObject } from "../../protocol/json.ts";
 import { Failure } from "../../protocol/problem.ts";
 import { splitLines } from "./change.ts";
-import { withLf } from "./encoding.ts";
 import { cellId, type Notebook, parseNotebook } from "./notebook.ts";
 import { applySplices, type Splice } from "./splice.ts";
 

@@ -1,5 +1,5 @@
+import { withLf } from "../../platform/encoding.ts";
 import { Failure } from "../../protocol/problem.ts";
-import { withLf } from "./encoding.ts";
 import { adaptLines, looseKey, nearestLines } from "./loose-match.ts";
 import type { Chunk } from "./patch-format.ts";
 import { applySplices, type Splice } from "./splice.ts";

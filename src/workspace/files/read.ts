@@ -1,10 +1,11 @@
 import { extname } from "node:path";
+import { decode, decoderFor, sniffEncoding } from "../../platform/encoding.ts";
+import { MAX_WHOLE_FILE_BYTES } from "../../platform/input.ts";
 import { plural } from "../../platform/text.ts";
 import type { InputBlock } from "../../protocol/content.ts";
 import type { JsonObject } from "../../protocol/json.ts";
 import { Failure } from "../../protocol/problem.ts";
-import { fingerprint, MAX_WHOLE_FILE_BYTES, missing, readBytes, readWhole, statFile } from "./disk.ts";
-import { decode, decoderFor, sniffEncoding } from "./encoding.ts";
+import { fingerprint, missing, readBytes, readWhole, statFile } from "./disk.ts";
 import { countLines, numbered, type Page, Pager, pageNotes, pageOf, type Range } from "./pager.ts";
 
 export interface ReadOptions extends Range {

@@ -1,6 +1,6 @@
+import { withLf } from "../../platform/encoding.ts";
 import { Failure } from "../../protocol/problem.ts";
 import { plainPunctuation } from "./disk.ts";
-import { withLf } from "./encoding.ts";
 import { adaptLines, findRuns, keepPunctuation, looseKey, nearestLines } from "./loose-match.ts";
 import { REDACTION_MARKER } from "./markers.ts";
 import { countLines } from "./pager.ts";

@@ -1,6 +1,6 @@
 import { diffArrays } from "diff";
+import { withLf } from "../../platform/encoding.ts";
 import { splitLines } from "./change.ts";
-import { withLf } from "./encoding.ts";
 
 /** A replacement. Its offsets and its text both treat every line ending as LF, which is how a model sees a file. */
 export interface Splice {

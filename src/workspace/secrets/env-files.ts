@@ -1,8 +1,8 @@
 import { readdirSync, readFileSync, type Stats } from "node:fs";
 import { join } from "node:path";
 import { targetStatOf } from "../../platform/disk.ts";
+import { decode } from "../../platform/encoding.ts";
 import { resolvePath } from "../../platform/paths.ts";
-import { decode } from "../files/encoding.ts";
 import type { Redactor } from "./redactor.ts";
 import { secretsIn } from "./values.ts";
 

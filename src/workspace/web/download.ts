@@ -1,8 +1,9 @@
 import { isIP, isIPv6 } from "node:net";
+import { readBody } from "../../platform/input.ts";
 import type { Access } from "../../protocol/call.ts";
 import { Failure, toProblem } from "../../protocol/problem.ts";
 import { isPublicAddress } from "./address.ts";
-import { type Network, readBody, USER_AGENT, withDeadline } from "./network.ts";
+import { type Network, USER_AGENT, withDeadline } from "./network.ts";
 import { upstreamProxy } from "./upstream.ts";
 import { webUrl } from "./url.ts";
 

@@ -24,15 +24,4 @@ export function systemNetwork(): Network {
 export function withDeadline(signal: AbortSignal): AbortSignal {
   return AbortSignal.any([signal, AbortSignal.timeout(REQUEST_TIMEOUT_SECS * 1000)]);
 }
-
-/** Reads no more than `maxBytes` of a body, however long it is or however well it compresses. */
-export async function readBody(response: Response, maxBytes: number): Promise<{ bytes: Buffer; truncated: boolean }> {
-  const chunks: Uint8Array[] = [];
-  let size = 0;
-  for await (const chunk of response.body ?? []) {
-    chunks.push(chunk);
-    size += chunk.length;
-    if (size > maxBytes) break;
-  }
-  return { bytes: Buffer.concat(chunks, Math.min(size, maxBytes)), truncated: size > maxBytes };
-}
+export { readBody } from "../../platform/input.ts";

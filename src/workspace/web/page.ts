@@ -1,6 +1,6 @@
 import { htmlToMarkdown } from "@mdream/js";
+import { decode, decoderFor, sniffEncoding } from "../../platform/encoding.ts";
 import { Failure } from "../../protocol/problem.ts";
-import { decode, decoderFor, sniffEncoding } from "../files/encoding.ts";
 import { type Download, MAX_DOWNLOAD_BYTES } from "./download.ts";
 
 const HEAD_BYTES = 2048;

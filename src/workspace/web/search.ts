@@ -1,8 +1,9 @@
 import * as z from "zod";
 import type { Settings } from "../../config/schema.ts";
+import { readBody } from "../../platform/input.ts";
 import { oneLine } from "../../platform/text.ts";
 import { Failure, toProblem } from "../../protocol/problem.ts";
-import { type Network, readBody, USER_AGENT, withDeadline } from "./network.ts";
+import { type Network, USER_AGENT, withDeadline } from "./network.ts";
 import { plainText } from "./page.ts";
 
 export interface SearchResult {

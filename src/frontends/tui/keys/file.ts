@@ -1,7 +1,8 @@
 import { existsSync, type FSWatcher, realpathSync, watch } from "node:fs";
 import { basename, dirname } from "node:path";
+import { MAX_SETTINGS_BYTES, readText, reasonOf } from "../../../platform/input.ts";
 import { withTilde } from "../../../platform/paths.ts";
-import { type Problem, toProblem } from "../../../protocol/problem.ts";
+import type { Problem } from "../../../protocol/problem.ts";
 import type { Binding } from "./keymap.ts";
 
 /** Editors save in several steps. */
@@ -22,7 +23,7 @@ export function followKeybindings(
       const before = known.get(path) ?? { text: "", bindings: [] };
       let text = "";
       try {
-        if (existsSync(path)) text = await Bun.file(path).text();
+        if (existsSync(path)) text = readText(path, MAX_SETTINGS_BYTES);
         if (text === before.text) continue;
         const { bindings, faults } = (await import("./parse.ts")).parseKeybindings(text);
         known.set(path, { text, bindings });
@@ -32,7 +33,7 @@ export function followKeybindings(
       } catch (error) {
         // A half-written file keeps the keys that it gave before.
         known.set(path, { ...before, text });
-        problems.push({ message: `${withTilde(path)} could not be read.`, fix: toProblem(error).message });
+        problems.push({ message: `${withTilde(path)} could not be read.`, fix: reasonOf(error) });
       }
       changed = true;
     }

@@ -1,3 +1,4 @@
+import { readLimited } from "../../../platform/input.ts";
 import { toProblem } from "../../../protocol/problem.ts";
 import type { Submission } from "../../../protocol/turn.ts";
 import { lineEnd } from "../editing/boundaries.ts";
@@ -79,7 +80,7 @@ export class Prompt implements Focus {
 
   paste(pasted: string): boolean {
     const path = /^[/!]/.test(this.field.text) ? undefined : pastedImagePath(pasted, this.ui.session.status.cwd);
-    if (path) this.attachImage(Bun.file(path).bytes(), pasted);
+    if (path) this.attachImage(Promise.try(readLimited, path), pasted);
     else this.field.insert(this.attachments.paste(pasted, this.ui.settings.collapsePastes));
     return true;
   }
