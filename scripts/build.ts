@@ -32,6 +32,7 @@ export function hostTarget(): string {
 export function build({ path, flags, target = hostTarget(), source = ROOT }: Build): void {
   // Bun adds ".exe" to any other name for Windows.
   const [linked, copy] = [join(dirname(path), `linked-${process.pid}.exe`), `${path}.${process.pid}`];
+  const isMusl = target.endsWith("-musl");
   mkdirSync(dirname(path), { recursive: true });
   const compiler = Bun.spawnSync(
     [
@@ -45,7 +46,9 @@ export function build({ path, flags, target = hostTarget(), source = ROOT }: Bui
       // Otherwise the executable would load the .env and run the bunfig preload of whatever folder it starts in.
       ...["--no-compile-autoload-dotenv", "--no-compile-autoload-bunfig"],
       // Chooses the OpenTUI library to embed, and the release that `upgrade` installs.
-      ...["--define", `process.env.OPENTUI_LIBC="${target.endsWith("-musl") ? "musl" : "glibc"}"`],
+      ...["--define", `process.env.OPENTUI_LIBC="${isMusl ? "musl" : "glibc"}"`],
+      // The bundler does not see that glibc's library is then out of reach.
+      ...(isMusl ? [`--external=@opentui/core-${target.replace("-musl", "")}`] : []),
       ...["--outfile", linked],
       "src/main.ts",
       ...new Bun.Glob("src/**/*.worker.ts").scanSync(source),

@@ -24,7 +24,6 @@ Targets: ${TARGETS.join(" ")}`;
 
 const megabytes = (path: string): string => `${Math.round(statSync(path).size / 1e6)} MB`;
 
-/** Only this target's native packages are installed, so no other's can be embedded. */
 function installFor(target: string, { source }: Workshop): void {
   const [os = "", cpu, libc = "glibc"] = target.split("-");
   rmSync(join(source, "node_modules"), { recursive: true, force: true });

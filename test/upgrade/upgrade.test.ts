@@ -1,3 +1,4 @@
+import { Database } from "bun:sqlite";
 import { afterAll, expect, test } from "bun:test";
 import {
   copyFileSync,
@@ -164,6 +165,20 @@ test.each([
   await using app = new Installed(await release(), { homeFiles: { "checkout/chanto.sh": "" } }, place);
   expect(await app.upgrade()).toMatchObject({ code: 1, stderr: expect.stringContaining(said) });
   expect(app.left).toEqual(["old"]);
+});
+
+test("sessions saved by a newer Chanto do not stand in the way", async () => {
+  await using app = new Installed(await release());
+  using database = new Database(join(app.chantoHome, "sessions.db"));
+  database.run("PRAGMA user_version = 999");
+  expect((await app.print("Hello")).stderr).toContain("newer Chanto");
+  expect((await app.upgrade()).code).toBe(0);
+  expect(app.left).toEqual([program("9.0.0")]);
+});
+
+test("settings that cannot be read are reported, not taken for an unset upgrade_url", async () => {
+  await using app = new Installed(await release(), { config: "upgrade_url = 5" });
+  expect(await app.upgrade()).toMatchObject({ code: 1, stderr: expect.not.stringContaining("is not set") });
 });
 
 needs("bwrap")("a read-only folder is named before anything is fetched", async () => {

@@ -5,7 +5,8 @@ const upgradeCommand: Command = {
   name: "upgrade",
   args: "[--check|--yes]",
   summary: "Install the newest release at upgrade_url",
-  subcommand: { words: ["--check", "--yes"] },
+  // Sessions saved by a newer Chanto stop every other command.
+  subcommand: { despiteSettings: true, words: ["--check", "--yes"] },
   run: async (context) => (await import("./upgrade.ts")).upgrade(context),
 };
 

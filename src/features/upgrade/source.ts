@@ -1,7 +1,7 @@
 import { isAbsolute } from "node:path";
+import { readBody } from "../../platform/input.ts";
 import { resolvePath, withTilde } from "../../platform/paths.ts";
 import { Failure, toProblem } from "../../protocol/problem.ts";
-import { readBody } from "../../workspace/web/network.ts";
 
 /** A folder or URL that holds a release. */
 export interface Source {

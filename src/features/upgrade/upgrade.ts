@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { loadConfig } from "../../config/load.ts";
 import { chantoHome, withTilde } from "../../platform/paths.ts";
 import { VERSION } from "../../platform/version.ts";
 import { Failure, UsageFailure } from "../../protocol/problem.ts";
@@ -11,10 +12,10 @@ import { sourceAt } from "./source.ts";
 export async function upgrade({ agent, turn, args, fromShell, show, ask }: CommandContext): Promise<void> {
   const name = fromShell ? "chanto upgrade" : "/upgrade";
   if (!["", "--check", "--yes"].includes(args)) throw new UsageFailure(`Usage: ${name} [--check|--yes]`);
-  const address = agent.runtime.config.settings.upgrade_url;
+  const address = (await loadConfig(agent.runtime.config.launch)).settings.upgrade_url;
   if (!address) {
     throw new Failure(`This is Chanto ${VERSION}. It has no place to upgrade from, as upgrade_url is not set.`, {
-      fix: `At the top of ${withTilde(join(chantoHome(), "config.toml"))}, set upgrade_url to the folder or https URL that holds a release and its SHA256SUMS.`,
+      fix: `At the top of ${withTilde(join(chantoHome(), "config.toml"))}, set upgrade_url to the folder or https URL that holds a release and its SHA256SUMS. A project cannot set it.`,
     });
   }
 
