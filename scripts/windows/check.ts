@@ -92,6 +92,14 @@ const CHECKS: Record<string, () => Promise<void>> = {
     matchAll(results, /denied|not an ordinary file name|approv/i);
   },
 
+  async "rules start from the project, the home folder or any drive"() {
+    const it = trial({ "src/a.log": "HIDDEN", "../home/notes/a.txt": "noted" });
+    const rules = ["--allowedTools", "Edit(./src/**)", "Read(~/notes/**)", "--disallowedTools", "Read(//**/*.log)"];
+    const calls = [write("SRC\\deep\\b.txt"), write("b.txt"), read("~\\notes\\a.txt"), read("src/a.log")];
+    matchAll(await it.run(calls, ...rules), /b\.txt/, /approv/, /noted/, /denied/i);
+    assert.equal(text(it, "src/deep/b.txt"), "new\n");
+  },
+
   async "secret, protected and outside files are guarded"() {
     const it = trial({ ".env.production": "A=HIDDEN", "../outside/x.txt": "HIDDEN", ".git/HEAD": "" });
     const secret = join(it.root, ".env.production");
