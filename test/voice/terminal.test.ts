@@ -1,5 +1,5 @@
 import { expect } from "bun:test";
-import { chantoCommand, eventually, needs } from "../support/index.ts";
+import { chantoCommand, eventually, needs, writeFiles } from "../support/index.ts";
 import { openTerminal, terminalWith } from "../support/terminal.ts";
 import { noise, speech, VoiceApp } from "./rig.ts";
 
@@ -7,7 +7,11 @@ const test = needs("ffmpeg", "rec", "espeak-ng");
 const CTRL_SPACE = "\0";
 
 async function start(args: string[], device = "live") {
-  const app = new VoiceApp(`base_url = URL\ndevice = "${device}"`, { script: ["Done"] });
+  const app = new VoiceApp(`base_url = URL\ndevice = "${device}"`, {
+    script: ["Done"],
+    warming: ".",
+    env: { EDITOR: "my-editor" },
+  });
   app.speaksOn();
   app.hears(speech(), noise(9));
   const terminal = args.length > 0 ? terminalWith(app, [...chantoCommand(), ...args]) : await openTerminal(app);
@@ -27,7 +31,7 @@ for (const args of [[], ["--plain"]]) {
     await terminal.sees("Listening");
     terminal.type(CTRL_SPACE);
     await terminal.sees("> Say Hello there. now");
-    expect(app.server.requests).toEqual([]);
+    expect(app.server.script).toEqual(["Done"]);
     terminal.press("enter");
     await terminal.sees("Done");
     expect(app.server.last.messages.at(-1)?.text).toEndWith("Say Hello there. now");
@@ -39,7 +43,7 @@ for (const args of [[], ["--plain"]]) {
     await rig.terminal.sees("Listening");
     rig.terminal.send("Typed");
     await rig.terminal.sees("> Typed Hello there.");
-    expect(rig.app.server.requests).toEqual([]);
+    expect(rig.app.server.script).toEqual(["Done"]);
   });
 
   test(`in ${where}, esc discards the recording and keeps the draft`, async () => {
@@ -63,7 +67,7 @@ test("esc during a turn stops the transcription, and the turn goes on", async ()
   app.server.script.unshift(() => reply.promise);
   app.reply = () => new Promise(() => {});
   terminal.send("Work");
-  await eventually(() => app.server.requests.length);
+  await eventually(() => app.server.script.length === 1);
   terminal.type(CTRL_SPACE);
   await terminal.sees("Transcribing…");
   terminal.press("esc");
@@ -72,12 +76,28 @@ test("esc during a turn stops the transcription, and the turn goes on", async ()
   await terminal.sees("Finished anyway");
 });
 
+test("words that arrive while the draft is in an editor join what is saved", async () => {
+  await using rig = await start([], "default");
+  const { app, terminal } = rig;
+  const script = 'touch opened; until [ -e heard ]; do sleep 0.05; done; sleep 0.5; echo Edited > "$1"';
+  writeFiles(app.bin, { "my-editor": `#!/bin/sh\ncd "${app.project}"; ${script}` });
+  app.reply = async () => {
+    await eventually(() => app.exists("opened"));
+    app.write({ heard: "" });
+    return Response.json({ text: "Spoken" });
+  };
+  terminal.type(CTRL_SPACE);
+  await terminal.sees("Transcribing…");
+  terminal.press("ctrl+g");
+  await terminal.sees("> Edited Spoken");
+});
+
 test("for a screen reader, the words are read back and wait for enter", async () => {
   await using rig = await start(["--ax-screen-reader"], "default");
   const { app, terminal } = rig;
   terminal.send("/voice");
   await terminal.sees("Heard: Hello there.");
-  expect(app.server.requests).toEqual([]);
+  expect(app.server.script).toEqual(["Done"]);
   terminal.press("enter");
   await terminal.sees("Done");
   expect(app.server.last.messages.at(-1)?.text.trim()).toEndWith("Hello there.");

@@ -127,6 +127,12 @@ describe("sound stays on this machine", () => {
     });
   });
 
+  test("and the status names a server that still lacks its key", async () => {
+    await using app = new VoiceApp('provider = "groq"');
+    const { client } = await app.open();
+    expect(await client.send("voiceStatus")).toMatchObject({ ready: false, sendsTo: "api.groq.com" });
+  });
+
   test("when the local backend fails", async () => {
     await using app = new VoiceApp(`${HOSTED}backend = "local"\nwhisper_bin = "/bin/false"`, { homeFiles: MODEL });
     await expect(transcribed(await app.open(), toWav(speech()))).rejects.toThrow("false failed");

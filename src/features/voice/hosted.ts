@@ -4,11 +4,13 @@ import { describeFailure } from "../../models/failure.ts";
 import { Refusal } from "../../models/refusal.ts";
 import { Server } from "../../models/server.ts";
 import { splitLogin } from "../../models/spec.ts";
+import { wholeBody } from "../../platform/input.ts";
 import { Failure } from "../../protocol/problem.ts";
 import type { Engine } from "./engine.ts";
 
 const PATH = "/audio/transcriptions";
 const USUAL_MODELS: Record<string, string> = { groq: "whisper-large-v3-turbo", mistral: "voxtral-mini-latest" };
+const MAX_REPLY_BYTES = 2_000_000;
 const TIMEOUT_MS = 10 * 60_000;
 const THIS_MACHINE = /^(localhost|127(\.\d+){3}|\[::1\])(:\d+)?$/;
 const CHOOSE = 'Under [voice], set provider (such as "openai" or "groq") or base_url.';
@@ -22,6 +24,12 @@ function serverOf(config: Config): Server {
   return server;
 }
 
+/** The host that sound would go to, unless that is this machine. */
+export function destinationOf(config: Config): string | undefined {
+  const { host } = serverOf(config);
+  return THIS_MACHINE.test(host) ? undefined : host;
+}
+
 /** A server with OpenAI's transcription API. */
 export function hostedEngine(config: Config, language?: string): Engine {
   const server = serverOf(config);
@@ -31,7 +39,7 @@ export function hostedEngine(config: Config, language?: string): Engine {
   const model = config.settings.voice.model || USUAL_MODELS[vendor ?? ""] || "whisper-1";
   return {
     name: `${model} at ${server.host}`,
-    sendsTo: THIS_MACHINE.test(server.host) ? undefined : server.host,
+    sendsTo: destinationOf(config),
     async run(wav, signal) {
       const form = new FormData();
       form.set("file", new File([wav], "speech.wav", { type: "audio/wav" }));
@@ -40,7 +48,7 @@ export function hostedEngine(config: Config, language?: string): Engine {
       try {
         const response = await server.fetch(url, AbortSignal.any([signal, AbortSignal.timeout(TIMEOUT_MS)]), form);
         if (!response.ok) throw await Refusal.of(response);
-        const body = await response.text();
+        const body = await wholeBody(response, MAX_REPLY_BYTES, "The transcript");
         const { text } = JSON.parse(body);
         // whisper.cpp's server reports some errors with a 200.
         if (typeof text !== "string") throw new Refusal(body);

@@ -13,7 +13,11 @@ export interface Recorder {
 
 const PULSE = "pulse:";
 /** Or ffmpeg would hold sound back, to study it and to fill its buffer. */
-const AT_ONCE = { in: ["-probesize", "32", "-analyzeduration", "0"], out: ["-flush_packets", "1"] };
+const AT_ONCE = {
+  in: ["-probesize", "32", "-analyzeduration", "0"],
+  pulse: ["-fragment_size", "9600"],
+  out: ["-flush_packets", "1"],
+};
 const REC_FORMAT = [
   "-q",
   "--buffer",
@@ -66,7 +70,7 @@ export function recordersFor(config: Config, platform: string = process.platform
   const recorders: Recorder[] = [];
   if (ffmpeg)
     for (const [format, input] of ffmpegInputs(device, platform)) {
-      const source = [...AT_ONCE.in, "-f", format, "-i", input];
+      const source = [...AT_ONCE.in, ...(format === "pulse" ? AT_ONCE.pulse : []), "-f", format, "-i", input];
       recorders.push({
         name: "ffmpeg",
         argv: [ffmpeg, ...FFMPEG_QUIET, ...source, ...FFMPEG_FORMAT, ...AT_ONCE.out, "-"],

@@ -40,9 +40,13 @@ export class Dictating {
 
   apply(dictation: Dictation): void {
     this.state = dictation.phase === "ended" ? undefined : dictation;
-    if (dictation.phase !== "ended" || !dictation.text) return;
+    if (dictation.phase === "ended" && dictation.text) this.ui.attempt(this.insert(dictation.text));
+  }
+
+  private async insert(text: string): Promise<void> {
+    await this.prompt.returned;
     const { field } = this.prompt;
-    field.insert(spaced(editable(dictation.text), field.text.slice(0, field.caret), field.text.slice(field.caret)));
+    field.insert(spaced(editable(text), field.text.slice(0, field.caret), field.text.slice(field.caret)));
     this.prompt.refresh();
   }
 

@@ -20,6 +20,8 @@ export class Prompt implements Focus {
   vim?: Vim;
   /** Whether the last key sent a command, which may be about to ask something. */
   commanded = false;
+  /** Resolves once the draft is back from the external editor, whose text replaces it. */
+  returned: Promise<unknown> = Promise.resolve();
   private readonly attachments = new Attachments();
   private stashed?: string;
   private warmed = false;
@@ -34,7 +36,11 @@ export class Prompt implements Focus {
     "chat:undo": () => this.field.undo(),
     "chat:stash": () => this.stash(),
     "chat:clearInput": () => this.clear(),
-    "chat:externalEditor": () => this.ui.attempt(this.editElsewhere()),
+    "chat:externalEditor": () => {
+      const editing = this.editElsewhere();
+      this.returned = Promise.allSettled([editing]);
+      this.ui.attempt(editing);
+    },
     "chat:imagePaste": () => this.ui.attempt(this.pasteClipboard()),
     "chat:acceptSuggestion": () => this.complete(),
     "app:toggleTranscript": () => this.expandPaste(),
