@@ -76,14 +76,14 @@ test("the token is in no command's environment, and in no transcript", async () 
 });
 
 needs("bwrap")("a token file is read whatever its line endings, and is hidden from the model", async () => {
-  await using app = new App({ homeFiles: { pass: "\ufeffk3y-9f2b7c41d8e6a5\r\n\r\n" } });
+  await using app = new App({
+    files: { look: "#!/bin/sh\ncat ~/pass ~/.chanto/server.json | wc -c\n" },
+    homeFiles: { pass: "\ufeffk3y-9f2b7c41d8e6a5\r\n\r\n" },
+  });
   const files = [join(app.home, "pass"), join(app.chantoHome, "server.json")];
   const reads = files.map((file_path) => ["Read", { file_path }]);
-  app.server.script.push(
-    calls(...reads, ["Bash", { command: "sh -c 'cat ~/p?ss ~/.chanto/s*.json | wc -c'" }]),
-    "Done.",
-  );
-  const api = await serve(app, ["--mode", "dontAsk", "--add-dir", app.home, "--allowed-tools", "Bash(sh:*)"], {
+  app.server.script.push(calls(...reads, ["Bash", { command: "./look" }]), "Done.");
+  const api = await serve(app, ["--mode", "dontAsk", "--add-dir", app.home, "--allowed-tools", "Bash(./look)"], {
     env: { CHANTO_SERVER_TOKEN_FILE: "../home/pass" },
   });
   expect(api.token).toBe("k3y-9f2b7c41d8e6a5");
@@ -147,7 +147,10 @@ test("with a home that cannot be written, a chosen token is enough", async () =>
 test("voice says what it lacks, and sends a recording to the endpoint that is set", async () => {
   await using app = new App({ routes: { "/v1/audio/transcriptions": () => Response.json({ text: "Fix the test." }) } });
   const api = await serve(app);
-  const samples = Int16Array.from({ length: 16_000 }, (_, index) => 8000 * Math.sin(index / 5));
+  const samples = Int16Array.from(
+    { length: 16_000 },
+    (_, index) => (index % 8000 < 4000 ? 0 : 8000) * Math.sin(index / 5),
+  );
   const header = Buffer.from(
     "52494646247d000057415645666d74201000000001000100803e0000007d00000200100064617461007d0000",
     "hex",

@@ -117,6 +117,7 @@ test("messages queue behind a turn, and an interrupt hands them back", async () 
   expect(await stream.next("turn_done")).toMatchObject({ interrupted: true });
   expect((await turn("three")).error).toContain("No such thing");
   expect((await turn("/rename Orders")).result).toBe("Orders");
+  expect((await turn("/renam x")).error).toContain("/rename");
 });
 
 test("the server's flags and a session's own rules both hold", async () => {

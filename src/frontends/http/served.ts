@@ -40,6 +40,7 @@ export class Served {
   /** Resolved by a question; absent once the session has started. */
   private starting?: PromiseWithResolvers<void> = Promise.withResolvers();
   private unfinished = 0;
+  private turns = 0;
   private inQuietTurn = false;
 
   /** `origin` is the id before that of its first event. */
@@ -76,8 +77,11 @@ export class Served {
   submit(submission: Submission): void {
     if (this.unfinished >= MAX_UNFINISHED)
       throw new Refusal(429, `The session has its limit of ${MAX_UNFINISHED} messages waiting.`);
-    this.counted(this.client.send("submit", submission)).catch((error: unknown) =>
-      this.feed.add({ type: "error", message: toProblem(error).message }),
+    const turnsBefore = this.busy ? undefined : this.turns;
+    this.counted(this.client.send("submit", submission)).then(
+      // What was reported as started always ends, even an unknown command, which never becomes a turn.
+      (result) => this.turns === turnsBefore && this.feed.add(this.translator.turnDone(result)),
+      (error: unknown) => this.feed.add({ type: "error", message: toProblem(error).message }),
     );
   }
 
@@ -126,7 +130,10 @@ export class Served {
     this.waiting.follow(event);
 
     if (event.type === "status" && event.change.sessionId) this.formerIds.add(event.change.sessionId);
-    if (event.type === "turn-end") this.updated = Date.now();
+    if (event.type === "turn-end") {
+      this.turns++;
+      this.updated = Date.now();
+    }
     if (event.type === "interaction") this.starting?.resolve();
     if (event.type === "notice" && event.level !== "info" && this.starting) this.warnings.push(problemText(event));
     if (event.type === "closed") for (const feed of [this.feed, this.nativeFeed]) feed?.end();

@@ -55,8 +55,12 @@ export class Translator {
         return [{ type: "request_done", request_id: event.id }];
       case "status":
         return agent ? [] : this.change(event.change);
-      case "turn-end":
-        return agent ? [] : this.end(event.result);
+      case "turn-end": {
+        if (agent) return [];
+        const { problem } = event.result;
+        const done = this.turnDone(event.result);
+        return problem ? [{ type: "error", message: problem.message, fix: problem.fix }, done] : [done];
+      }
       case "reset":
         return [{ type: "reset", session_id: this.status.sessionId ?? "" }];
       case "closed":
@@ -107,22 +111,21 @@ export class Translator {
     return events;
   }
 
-  private end(result: TurnResult): ApiEvent[] {
+  turnDone(result: TurnResult): ApiEvent {
     const { outcome, problem, steps, structured, verdict } = result;
     const { costUsd, priceUnknown } = Object.values(this.status.spend ?? {}).reduce(addSpend, NO_SPEND);
     const text = steps === 0 && this.shown.length > 0 ? this.shown.join("\n") : result.text;
     this.shown = [];
-    const done: ApiEvent = {
+    return {
       type: "turn_done",
       result: answerWithVerdict({ text, verdict }),
       output: structured ?? null,
       error: problem ? problemText(problem) : null,
-      interrupted: outcome === "interrupted",
+      interrupted: outcome === "interrupted" || outcome === "withdrawn",
       total_cost_usd: costUsd,
       price_unknown: priceUnknown,
       verified: verdict?.verified,
     };
-    return problem ? [{ type: "error", message: problem.message, fix: problem.fix }, done] : [done];
   }
 }
 

@@ -14,7 +14,12 @@ const MAX_TOOLS = 128;
 const MAX_LISTED = 1000;
 const TITLE_COLUMNS = 80;
 
-export const word = z.string().trim().min(1).max(4096);
+export const word = z
+  .string()
+  .trim()
+  .min(1)
+  .max(4096)
+  .refine((text) => !text.includes("\0"), "it holds a NUL character");
 const rules = z.array(word).optional();
 const flag = z.stringbool().optional();
 
