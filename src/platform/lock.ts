@@ -1,5 +1,5 @@
-import { Database } from "bun:sqlite";
-import { mkdirSync, rmSync, statSync } from "node:fs";
+import { Database, type SQLiteError } from "bun:sqlite";
+import { mkdirSync, rmSync, statSync, truncateSync } from "node:fs";
 import { dirname } from "node:path";
 
 const POLL_MS = 5;
@@ -12,10 +12,16 @@ export function tryLock(path: string): Disposable | undefined {
   const db = new Database(path, { create: true });
   const opened = inode(path);
   try {
-    db.run("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE");
-  } catch {
+    // A journal on disk would need free space.
+    db.run("PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE");
+  } catch (error) {
     db.close();
-    return undefined;
+    const { code } = error as SQLiteError;
+    if (code?.startsWith("SQLITE_BUSY")) return undefined;
+    if (code !== "SQLITE_NOTADB") throw error;
+    // A lock file is empty, unless it is damaged.
+    truncateSync(path);
+    return tryLock(path);
   }
   if (opened === undefined || inode(path) !== opened) {
     // The last holder removed the file between our opening and locking it.

@@ -1,7 +1,7 @@
 import { Failure } from "../protocol/problem.ts";
 import type { Connection } from "./connection.ts";
 import { deleteEntries, KEYS_PER_SESSION, keyRange } from "./entries.ts";
-import type { SessionInfo } from "./log.ts";
+import { DIGEST, type SessionInfo } from "./log.ts";
 
 export interface SavedSession extends SessionInfo {
   key: number;
@@ -28,7 +28,7 @@ export interface Listing {
 }
 
 const COLUMNS = `key, head, id, root, cwd, title, first_prompt AS firstPrompt, parent_id AS parentId,
-                 fork_index AS forkIndex, archived, created, updated, digest`;
+                 fork_index AS forkIndex, archived, created, updated, ${DIGEST} AS digest`;
 const HEADING = "id || ' ' || coalesce(title, '') || ' ' || first_prompt";
 /** The index is made of trigrams. */
 const SHORTEST_INDEXED_WORD = 3;

@@ -1,76 +1,101 @@
-import { Database, type SQLQueryBindings } from "bun:sqlite";
-import { copyFileSync, existsSync, renameSync, rmSync, statSync } from "node:fs";
+import { Database } from "bun:sqlite";
+import { existsSync, renameSync, rmSync } from "node:fs";
+import { statOf } from "../platform/disk.ts";
+import { tryLock } from "../platform/lock.ts";
+import { typedText } from "../protocol/entry.ts";
 import { hasCode, openDatabase } from "./database.ts";
-import { indexEntry, KEYS_PER_SESSION, spokenEntries } from "./entries.ts";
+import { indexEntry, KEYS_PER_SESSION, keyRange, spokenEntries } from "./entries.ts";
+import { previewOf } from "./log.ts";
+import { type Row, rowsOnPages } from "./pages.ts";
 
+/** No two have the same number of columns, which is how a row on a loose page is known. */
 const TABLES = ["sessions", "entries", "requests", "ledger", "pull_requests"];
-const WAL_HEADER_BYTES = 32;
-const WAL_FRAME_BYTES = 24 + 4096;
-/** How many keys to try one by one past a damaged page, before jumping to the next session's. */
-const PROBES = 300;
+const POLL_MS = 20;
 
-export function isDamage(error: unknown): boolean {
-  return hasCode(error, "CORRUPT", "NOTADB");
+export const keptName = (path: string): string => `${path}.damaged-${Date.now()}`;
+
+/** A damaged file has this name until its rows are safe, so that a kill or a full disk only puts the rescue off. */
+const pendingName = (path: string): string => `${path}.rescuing`;
+
+/** Moves a damaged database aside, unless another process has already put a new file in its place. */
+export function setAside(path: string, inode: number | undefined): void {
+  using _ = rescueLock(path);
+  if (statOf(path)?.ino !== inode || existsSync(pendingName(path))) return;
+  moveDatabase(path, pendingName(path));
 }
 
-const keptName = (path: string): string => `${path}.damaged-${Date.now()}`;
-
-/** SQLite drops a half-written end of its log without a word. Keeps a copy of such a log, and returns its path. */
-export function keepTornLog(db: Database): string | undefined {
-  const wal = `${db.filename}-wal`;
-  const torn = (): boolean => {
-    const size = statSync(wal, { throwIfNoEntry: false })?.size ?? 0;
-    return size > 0 && (size - WAL_HEADER_BYTES) % WAL_FRAME_BYTES !== 0;
-  };
-  if (!torn()) return undefined;
-  const kept = keptName(wal);
-  // Under the write lock, an odd size cannot be another process in the middle of a commit.
-  db.transaction(() => torn() && copyFileSync(wal, kept)).immediate();
-  if (!existsSync(kept)) return undefined;
-  db.run("PRAGMA wal_checkpoint(TRUNCATE)");
-  return kept;
-}
-
-/** Moves a damaged database aside, and puts every readable row in a new one. Returns where the old one is. */
-export function salvage(path: string): string {
-  const kept = keptName(path);
-  renameSync(path, kept);
-  if (existsSync(`${path}-wal`)) renameSync(`${path}-wal`, `${kept}-wal`);
-  rmSync(`${path}-shm`, { force: true });
-
-  using damaged = new Database(kept, { readonly: true });
+/** Puts the readable rows of a database that was set aside in a new one. Returns where the old one is kept. */
+export function rescue(path: string): string | undefined {
+  const pending = pendingName(path);
+  if (!existsSync(pending)) return undefined;
+  using _ = rescueLock(path);
+  if (!existsSync(pending)) return undefined;
   using fresh = openDatabase(path);
-  fresh.transaction(() => {
-    for (const table of TABLES) copyReadableRows(damaged, fresh, table);
-    for (const [key, entry] of spokenEntries(fresh, [0, Number.MAX_SAFE_INTEGER])) indexEntry(fresh, key, entry);
-    // A new session must not be given the key of entries whose own session row was lost.
-    fresh.run(
-      `INSERT OR IGNORE INTO sessions (key, id, root, cwd, first_prompt, head, created, updated)
-       SELECT key / ${KEYS_PER_SESSION}, id, '', '', 'Recovered session', max(key), 0, 0
-       FROM entries GROUP BY key / ${KEYS_PER_SESSION}`,
-    );
-  })();
+  fresh
+    .transaction(() => {
+      if (fresh.query("SELECT 1 FROM sessions").get()) return;
+      copyRows(pending, fresh);
+      for (const [key, entry] of spokenEntries(fresh, [0, Number.MAX_SAFE_INTEGER])) indexEntry(fresh, key, entry);
+      adoptOrphans(fresh);
+    })
+    .immediate();
+  const kept = keptName(path);
+  moveDatabase(pending, kept);
   return kept;
 }
 
-function copyReadableRows(from: Database, to: Database, table: string): void {
-  const lastSession = to.query<{ key: number | null }, []>("SELECT max(key) AS key FROM sessions").get()?.key ?? 0;
-  for (let next = 0, failures = 0; ; ) {
-    try {
-      const [row] = from.query(`SELECT * FROM ${table} WHERE key >= ? ORDER BY key LIMIT 1`).values(next);
-      if (!row) return;
-      next = Math.max(Number(row[0]), next) + 1;
-      failures = 0;
-      to.query(`INSERT OR IGNORE INTO ${table} VALUES (${row.map(() => "?").join()})`).run(
-        ...(row as SQLQueryBindings[]),
-      );
-    } catch {
-      next++;
-      if (++failures < PROBES) continue;
-      const nextSession = Math.floor(next / KEYS_PER_SESSION) + 1;
-      if (table !== "entries" || nextSession > lastSession) return;
-      next = nextSession * KEYS_PER_SESSION;
-      failures = 0;
-    }
+function rescueLock(path: string): Disposable {
+  for (; ; Bun.sleepSync(POLL_MS)) {
+    const lock = tryLock(`${path}.lock`);
+    if (lock) return lock;
+  }
+}
+
+function moveDatabase(from: string, to: string): void {
+  if (existsSync(`${from}-wal`)) renameSync(`${from}-wal`, `${to}-wal`);
+  rmSync(`${from}-shm`, { force: true });
+  renameSync(from, to);
+}
+
+/** SQLite reads each table as far as it can, as it alone knows the log. The pages supply the rest. */
+function copyRows(path: string, to: Database): void {
+  const unfinished = new Map<number, (row: Row) => void>();
+  for (const table of TABLES) {
+    const { length } = to.query(`SELECT * FROM ${table}`).columnNames;
+    const statement = to.query(`INSERT OR IGNORE INTO ${table} VALUES (${Array(length).fill("?")})`);
+    const insert = (row: Row): void => void statement.run(...row);
+    if (!["ASC", "DESC"].some((order) => copyTable(path, `${table} ORDER BY key ${order}`, insert)))
+      unfinished.set(length, insert);
+  }
+  if (unfinished.size > 0) for (const row of rowsOnPages(path)) unfinished.get(row.length)?.(row);
+}
+
+/** Whether it reached the end. */
+function copyTable(path: string, source: string, insert: (row: Row) => void): boolean {
+  try {
+    using db = new Database(path, { readonly: true });
+    using rows = db.prepare<object, []>(`SELECT * FROM ${source}`);
+    for (const row of rows.iterate()) insert(Object.values(row));
+    return true;
+  } catch (error) {
+    if (hasCode(error, "FULL", "IOERR_WRITE", "IOERR_SHM")) throw error;
+    return false;
+  }
+}
+
+/** Makes a session for entries whose own was lost, in the project that their checkpoints name. */
+function adoptOrphans(db: Database): void {
+  const orphans = `SELECT key / ${KEYS_PER_SESSION} AS session, id, max(key) FROM entries
+                   WHERE session NOT IN (SELECT key FROM sessions) GROUP BY session`;
+  const roots = `SELECT body ->> '$.value.root' AS root FROM entries
+                 WHERE key BETWEEN ? AND ? AND kind = 'state' AND json_valid(body) AND root IS NOT NULL ORDER BY key DESC`;
+  for (const [key, id, head] of db.query(orphans).values() as [number, string, number][]) {
+    const root = db.query<{ root: string }, [number, number]>(roots).get(...keyRange(key))?.root ?? "";
+    const said = Array.from(spokenEntries(db, keyRange(key)), ([, entry]) => entry);
+    const prompt = said.find((entry) => entry.kind === "user");
+    db.query(
+      `INSERT OR IGNORE INTO sessions (key, id, root, cwd, title, first_prompt, head, created, updated)
+       VALUES (?1, ?2, ?3, ?3, 'Recovered session', ?4, ?5, ?6, ?7)`,
+    ).run(key, id, root, prompt ? previewOf(typedText(prompt)) : "", head, said[0]?.time ?? 0, said.at(-1)?.time ?? 0);
   }
 }

@@ -5,11 +5,22 @@ import { MIGRATIONS } from "./migrations.ts";
 
 export const IN_MEMORY = ":memory:";
 
-const BUSY_TIMEOUT_MS = 10_000;
+export const BUSY_TIMEOUT_MS = 10_000;
 const RETRY_MS = 5;
 
 export function hasCode(error: unknown, ...codes: string[]): boolean {
   return error instanceof SQLiteError && codes.some((code) => error.code?.startsWith(`SQLITE_${code}`));
+}
+
+class Unsound extends Error {}
+
+export function isDamage(error: unknown): boolean {
+  return error instanceof Unsound || hasCode(error, "CORRUPT", "NOTADB");
+}
+
+/** Throws if the file is damaged. A query can pass over a torn page without noticing. */
+export function checkSoundness(db: Database): void {
+  if (db.query("PRAGMA quick_check(1)").values()[0]?.[0] !== "ok") throw new Unsound("it is damaged");
 }
 
 /** Opens a database at the current schema. */

@@ -15,9 +15,22 @@ export function spokenText(entry: Entry): string {
   return entry.kind === "assistant" ? textOf(entry.content) : "";
 }
 
+/** The fields without which an entry cannot be used. SQLite has no checksums, so a flipped bit may leave valid JSON. */
+const ESSENTIALS: { [Kind in Entry["kind"]]: (keyof Extract<Entry, { kind: Kind }>)[] } = {
+  user: ["content"],
+  reminder: ["text"],
+  assistant: ["content"],
+  result: ["content", "callId"],
+  changes: ["files"],
+  compaction: ["messages"],
+  "context-edit": ["blank", "drop"],
+  state: ["key"],
+};
+
 export function parseEntry(body: string | undefined): Entry | undefined {
   try {
-    return body === undefined ? undefined : JSON.parse(body);
+    const entry: Entry = JSON.parse(body ?? "");
+    return ESSENTIALS[entry.kind].every((field) => field in entry) ? entry : undefined;
   } catch {
     return undefined;
   }

@@ -11,6 +11,7 @@ import {
   type Usage,
 } from "../protocol/usage.ts";
 import type { Connection } from "./connection.ts";
+import { checkSoundness } from "./database.ts";
 import { insertEntry, keyRange, parseEntry, readUpheavals, type Upheaval } from "./entries.ts";
 import { book } from "./ledger.ts";
 import { readRequests, readSpend, recordRequest } from "./requests.ts";
@@ -34,6 +35,9 @@ export interface Digest {
   lastAnswer?: string;
   time?: Status["time"];
 }
+
+/** The digest column, less one that is damaged. */
+export const DIGEST = "iif(json_valid(digest), digest, NULL)";
 
 const PREVIEW_CHARS = 300;
 
@@ -65,9 +69,9 @@ export class Log {
     if (!saved) return;
     this.key = saved.key;
     this.lock = saved.lock;
-    const nodes = this.nodes();
+    const nodes = this.nodes(saved.head);
     this.lastKey = nodes.at(-1)?.key;
-    this.follow(nodes, saved.head);
+    this.branch = this.follow(nodes, saved.head);
   }
 
   /** The id of the branch's last entry. */
@@ -122,7 +126,7 @@ export class Log {
     const head = nodes.findLast((node) => node.id === id);
     if (id !== null && !head) throw new Failure("That point of the conversation is no longer in the log.");
     const before = this.branch;
-    this.follow(nodes, head?.key ?? null);
+    this.branch = this.follow(nodes, head?.key ?? null);
     try {
       this.extend(bodies.map((body) => ({ ...body, id: crypto.randomUUID(), time: Date.now() })));
     } catch (error) {
@@ -145,6 +149,14 @@ export class Log {
   /** The branch's entries that follow `id`; all of them if it is not on the branch. */
   after(id: string | null): Entry[] {
     return this.read(this.branch.slice(this.branch.findLastIndex((node) => node.id === id) + 1));
+  }
+
+  /** The entries that moving the head to `id` would bring back, oldest first. */
+  abandoned(id: string | null): Entry[] {
+    const nodes = this.nodes();
+    const current = new Set(this.branch.map(({ key }) => key));
+    const there = this.follow(nodes, nodes.findLast((node) => node.id === id)?.key ?? null);
+    return this.read(there.filter(({ key }) => !current.has(key)));
   }
 
   /** The entries that the model's context derives from: the last compaction and the messages after it. */
@@ -189,12 +201,12 @@ export class Log {
 
   /** Updates these fields of the digest. */
   describe(digest: Digest): void {
-    const query = "UPDATE sessions SET digest = json_patch(coalesce(digest, '{}'), ?) WHERE id = ?";
+    const query = `UPDATE sessions SET digest = json_patch(coalesce(${DIGEST}, '{}'), ?) WHERE id = ?`;
     this.connection.write((db) => db.query(query).run(JSON.stringify(digest), this.info.id));
   }
 
   timeSpent(): Status["time"] {
-    const query = "SELECT digest FROM sessions WHERE key = ?";
+    const query = `SELECT ${DIGEST} AS digest FROM sessions WHERE key = ?`;
     const { key } = this;
     const row =
       key === undefined
@@ -251,14 +263,19 @@ export class Log {
     this.lock = undefined;
   }
 
-  private nodes(): Node[] {
+  private nodes(head?: number | null): Node[] {
     const range = keyRange(this.key ?? 0);
     const query = "SELECT key, parent, id, kind FROM entries WHERE key BETWEEN ? AND ?";
-    return this.connection.read((db) => db.query<Node, [number, number]>(query).all(...range));
+    return this.connection.read((db) => {
+      const nodes = db.query<Node, [number, number]>(query).all(...range);
+      // Keys are given out one after another.
+      if (Math.max(head ?? 0, nodes.at(-1)?.key ?? 0) > range[0] + nodes.length) checkSoundness(db);
+      return nodes;
+    });
   }
 
   /** Parents have lower keys than their children. Where one was lost to damage, the next lower entry stands in. */
-  private follow(nodes: Node[], head: number | null): void {
+  private follow(nodes: Node[], head: number | null): Node[] {
     const branch: Node[] = [];
     let wanted = head;
     for (const node of nodes.toReversed()) {
@@ -267,7 +284,8 @@ export class Log {
       branch.push(node);
       wanted = node.parent;
     }
-    this.branch = branch.reverse();
+    if (wanted !== null) this.reportDamage();
+    return branch.reverse();
   }
 
   private read(nodes: Node[]): Entry[] {

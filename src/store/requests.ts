@@ -29,7 +29,8 @@ export function recordRequest(
 export function readRequests(db: Database, session: number): BookedRequest[] {
   return db
     .query<Row, [number]>(
-      `SELECT model, time, agent, setup, input, output, cache_read AS cacheRead, cache_write AS cacheWrite,
+      `SELECT model, time, agent, iif(json_valid(setup), setup, NULL) AS setup, input, output,
+              cache_read AS cacheRead, cache_write AS cacheWrite,
               cost_usd AS costUsd
        FROM requests WHERE session = ? ORDER BY key`,
     )

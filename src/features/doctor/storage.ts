@@ -6,8 +6,7 @@ import { ancestors, chantoHome } from "../../platform/paths.ts";
 import { plural } from "../../platform/text.ts";
 import { toProblem } from "../../protocol/problem.ts";
 import type { CommandContext } from "../../session/command.ts";
-import { isDamage } from "../../store/damage.ts";
-import { refuseNewer, schemaVersion } from "../../store/database.ts";
+import { checkSoundness, isDamage, refuseNewer, schemaVersion } from "../../store/database.ts";
 import { databasePath } from "../../store/store.ts";
 import { error, type Finding, ok, warning } from "./finding.ts";
 
@@ -58,7 +57,7 @@ export function checkDatabase(): Finding[] {
     refuseNewer(db, version);
     if (version === 0) return [ok("no session is saved yet")];
     const checked = size <= MOST_CHECKED_BYTES;
-    if (checked && db.query("PRAGMA quick_check(1)").values()[0]?.[0] !== "ok") return [damaged(path)];
+    if (checked) checkSoundness(db);
     const sessions = Number(db.query("SELECT count(*) FROM sessions").values()[0]?.[0]);
     return [
       ok(`${plural(sessions, "session")} in ${megabytes(size)}${checked ? "" : ", too large to check for damage"}`),
