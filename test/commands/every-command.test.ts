@@ -22,7 +22,7 @@ const PROMISED = `
 
 const SUBCOMMANDS = `
   setup login logout providers models doctor logs insights memory customize check-extensions upgrade sessions share mcp
-  plugin goal team runs attach daemon runner`
+  plugin goal team runs attach daemon runner diagnostics`
   .trim()
   .split(/\s+/);
 

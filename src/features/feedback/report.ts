@@ -28,7 +28,7 @@ export async function saveReport({ agent, args, ask, show }: CommandContext): Pr
   const title = "Save this report? Nothing is sent.";
   if (!(await ask({ kind: "confirm", title, yes: "Save", no: "Discard", unattended: true })))
     return show("The report was discarded.");
-  show(`Saved in ${withTilde(write(report))}. Nothing was sent.`);
+  show({ kind: "text", tone: "success", text: `Saved in ${withTilde(write(report))}. Nothing was sent.` });
   if (!verboseUntil())
     show({ kind: "text", tone: "dim", text: "For a fuller report, type /diagnostics on and make it happen again." });
 }
