@@ -1,5 +1,6 @@
 import { expect, jest, test } from "bun:test";
 import { connect } from "node:net";
+import { Backlog, frame } from "../../src/frontends/http/backlog.ts";
 import { Feed } from "../../src/frontends/http/feed.ts";
 import { Waiting } from "../../src/frontends/http/waiting.ts";
 import { App, eventually } from "../support/index.ts";
@@ -48,6 +49,24 @@ test("a first stream starts at the first event, and a later one where the last l
   }
   expect((await api.get(`${path}/events?since=999`)).status).toBe(410);
   expect((await api.get(`${path}/events`, { "last-event-id": "x" })).status).toBe(400);
+});
+
+test("any cursor gives exactly the frames after it", () => {
+  const backlog = new Backlog(7);
+  const events = Array.from({ length: 300 }, (_, index) => ({
+    text: `\nid: ${index + 9}\n`.repeat(index % 50 ? 1 : 400),
+  }));
+  for (const event of events) backlog.add(event);
+  for (let from = 7; from <= backlog.last; from++) {
+    let all = "";
+    for (let part = { last: from }; part.last < backlog.last; all += part.text) part = backlog.after(part.last);
+    expect(all).toBe(
+      events
+        .map((event, index) => frame(event, index + 8))
+        .slice(from - 7)
+        .join(""),
+    );
+  }
 });
 
 test("a client that reads nothing holds up nobody, and is told of the gap", async () => {

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { Backlog, frame } from "./backlog.ts";
 import { Refusal, read } from "./route.ts";
 
 /** How much is kept for a client that comes back. */
@@ -6,7 +7,7 @@ const KEPT_CHARS = 2_000_000;
 /** How far a connected client may fall behind before it is dropped. */
 const MAX_LAG_CHARS = 32_000_000;
 const MAX_READERS = 32;
-const BATCH_CHARS = 64_000;
+
 const KEEP_ALIVE_MS = 15_000;
 
 const eventId = z.coerce.number().int().min(0);
@@ -19,10 +20,6 @@ export const sinceQuery = z.strictObject({
 export function cursorOf({ headers }: Request, { since }: z.output<typeof sinceQuery>): number | undefined {
   const header = headers.get("last-event-id");
   return header ? read(z.object({ "Last-Event-ID": eventId }), { "Last-Event-ID": header })["Last-Event-ID"] : since;
-}
-
-export function frame(event: object, id?: number): string {
-  return `${id === undefined ? "" : `id: ${id}\n`}data: ${JSON.stringify(event)}\n\n`;
 }
 
 /**
@@ -62,25 +59,27 @@ interface Reader {
 export class Feed {
   /** The last event that any client was sent. */
   sent: number;
-  private readonly frames = new Map<number, string>();
+  private readonly backlog: Backlog;
   private readonly readers = new Set<Reader>();
-  private chars = 0;
+
   private ended = false;
 
   /** The first event gets the id after `last`. */
-  constructor(public last: number) {
+  constructor(last: number) {
     this.sent = last;
+    this.backlog = new Backlog(last);
   }
 
-  /** The earliest cursor that loses nothing. */
+  get last(): number {
+    return this.backlog.last;
+  }
+
   get oldest(): number {
-    return this.last - this.frames.size;
+    return this.backlog.oldest;
   }
 
   add(event: object): void {
-    const text = frame(event, ++this.last);
-    this.frames.set(this.last, text);
-    this.chars += text.length;
+    this.backlog.add(event);
     this.trim();
     for (const reader of this.readers) reader.wake?.();
   }
@@ -123,18 +122,17 @@ export class Feed {
       this.readers.delete(reader);
       return frame({ type: "gap", missed: this.oldest - reader.cursor });
     }
-    let batch = "";
-    while (reader.cursor < this.last && batch.length < BATCH_CHARS) batch += this.frames.get(++reader.cursor);
-    this.sent = Math.max(this.sent, reader.cursor);
-    return batch;
+    const { last, text } = this.backlog.after(reader.cursor);
+    reader.cursor = last;
+    this.sent = Math.max(this.sent, last);
+    return text;
   }
 
   private trim(): void {
-    while (this.chars > KEPT_CHARS && this.frames.size > 1) {
-      const { oldest } = this;
-      if (this.chars <= MAX_LAG_CHARS && this.readers.values().some(({ cursor }) => cursor === oldest)) return;
-      this.chars -= this.frames.get(oldest + 1)?.length ?? 0;
-      this.frames.delete(oldest + 1);
-    }
+    const { backlog } = this;
+    const isNeeded = (last: number): boolean =>
+      backlog.chars <= MAX_LAG_CHARS &&
+      this.readers.values().some(({ cursor }) => cursor >= this.oldest && cursor < last);
+    while (backlog.chars > KEPT_CHARS) if (!backlog.drop(isNeeded)) return;
   }
 }

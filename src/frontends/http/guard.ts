@@ -1,9 +1,9 @@
-import { readFileSync } from "node:fs";
 import { hostname } from "node:os";
 import { resolve } from "node:path";
 
 import { realPathOf } from "../../platform/disk.ts";
-import { Failure, toProblem } from "../../protocol/problem.ts";
+import { MAX_SETTINGS_BYTES, readText, reasonOf } from "../../platform/input.ts";
+import { Failure } from "../../protocol/problem.ts";
 import { Refusal } from "./route.ts";
 
 /** What a URL makes of an IPv4 or IPv6 address. No DNS record can stand behind one. */
@@ -31,9 +31,9 @@ export function takeToken(): string | undefined {
 
 function tokenIn(file: string): string {
   try {
-    return readFileSync(file, "utf8");
+    return readText(file, MAX_SETTINGS_BYTES, { pipes: true });
   } catch (error) {
-    throw new Failure(`Cannot read CHANTO_SERVER_TOKEN_FILE: ${toProblem(error).message}`);
+    throw new Failure(`Cannot read CHANTO_SERVER_TOKEN_FILE: ${reasonOf(error)}`);
   }
 }
 

@@ -1,7 +1,8 @@
 import type { Event } from "../../protocol/event.ts";
 import { isObject, jsonIn } from "../../protocol/json.ts";
 import type { RunDesk } from "../../protocol/server.ts";
-import { eventStream, frame } from "./feed.ts";
+import { frame } from "./backlog.ts";
+import { eventStream } from "./feed.ts";
 import { Translator } from "./translate.ts";
 
 const POLL_MS = 100;
