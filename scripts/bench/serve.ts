@@ -88,12 +88,12 @@ async function churn(): Promise<void> {
   await using app = new App({ otherwise: "Done." });
   const api = await serve(app);
   const { pid } = api.process;
-  for (let count = 1; count <= 1500; count++) {
+  for (let count = 1; count <= 1000; count++) {
     const session = await api.open();
     await turn(api, session, "hello");
     await api.send("DELETE", session.path);
     app.server.requests.length = 0;
-    if (count % 500 === 0)
+    if (count % 250 === 0)
       console.log(
         `After ${count} sessions: ${residentMb(pid).toFixed(0)} MB, ${readdirSync(`/proc/${pid}/fd`).length} open files`,
       );

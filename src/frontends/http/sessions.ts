@@ -4,6 +4,8 @@ import { Refusal } from "./route.ts";
 import { type Opening, Served } from "./served.ts";
 
 const MAX_SESSIONS = 256;
+const CROWD = 16;
+const COLLECT_MS = 500;
 
 /** The sessions that are open in this server. */
 export class Sessions {
@@ -15,7 +17,10 @@ export class Sessions {
   constructor(
     private readonly host: ServerHost,
     private readonly launch: Launch,
-  ) {}
+  ) {
+    // Left to itself, the collector lets many streams' garbage grow to several times what is in use.
+    setInterval(() => this.all.filter(({ busy }) => busy).length >= CROWD && Bun.gc(true), COLLECT_MS).unref();
+  }
 
   get all(): Served[] {
     return [...this.open];
