@@ -1,5 +1,5 @@
+import { reasonOf } from "../platform/input.ts";
 import { withTilde } from "../platform/paths.ts";
-import { toProblem } from "../protocol/problem.ts";
 
 /** Everything of one kind that loaded, and a line for each thing that did not. */
 export class Catalog<Item extends { name: string; aliases?: string[] }> {
@@ -25,7 +25,7 @@ export class Catalog<Item extends { name: string; aliases?: string[] }> {
       const item = read();
       if (item && !this.byName.has(item.name)) this.byName.set(item.name, item);
     } catch (error) {
-      this.problems.push(`Skipped ${withTilde(origin)}: ${toProblem(error).message.replace(/\.$/, "")}.`);
+      this.problems.push(`Skipped ${withTilde(origin)}: ${reasonOf(error).replace(/\.$/, "")}.`);
     }
   }
 }

@@ -8,7 +8,7 @@ export interface Document {
 }
 
 const FRONTMATTER = /^\s*---[ \t]*\n(?:([\s\S]*?)\n)?---[ \t]*(?:\n|$)/;
-const ONE_LINE_FIELD = /^([\w-]+:|\s*-)[ \t]+(\S.*)$/gm;
+const ONE_LINE_FIELD = /^([\w-]+:|[ \t]*-)[ \t]+(\S.*)$/gm;
 
 /** Up to the next field. In the examples that descriptions often hold, a speaker's line is not one. */
 const DESCRIPTION =
@@ -46,6 +46,6 @@ function parseYaml(text: string): unknown {
 /** A field that may be a list, or one string with commas between its items. Commas inside brackets don't count. */
 export function listField(value: unknown): string[] {
   if (Array.isArray(value)) return value.filter((item) => typeof item !== "object").map(String);
-  const items = typeof value === "string" ? value.match(/(?:\{[^}]*\}|\([^)]*\)|[^,])+/g) : null;
+  const items = typeof value === "string" ? value.match(/(?:\{[^}]{0,500}\}|\([^)]{0,500}\)|[^,])+/g) : null;
   return items?.map((item) => item.trim()).filter(Boolean) ?? [];
 }

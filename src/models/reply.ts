@@ -27,6 +27,11 @@ const MIN_RANDOM_ID_LENGTH = 20;
 const CUT_OFF =
   "The arguments were cut off or are not valid JSON, so the call was not run. Send it again, in smaller pieces if it was long.";
 
+function amount(given: unknown): number {
+  const value = typeof given === "string" ? Number(given) : given;
+  return typeof value === "number" && value > 0 && value <= Number.MAX_SAFE_INTEGER ? value : 0;
+}
+
 function wellFormed(_key: string, value: unknown): unknown {
   return typeof value === "string" ? value.toWellFormed() : value;
 }
@@ -44,7 +49,6 @@ function readArguments(json: string): JsonObject | undefined {
 /** Puts a reply together from any wire's pieces, and queues an event for each. */
 export class ReplyBuilder {
   readonly events: ModelEvent[] = [];
-  usage?: Usage;
   /** Set once the server has said that the reply is whole. */
   stop?: Reply["stop"];
   /** Nothing more will come, not even usage. */
@@ -52,6 +56,7 @@ export class ReplyBuilder {
   /** The server's last word was that it is reading the prompt. */
   reading = false;
 
+  private counts?: Usage;
   private readonly blocks: ReplyBlock[] = [];
   private readonly calls: OpenCall[] = [];
   private readonly scanner: MarkupScanner;
@@ -66,6 +71,21 @@ export class ReplyBuilder {
       reasoning: (text) => this.add("reasoning", text),
       call: ({ name, input }) => this.addCall({ slot: `text ${this.calls.length}`, name, json: input }),
     });
+  }
+
+  get usage(): Usage | undefined {
+    return this.counts;
+  }
+
+  /** One figure that is not a number would spoil every later sum, and with it the budget. */
+  count({ input, output, cacheRead, cacheWrite, costUsd }: Usage): void {
+    this.counts = {
+      input: amount(input),
+      output: amount(output),
+      cacheRead: amount(cacheRead),
+      cacheWrite: amount(cacheWrite),
+    };
+    if (typeof costUsd === "number" && amount(costUsd) === costUsd) this.counts.costUsd = costUsd;
   }
 
   get begun(): boolean {
@@ -133,7 +153,7 @@ export class ReplyBuilder {
     const { block, index } = call;
     const json = typeof piece.json === "string" ? piece.json : piece.json ? JSON.stringify(piece.json) : "";
     call.json += json;
-    block.name ||= piece.name ?? "";
+    block.name ||= String(piece.name ?? "");
     if (piece.opaque) block.opaque = piece.opaque;
     this.events.push({ type: "call-delta", index, id: block.id, name: block.name, json });
   }
@@ -149,7 +169,7 @@ export class ReplyBuilder {
   }
 
   private startCall({ slot, id }: CallPiece): OpenCall {
-    const usable = id && id.length >= MIN_RANDOM_ID_LENGTH && !this.usedIds.has(id);
+    const usable = typeof id === "string" && id.length >= MIN_RANDOM_ID_LENGTH && !this.usedIds.has(id);
     const unique = usable ? id : `call_${crypto.randomUUID().replaceAll("-", "").slice(0, 24)}`;
     const block: CallBlock = { type: "call", id: unique, name: "", input: {} };
     const call = { block, index: this.calls.length, slot, serverId: id || undefined, json: "" };

@@ -46,7 +46,9 @@ export function parseRule(effect: Effect, written: string, source: Source): Rule
 
   const known = KNOWN_TOOLS.find((one) => one.toLowerCase() === name.toLowerCase());
   const tool = known === "Agent" ? "Task" : (known ?? name);
-  const spec = inside?.trim() === "*" && tool !== "Read" && tool !== "Edit" ? undefined : inside?.trim();
+  // Copied from a web page, a rule may hold no-break spaces. One that restricts must not miss for that.
+  const pattern = (tool === "Bash" && effect !== "allow" ? inside?.replaceAll("\u00a0", " ") : inside)?.trim();
+  const spec = pattern === "*" && tool !== "Read" && tool !== "Edit" ? undefined : pattern;
   if (spec === "") throw refuse("its parentheses are empty", `Write ${tool} to match every call.`);
   if (effect === "allow" && tool.includes("*") && !/^mcp__[^*]+__/.test(tool))
     throw refuse("it names no one tool or server", "Name one, as in mcp__github.");

@@ -41,7 +41,7 @@ export function readLimited(path: string, maxBytes = MAX_WHOLE_FILE_BYTES, { pip
     for (let size = 0; Math.max(size, stats.size) <= maxBytes; ) {
       const chunk = Buffer.allocUnsafe(stats.size > size ? stats.size - size : CHUNK_BYTES);
       const count = readSync(fd, chunk);
-      if (size === 0 && count === stats.size) return chunk.subarray(0, count);
+      if (size === 0 && count === stats.size && stats.isFile()) return chunk.subarray(0, count);
       if (count === 0) return Buffer.concat(chunks);
       chunks.push(Buffer.from(chunk.subarray(0, count)));
       size += count;

@@ -79,9 +79,9 @@ function globsOf(fields: Document["fields"]): string[] | undefined {
   return globs.length > 0 || fields.alwaysapply === false ? globs : undefined;
 }
 
-function importsOf(text: string, folder: string): string[] {
+export function importsOf(text: string, folder: string): string[] {
   return [...text.replace(CODE, "").matchAll(IMPORT)].map(([, written = ""]) => {
     const path = resolvePath(folder, written.replaceAll("\\ ", " "));
-    return existsSync(path) ? path : path.replace(/[.,;:!?)]+$/, "");
+    return existsSync(path) ? path : path.replace(/(?<![.,;:!?)])[.,;:!?)]+$/, "");
   });
 }

@@ -26,7 +26,10 @@ const limits = runSettings.background.unwrap().omit({ max_parallel: true }).shap
 
 const jobSchema = z.strictObject({
   ...limits,
-  name: z.string().regex(/^[\p{L}\p{N}_][\p{L}\p{N}_.-]*$/u, "use letters, digits, dashes, underscores and dots"),
+  name: z
+    .string()
+    .normalize()
+    .regex(/^[\p{L}\p{N}_][\p{L}\p{M}\p{N}_.-]*$/u, "use letters, digits, dashes, underscores and dots"),
   prompt: z.string().trim().min(1),
   schedule: z.string().optional(),
   enabled: z.boolean().default(true),

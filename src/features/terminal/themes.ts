@@ -1,7 +1,7 @@
-import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import type { Config } from "../../config/config.ts";
 import { readTable } from "../../config/read.ts";
+import { namesIn } from "../../platform/disk.ts";
 import { chantoHome, withTilde } from "../../platform/paths.ts";
 import { nearestName } from "../../platform/suggest.ts";
 import { Failure, toProblem } from "../../protocol/problem.ts";
@@ -18,23 +18,25 @@ function themesFolder(): string {
   return join(chantoHome(), "themes");
 }
 
-export function themeNames({ launch }: Config): string[] {
-  const files = launch.safeMode || !existsSync(themesFolder()) ? [] : readdirSync(themesFolder()).sort();
-  const own = files.filter((file) => file.endsWith(".toml")).map((file) => file.slice(0, -".toml".length));
-  return [...new Set(["auto", ...BUILT_IN, ...own])];
+/** The user's files, by theme name. */
+function ownThemes({ launch }: Config): Map<string, string> {
+  const files = launch.safeMode ? [] : namesIn(themesFolder()).filter((file) => /\.toml$/i.test(file));
+  return new Map(files.sort().map((file) => [file.slice(0, -".toml".length), join(themesFolder(), file)]));
+}
+
+export function themeNames(config: Config): string[] {
+  return [...new Set(["auto", ...BUILT_IN, ...ownThemes(config).keys()])];
 }
 
 /** Throws a `Failure` that names the key at fault. A built-in name always means the built-in theme. */
 export function loadTheme(wanted: string, config: Config): ThemeChoice {
   const lower = wanted.toLowerCase();
   if (lower === "auto" || isBuiltIn(lower)) return { base: lower };
-  const names = themeNames(config);
-  const name = names.find((known) => known.toLowerCase() === lower);
-  if (!name) {
+  const [, path] = [...ownThemes(config)].find(([name]) => name.toLowerCase() === lower) ?? [];
+  if (!path) {
     if (config.launch.safeMode) throw new Failure(`Safe mode reads no custom theme, such as "${wanted}".`);
-    throw new Failure(`There is no theme "${wanted}".`, { fix: suggestion(wanted, names) });
+    throw new Failure(`There is no theme "${wanted}".`, { fix: suggestion(wanted, themeNames(config)) });
   }
-  const path = join(themesFolder(), `${name}.toml`);
   const table = readTable(path) ?? {};
   try {
     return choiceFrom(table);

@@ -95,12 +95,12 @@ function thinkingOptions({ think, effort }: ModelRequest, { model, quirks }: Tar
 /** Later counts replace earlier ones. */
 function count(counts: Counts | undefined, reply: ReplyBuilder): void {
   if (!counts) return;
-  reply.usage = {
+  reply.count({
     input: counts.input_tokens || (reply.usage?.input ?? 0),
     output: counts.output_tokens || (reply.usage?.output ?? 0),
     cacheRead: counts.cache_read_input_tokens || (reply.usage?.cacheRead ?? 0),
     cacheWrite: counts.cache_creation_input_tokens || (reply.usage?.cacheWrite ?? 0),
-  };
+  });
 }
 
 /** Anthropic's Messages API. It joins neighbouring messages of one role into a turn. */

@@ -131,8 +131,7 @@ function readUsage({ usage, timings }: Chunk, reply: ReplyBuilder): void {
   const { cached_tokens, cache_write_tokens: cacheWrite = 0 } = usage.prompt_tokens_details ?? {};
   const cacheRead = cached_tokens ?? usage.prompt_cache_hit_tokens ?? usage.cached_tokens ?? timings?.cache_n ?? 0;
   const input = Math.max(0, usage.prompt_tokens - cacheRead - cacheWrite);
-  reply.usage = { input, output: usage.completion_tokens ?? 0, cacheRead, cacheWrite };
-  if (typeof usage.cost === "number") reply.usage.costUsd = usage.cost;
+  reply.count({ input, output: usage.completion_tokens ?? 0, cacheRead, cacheWrite, costUsd: usage.cost });
 }
 
 /** OpenAI's Chat Completions, as most servers speak it. */

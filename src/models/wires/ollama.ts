@@ -78,7 +78,7 @@ export const wire: Wire = {
         reply.call({ slot: slot++, id, name: called?.name, json: called?.arguments });
       }
       if (!done) return;
-      if (input) reply.usage = { input, output, cacheRead: 0, cacheWrite: 0 };
+      if (input) reply.count({ input, output, cacheRead: 0, cacheWrite: 0 });
       reply.end(done_reason === "length" ? "length" : "end");
     };
   },

@@ -73,7 +73,7 @@ function finish({ type, response }: StreamEvent, reply: ReplyBuilder): void {
   if (response?.usage) {
     const { input_tokens, output_tokens: output, input_tokens_details } = response.usage;
     const { cached_tokens: cacheRead = 0, cache_write_tokens: cacheWrite = 0 } = input_tokens_details ?? {};
-    reply.usage = { input: input_tokens - cacheRead - cacheWrite, output, cacheRead, cacheWrite };
+    reply.count({ input: input_tokens - cacheRead - cacheWrite, output, cacheRead, cacheWrite });
   }
   const filtered = response?.incomplete_details?.reason === "content_filter";
   if (filtered) reply.warn("The provider's content filter ended the reply.");

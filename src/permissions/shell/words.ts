@@ -120,7 +120,7 @@ function quotedText({ script }: CommandExpansionPart): Arg | undefined {
   if (command?.type !== "Command" || command.name?.text !== "cat") return undefined;
   const [only, ...more] = [...command.prefix, ...command.suffix];
   if (only?.type !== "HereDoc" || more.length > 0 || only.descriptor || only.operator !== "<<") return undefined;
-  return only.delimiter?.quoted ? literal(only.body.text.replace(/\n+$/, "")) : undefined;
+  return only.delimiter?.quoted ? literal(only.body.text.replace(/(?<!\n)\n+$/, "")) : undefined;
 }
 
 /** The names that a glob matches, spelled as the shell would pass them. Undefined if they cannot all be told. */

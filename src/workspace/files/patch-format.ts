@@ -32,11 +32,12 @@ export function parsePatch(patch: string): FilePatch[] {
 
   const files: FilePatch[] = [];
   const body = lines.slice(begin + 1, end);
+  const gaps = gapsIn(body);
   for (const [index, line] of body.entries()) {
     const [, action, path] = /^\*\*\* (Add|Delete|Update) File: *(\S.*)$/.exec(line) ?? [];
     const file = files.at(-1);
     if (path) files.push({ action: action as FilePatch["action"], path: path.trim(), chunks: [] });
-    else if (line === "" && (!file?.chunks.length || endsChunk(body, index))) continue;
+    else if (line === "" && (!file?.chunks.length || gaps.has(index))) continue;
     else if (!file || !addLine(file, line)) {
       throw malformed(`line ${begin + index + 2} (${JSON.stringify(line.slice(0, 80))}) does not fit there`);
     }
@@ -48,10 +49,12 @@ export function parsePatch(patch: string): FilePatch[] {
 }
 
 /** An empty line is a blank line of the file, unless it only sets two parts of the patch apart. */
-function endsChunk(lines: string[], index: number): boolean {
-  let next = index;
-  while (lines[next] === "") next++;
-  return /^(@@|\*\*\* )/.test(lines[next] ?? "@@");
+function gapsIn(lines: string[]): Set<number> {
+  const gaps = new Set<number>();
+  for (let index = lines.length - 1; index >= 0; index--) {
+    if (lines[index] === "" && (gaps.has(index + 1) || /^(@@|\*\*\* )/.test(lines[index + 1] ?? "@@"))) gaps.add(index);
+  }
+  return gaps;
 }
 
 /** False if the line has no place in this file's part. */

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { parseJsonc } from "../../../platform/jsonc.ts";
 import { nearestName } from "../../../platform/suggest.ts";
 import { Failure } from "../../../protocol/problem.ts";
 import { DEFAULT_BINDINGS, UNBOUND_ACTIONS } from "./defaults.ts";
@@ -56,7 +57,7 @@ function readBinding(context: string, written: string, value: unknown): Binding 
 export function parseKeybindings(text: string): { bindings: Binding[]; faults: string[] } {
   const bindings: Binding[] = [];
   const faults: string[] = [];
-  const file = FILE.safeParse(text.trim() ? Bun.JSONC.parse(text.trim()) : { bindings: [] });
+  const file = FILE.safeParse(text.trim() ? parseJsonc(text.replace(/^\uFEFF/, "")) : { bindings: [] });
   if (!file.success) throw new Failure(z.prettifyError(file.error));
   for (const block of file.data.bindings) {
     const context = spelled(block.context, CONTEXTS);
