@@ -13,6 +13,8 @@ if (words.length === 1 && (words[0] === "--version" || words[0] === "-v")) {
   const [{ work }, { LocalHost }] = await Promise.all([import("./features/runs/worker.ts"), import("./app/host.ts")]);
   process.exit(await work(new LocalHost(), words[1] ?? ""));
 } else {
+  // Stands in while no frontend listens, as during start-up.
+  process.on("SIGINT", () => process.listenerCount("SIGINT") === 1 && process.exit(1));
   if (process.pid === 1) (await import("./platform/linux.ts")).reapOrphans();
   const { run } = await import("./cli/run.ts");
   process.exit(await run(words));

@@ -18,8 +18,10 @@ const ANTHROPIC_VARIABLES = ["ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN"];
 /** Reads and merges every layer. `managed` is a parameter, not a variable, so that no environment can move it. */
 export async function loadConfig(launch: Launch, managed = managedFolder()): Promise<Config> {
   const { cwd, root } = placeOf(launch);
-  const trusted = launch.trust || (savedTrust(root) ?? false);
+  const warnings: string[] = [];
+  const trusted = launch.trust || (savedTrust(root, (warning) => warnings.push(warning)) ?? false);
   const reader = new LayerReader({ root, trusted, launch });
+  reader.warnings.push(...warnings);
 
   // Chanto's own files come first, as they say which other agents' files to read.
   const sources = discoveredSources(root, launch);

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { realPathOf, targetStatOf, textIn } from "../platform/disk.ts";
 import { chantoHome, isInside, mainCheckout, projectKey, relativeIfInside } from "../platform/paths.ts";
 import { isObject, type JsonObject } from "../protocol/json.ts";
+import { toProblem } from "../protocol/problem.ts";
 import type { Config, Layer } from "./config.ts";
 import { extensionFiles, extensionFolders, type Place } from "./extension-folders.ts";
 import { claudeTrusts } from "./imports/claude.ts";
@@ -40,10 +41,15 @@ export function trustFile(root: string): string {
   return join(chantoHome(), "trust", `${projectKey(mainCheckout(root))}.json`);
 }
 
-/** The user's answer for exactly this folder, if they have given one. */
-export function savedTrust(root: string): boolean | undefined {
-  const saved = readTable(trustFile(root));
-  return saved?.root === mainCheckout(root) ? saved.trusted === true : undefined;
+/** The user's answer for exactly this folder, if they have given one. One that cannot be read counts as no. */
+export function savedTrust(root: string, warn?: (warning: string) => void): boolean | undefined {
+  try {
+    const saved = readTable(trustFile(root));
+    return saved?.root === mainCheckout(root) ? saved.trusted === true : undefined;
+  } catch (error) {
+    warn?.(`${toProblem(error).message}. This folder is not trusted until you run chanto trust.`);
+    return false;
+  }
 }
 
 /** Whether one agent's files in the project count. Trust given in that agent will do, unless it was refused here. */

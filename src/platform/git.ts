@@ -16,6 +16,8 @@ export async function git(cwd: string, args: string[], options: GitOptions = {})
   signal?.throwIfAborted();
   const program = Bun.which("git", { PATH: process.env.PATH });
   if (!program) throw new Failure("git is not installed");
+  // Bun's own error would blame the program.
+  if (!existsSync(cwd)) throw new Failure(`${cwd} no longer exists`);
   const inherited = Object.entries(process.env).filter(([name]) => !name.startsWith("GIT_"));
   const child = Bun.spawn([program, ...args], {
     cwd,

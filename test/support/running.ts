@@ -40,9 +40,10 @@ export class Running {
     return 1024 * Number(/VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${this.pid}/status`, "utf8"))?.[1]);
   }
 
-  write(data: string | Uint8Array): void {
+  /** Can be awaited, to wait until the pipe has taken it all. */
+  write(data: string | Uint8Array): unknown {
     this.child.stdin.write(data);
-    this.child.stdin.flush();
+    return this.child.stdin.flush();
   }
 
   /** Writes one line; an object goes as JSON. */

@@ -126,6 +126,7 @@ function report(
   const names = paths.length > 0 ? `: ${nameFiles(session.agent, paths)}` : "";
   show([done, plan && `${countMoves(moves)}${names}.`, hint].filter(Boolean).join(" "));
   const notes = plan ? planNotes(session.agent, { ...plan, stuck: [...plan.stuck, ...stuck] }, all) : [];
+  if (hint && stuck.length > 0) notes.push("To try those again, /redo and then rewind once more.");
   if (notes.length > 0) show({ kind: "text", text: notes.join("\n"), tone: "warning" });
   return paths;
 }

@@ -37,6 +37,8 @@ export class Recorder {
   private readonly stopping = new AbortController();
   /** Projects that are too large for snapshots. */
   private readonly unfit = new Set<string>();
+  /** Mending is slow, so a store gets one try. */
+  private readonly mended = new Set<string>();
   private warned = false;
   private changing = false;
 
@@ -173,12 +175,20 @@ export class Recorder {
   private async take(root: string): Promise<string | undefined> {
     if (this.unfit.has(root)) return undefined;
     const { agent } = this;
+    const { git, snapshots } = agent.runtime.use(historyOf).project(root);
+    const needsMending = (): boolean => !this.mended.has(root) && git.isDamaged();
     try {
-      return await agent.runtime
-        .use(historyOf)
-        .project(root)
-        .snapshots.take(agent.log.info.id, agent.settings.history, this.stopping.signal);
+      if (needsMending()) {
+        this.mended.add(root);
+        await snapshots.mend(this.stopping.signal);
+        agent.runtime.notify("warning", {
+          message: `The checkpoint store ${git.folder} was damaged, and has been mended.`,
+          fix: "A rewind to an earlier prompt may not be able to restore every file.",
+        });
+      }
+      return await snapshots.take(agent.log.info.id, agent.settings.history, this.stopping.signal);
     } catch (error) {
+      if (needsMending()) return this.take(root);
       if (error instanceof OverBudget) this.unfit.add(root);
       this.warnOnce(error);
       return undefined;
@@ -202,7 +212,7 @@ export class Recorder {
     this.warned = true;
     const { message, detail } = toProblem(error);
     this.agent.runtime.notify("warning", {
-      message: `No snapshot of the project could be taken: ${message}.`,
+      message: `No snapshot of the project could be taken: ${message.replace(/\.$/, "")}.`,
       fix: "A rewind will take back file edits, but not what commands change.",
       detail,
     });

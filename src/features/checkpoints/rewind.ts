@@ -1,9 +1,10 @@
 import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import type { Agent } from "../../agent/agent.ts";
+import { Context } from "../../agent/context.ts";
 import { isInside } from "../../platform/paths.ts";
 import type { Entry, EntryBody } from "../../protocol/entry.ts";
-import { Failure } from "../../protocol/problem.ts";
+import { Failure, toProblem } from "../../protocol/problem.ts";
 import type { Session } from "../../session/session.ts";
 import type { Contents } from "../../workspace/checkpoints/contents.ts";
 import { type Move, type Plan, planTakeBack } from "../../workspace/checkpoints/plan.ts";
@@ -109,14 +110,22 @@ export async function planRedo(agent: Agent): Promise<CodePlan> {
 export function redo(session: Session, { moves, since, contents }: CodePlan): Promise<Plan["stuck"]> {
   const { agent } = session;
   const { conversation, later } = lastRewind(agent);
-  // What the user did meanwhile, such as /cd or a !command, comes along. A summary would lack the turns that return.
-  const meanwhile = later.filter((entry) =>
-    entry.kind === "reminder" ? entry.key === undefined : entry.kind === "state" && entry.key !== RESTORING,
-  );
+  const meanwhile = conversation ? carriedOver(later, agent.log.abandoned(conversation.head)) : [];
   const ending = conversation
     ? { to: conversation.head, add: meanwhile }
     : { to: agent.log.head, add: [state(REDO, null)], asStep: true };
   return carryOut(session, { moves, since, ...ending }, contents);
+}
+
+/** What the user did since the rewind, such as /cd, a !command or /compact, as it must be once `returning` is back. */
+function carriedOver(later: Entry[], returning: Entry[]): EntryBody[] {
+  return later.flatMap((entry): EntryBody[] => {
+    if (entry.kind === "reminder") return entry.key === undefined ? [entry] : [];
+    if (entry.kind === "state") return entry.key === RESTORING ? [] : [entry];
+    // A summary lacks the turns that return, so they follow it. One among them already covers all.
+    if (entry.kind !== "compaction" || returning.some(({ kind }) => kind === "compaction")) return [];
+    return [{ ...entry, messages: [...new Context([entry, ...returning]).messages] }];
+  });
 }
 
 async function carryOut(
@@ -126,18 +135,37 @@ async function carryOut(
 ): Promise<Plan["stuck"]> {
   const { agent } = session;
   const restoring: Restoring = { ...what, sessionId: agent.log.info.id, from: agent.log.head };
-  let stuck: Plan["stuck"] = [];
-  if (contents && what.moves.length > 0) {
+  if (!contents || what.moves.length === 0) {
+    await conclude(session, restoring, []);
+    return [];
+  }
+  try {
     contents.save(
       what.moves.flatMap(({ before, after }) => [before, after]),
       agent.use(copiesOf),
     );
-    agent.setState(RESTORING, restoring);
-    if (!session.store.ephemeral) await Bun.write(markerOf(restoring), "");
-    stuck = restore(what.moves, contents, what.since);
+  } catch (error) {
+    throw new Failure(`The files could not be saved for /redo, so nothing was changed: ${toProblem(error).message}`);
   }
-  await conclude(session, restoring, stuck);
-  return stuck;
+  agent.setState(RESTORING, restoring);
+  try {
+    if (!session.store.ephemeral) await Bun.write(markerOf(restoring), "");
+    const stuck = restore(what.moves, contents, what.since);
+    await conclude(session, restoring, stuck);
+    return stuck;
+  } catch (error) {
+    // As on a full disk. The conversation stays where it was, so the files must too.
+    if (isUnsettled(agent) && restore(reversed(what.moves), contents, what.since).length === 0)
+      rmSync(markerOf(restoring), { force: true });
+    throw error;
+  }
+}
+
+/** Whether the branch holds the start of a restore, and no prompt since. */
+function isUnsettled({ log }: Agent): boolean {
+  return (
+    log.all("user", "state").findLast((entry) => entry.kind === "user" || entry.key === RESTORING)?.kind === "state"
+  );
 }
 
 /** Logs the moves that were made. The record of the restore is left behind on the old branch, in the same commit. */
@@ -178,6 +206,8 @@ export async function settleInterrupted(session: Session): Promise<void> {
   const { agent, runtime } = session;
   const restoring = agent.state<Restoring>(RESTORING);
   if (restoring?.sessionId !== agent.log.info.id) return;
+  // It failed and the session went on, so finishing it now would take back later work.
+  if (!isUnsettled(agent)) return rmSync(markerOf(restoring), { force: true });
   const title = "The last rewind was cut short, so some files are restored and others are not.";
   const finish = await runtime.ask({ kind: "confirm", title, yes: "Finish it", no: "Reverse it", unattended: true });
 

@@ -14,10 +14,16 @@ export class Copies {
 
   put(hash: string, bytes: Uint8Array): void {
     const path = join(this.folder, hash);
-    if (fs.existsSync(path)) return void fs.utimesSync(path, new Date(), new Date());
+    // A damaged copy is written again.
+    if (this.get(hash)?.equals(bytes)) return void fs.utimesSync(path, new Date(), new Date());
     fs.mkdirSync(this.folder, { recursive: true, mode: 0o700 });
-    fs.writeFileSync(`${path}.tmp`, bytes, { mode: 0o600 });
-    fs.renameSync(`${path}.tmp`, path);
+    try {
+      fs.writeFileSync(`${path}.tmp`, bytes, { mode: 0o600 });
+      fs.renameSync(`${path}.tmp`, path);
+    } catch (error) {
+      fs.rmSync(`${path}.tmp`, { force: true });
+      throw error;
+    }
   }
 
   get(hash: string): Buffer | undefined {

@@ -20,7 +20,8 @@ export function restore(moves: Move[], contents: Contents, since: number): Plan[
     try {
       restoreOne(move, contents, since);
     } catch (error) {
-      stuck.push({ path: move.path, why: toProblem(error).message });
+      const { message } = toProblem(error);
+      stuck.push({ path: move.path, why: /\b(?:ENOSPC|EDQUOT)\b/.test(message) ? "the disk is full" : message });
     }
   }
   return stuck;

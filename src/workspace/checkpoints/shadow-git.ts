@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { commonGitFolder, type GitOptions, git } from "../../platform/git.ts";
 import { chantoHome, isInside, relativePath } from "../../platform/paths.ts";
 import { WINDOWS } from "../../platform/system.ts";
+import { Failure } from "../../protocol/problem.ts";
 
 /** Neither the user's nor the machine's git config may change what is stored. */
 export const NO_USER_CONFIG = { GIT_CONFIG_GLOBAL: "/dev/null", GIT_CONFIG_NOSYSTEM: "1" };
@@ -28,6 +29,10 @@ const IDENTITY = Object.fromEntries(
   ]),
 );
 
+/** How git speaks of a store that is damaged. */
+const DAMAGE =
+  /is corrupt|[0-9a-f]{38} is empty|bad (?:object|config|tree)|not a (?:git repository: .*[0-9a-f]{16}'|tree object|valid object)|reference broken|packed-refs:|unable to (?:read|unpack) (?:tree|\(?[0-9a-f]{40})/;
+
 export function nulSeparated(items: string[]): string {
   return `${items.join("\0")}\0`;
 }
@@ -35,12 +40,15 @@ export function nulSeparated(items: string[]): string {
 /** Runs git on a private store in `folder`, with the project at `root` as its work tree. */
 export class ShadowGit {
   readonly lock: string;
+  /** This file exists from when git meets damage until the store is mended. */
+  readonly damageMarker: string;
 
   constructor(
     readonly folder: string,
     readonly root: string,
   ) {
     this.lock = `${folder}.lock`;
+    this.damageMarker = join(folder, "needs-mending");
   }
 
   exists(): boolean {
@@ -69,7 +77,18 @@ export class ShadowGit {
     return git(this.root, ["-c", `core.excludesFile=${this.excludes()}`, ...SETTINGS, ...args], {
       ...options,
       env: { ...env, ...options.env },
+    }).catch((error: unknown) => {
+      if (error instanceof Failure && DAMAGE.test(error.problem.detail ?? "")) this.markDamaged();
+      throw error;
     });
+  }
+
+  isDamaged(): boolean {
+    return existsSync(this.damageMarker);
+  }
+
+  private markDamaged(): void {
+    if (this.exists()) writeFileSync(this.damageMarker, "");
   }
 
   async line(args: string[], options?: GitOptions): Promise<string> {
@@ -90,7 +109,10 @@ export class ShadowGit {
       const lineEnd = output.indexOf("\n", at);
       const [id = "", , size] = output.toString("latin1", at, lineEnd).split(" ");
       at = lineEnd + 1;
-      if (size === undefined) continue;
+      if (size === undefined) {
+        if (existsSync(join(this.folder, "objects", id.slice(0, 2), id.slice(2)))) this.markDamaged();
+        continue;
+      }
       found.set(id, output.subarray(at, at + Number(size)));
       at += Number(size) + 1;
     }

@@ -35,6 +35,14 @@ export class Snapshots {
 
   constructor(private readonly git: ShadowGit) {}
 
+  /** Sets aside what is damaged in the store. The next snapshot stores every file again. */
+  async mend(signal: AbortSignal): Promise<void> {
+    using _ = await waitForLock(this.git.lock, signal);
+    this.latest = undefined;
+    this.kept.clear();
+    if (this.git.isDamaged()) await (await import("./mend.ts")).mend(this.git, signal);
+  }
+
   /** The id of the project as it is now, kept for this session. Throws a `Failure` that says why not. */
   async take(sessionId: string, limits: Limits & { timeout_ms: number }, cancel: AbortSignal): Promise<string> {
     const asked = JSON.stringify([sessionId, limits]);
