@@ -54,7 +54,8 @@ export function stretcher(input: string, random: Random): (length: number) => st
   const [open = "", close = ""] = random.pick([
     [own],
     [own],
-    [random.pick([..." \n\t", ...ODD_TEXT])],
+    [random.pick([..." \n\t"])],
+    [random.pick(ODD_TEXT)],
     random.pick(PAIRS),
   ]);
   const middle = random.pick(["", "x", "1"]);

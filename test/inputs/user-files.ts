@@ -1,5 +1,6 @@
-import { App, call } from "../support/index.ts";
-import { openTerminal } from "../support/terminal.ts";
+import { call } from "../support/index.ts";
+import { terminalWith } from "../support/terminal.ts";
+import { CappedApp, cappedCommand } from "./capped.ts";
 
 const pretty = (value) => `${JSON.stringify(value, null, 2)}\n`;
 const document = (fields) => `---\n${fields}\n---\n\n# Notes\n\nServe the café's "special" first.\n\n- then - rest\n`;
@@ -30,7 +31,8 @@ const withDrink =
     };
   };
 const inTerminal = (use) => async (app) => {
-  const terminal = await openTerminal(app, ["--trust"], { columns: 160, rows: 50 });
+  const terminal = terminalWith(app, [...cappedCommand(), "--trust"], { columns: 160, rows: 50 });
+  await terminal.sees("────");
   const effect = await use(terminal, app);
   return { code: 0, stdout: "", stderr: terminal.screen, effect };
 };
@@ -95,7 +97,7 @@ export const USER_FILES = {
     use: inTerminal(async (terminal, app) => {
       terminal.type("/loop 5m");
       terminal.press("enter");
-      await terminal.sees(/Fine\.|Cannot read/);
+      await terminal.sees("Fine.");
       return sent(app);
     }),
   },
@@ -103,6 +105,7 @@ export const USER_FILES = {
     path: "../home/.chanto/themes/mine.toml",
     text: '# café\nbase = "nord"\naccent = "#e5a50a"\n',
     use: listed("-p", "/theme mine"),
+    shows: "The theme is mine",
   },
   keybindings: {
     path: "../home/.chanto/keybindings.json",
@@ -117,7 +120,7 @@ export const USER_FILES = {
 /** Runs the executable with whatever `place` puts at the file's path. */
 export async function tryFile(kind, place) {
   const { path, use } = USER_FILES[kind];
-  await using app = new App({ otherwise: "Fine.", config: "[sandbox]\nenabled = false\n" });
+  await using app = new CappedApp({ otherwise: "Fine.", config: "[sandbox]\nenabled = false\n" });
   app.write({ [`${path}/../`]: "" });
   await place(app, app.path(path));
   const { code, stdout, stderr, effect } = await use(app);

@@ -1,8 +1,9 @@
 import { join } from "node:path";
 import type { Agent } from "../../agent/agent.ts";
 import type { Config } from "../../config/config.ts";
-import { realPathOf, textIn } from "../../platform/disk.ts";
+import { realPathOf, targetStatOf } from "../../platform/disk.ts";
 import { claudeHome } from "../../platform/homes.ts";
+import { readText, reasonOf } from "../../platform/input.ts";
 import { chantoHome, isInside, relativeIfInside, withTilde } from "../../platform/paths.ts";
 import { clipMiddle } from "../../platform/text.ts";
 import MAINTENANCE from "./maintenance-prompt.md" with { type: "text" };
@@ -22,11 +23,17 @@ export function defaultPrompt(agent: Agent): { text: string; name: string } {
     ...filesIn(config, join(root, ".chanto"), join(root, ".claude")).filter(safe),
     ...filesIn(config, chantoHome(), claudeHome()),
   ];
-  for (const path of paths) {
-    const text = textIn(path).replace(/\r\n?/g, "\n").trim();
-    if (text) return { text: clipMiddle(text, MAX_BYTES), name: withTilde(relativeIfInside(root, path)) };
+  let skipped = "";
+  for (const path of paths.filter(targetStatOf)) {
+    const name = withTilde(relativeIfInside(root, path));
+    try {
+      const text = readText(path).replace(/\r\n?/g, "\n").trim();
+      if (text) return { text: clipMiddle(text, MAX_BYTES), name: name + skipped };
+    } catch (error) {
+      skipped += ` (${name} is skipped: ${reasonOf(error)})`;
+    }
   }
-  return { text: MAINTENANCE, name: "the maintenance prompt" };
+  return { text: MAINTENANCE, name: `the maintenance prompt${skipped}` };
 }
 
 function filesIn({ settings, launch }: Config, chanto: string, claude: string): string[] {

@@ -1,7 +1,9 @@
 import { basename, join } from "node:path";
+import { MAX_EXTENSION_BYTES } from "../../config/trust.ts";
 import { replaceFile } from "../../config/write.ts";
 import { type Document, parseDocument } from "../../extensions/frontmatter.ts";
-import { namesIn, targetStatOf, textIn } from "../../platform/disk.ts";
+import { namesIn, targetStatOf } from "../../platform/disk.ts";
+import { readText, Unreadable } from "../../platform/input.ts";
 import { oneLine } from "../../platform/text.ts";
 import { memoryFolder, type Scope, TYPES } from "./places.ts";
 
@@ -36,12 +38,14 @@ export function* memoriesIn(scope: Scope, root: string): Generator<Memory> {
   }
 }
 
-/** A file whose frontmatter was broken by hand still counts, as plain text. */
+/** A file whose frontmatter was broken by hand still counts, as plain text. One that cannot be read says why. */
 function documentIn(path: string): Document {
-  const text = textIn(path);
+  let text = "";
   try {
+    text = readText(path, MAX_EXTENSION_BYTES);
     return parseDocument(text);
-  } catch {
+  } catch (error) {
+    if (error instanceof Unreadable) return { fields: {}, body: `Not read: ${error.reason}.` };
     return { fields: {}, body: text.trim() };
   }
 }

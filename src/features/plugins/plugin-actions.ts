@@ -1,7 +1,7 @@
 import type { Config } from "../../config/config.ts";
 import { valueAt } from "../../config/merge.ts";
 import { saveSetting } from "../../config/write.ts";
-import { enabledPlugins } from "../../extensions/plugins/enabled.ts";
+import { enabledPlugins, pluginCatalog } from "../../extensions/plugins/enabled.ts";
 import { staging } from "../../extensions/plugins/fetch.ts";
 import { executables, keepPlugin, removePlugin, stagePlugin } from "../../extensions/plugins/install.ts";
 import { type Installed, installedBy, installers } from "../../extensions/plugins/installed.ts";
@@ -58,6 +58,9 @@ export function list({ agent, show }: CommandContext): void {
       }
     }),
   ].map((row) => row.map((cell) => oneLine(cell, DESCRIPTION_COLUMNS)));
+  // Those of installed plugins are in their rows.
+  for (const problem of pluginCatalog(config).problems.filter((one) => !one.startsWith("Skipped plugin ")))
+    show(problem);
   if (rows.length === 0) show("No plugins are installed. chanto plugin marketplace list shows what is on offer.");
   else show({ kind: "table", columns: ["Plugin", "Version", "State", "Description"], rows });
 }

@@ -106,5 +106,5 @@ export function recipe(makefile: string, target: string): string {
     .replace(/[\r\uFEFF]/g, "")
     .matchAll(new RegExp(`^${target}[ \\t]*:(?!=)(.*)((?:\\n\\t.*)*)`, "gm"));
   const [, needs = "", commands = ""] = [...rules].at(-1) ?? [];
-  return [...needs.trim().split(/\s+/), commands].join("\n").replace(/^\n+|\s+$/g, "");
+  return [...needs.trim().split(/\s+/), commands].join("\n").replace(/^\n+/, "").trimEnd();
 }

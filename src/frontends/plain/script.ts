@@ -1,7 +1,9 @@
+import { inputLines } from "../../platform/input-lines.ts";
 import { writeErr, writeOut } from "../../platform/stdio.ts";
 import { printable } from "../../platform/text.ts";
 import type { Client } from "../../protocol/client.ts";
 import { toBlocks } from "../../protocol/content.ts";
+import { Failure, problemText } from "../../protocol/problem.ts";
 import { follow } from "./follow.ts";
 import { Printer } from "./printer.ts";
 import { Style } from "./style.ts";
@@ -29,9 +31,15 @@ export async function runScript(client: Client, firstPrompt?: string): Promise<n
   });
 
   async function runLines(): Promise<void> {
-    for await (const line of withFirst(firstPrompt, console)) {
-      const text = line.trim();
+    for await (const line of withFirst(firstPrompt, inputLines())) {
       if (ended) return;
+      // The lines after it may depend on it.
+      if (line instanceof Failure) {
+        writeErr(`${problemText(line.problem)}\n`);
+        code = 1;
+        return;
+      }
+      const text = line.trim();
       if (!text) continue;
       writeOut(`> ${printable(text)}\n`);
       const { outcome } = await client.send("submit", { content: toBlocks(text) });
@@ -45,7 +53,7 @@ export async function runScript(client: Client, firstPrompt?: string): Promise<n
   return code;
 }
 
-async function* withFirst(first: string | undefined, rest: AsyncIterable<string>): AsyncIterable<string> {
+async function* withFirst<Line>(first: string | undefined, rest: AsyncIterable<Line>): AsyncIterable<string | Line> {
   if (first) yield first;
   yield* rest;
 }

@@ -1,3 +1,4 @@
+import { inputLines } from "../../../platform/input-lines.ts";
 import type { Client, Frontend, Snapshot } from "../../../protocol/client.ts";
 import { toBlocks } from "../../../protocol/content.ts";
 import { isObject, type JsonObject } from "../../../protocol/json.ts";
@@ -9,7 +10,6 @@ import { exitCodeOf, isError, refusalMessage, succeeded } from "../result.ts";
 import { stamped } from "../stream-json.ts";
 import { Calls } from "./calls.ts";
 import { changesLaunch, initialized } from "./initialize.ts";
-import { inputLines } from "./lines.ts";
 import { notAMessage, parseLine, toSubmission } from "./messages.ts";
 import { Prompts } from "./prompts.ts";
 import { type Driven, handlerFor } from "./requests.ts";

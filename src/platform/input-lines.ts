@@ -1,4 +1,4 @@
-import { Failure } from "../../../protocol/problem.ts";
+import { Failure } from "../protocol/problem.ts";
 
 const NEWLINE = 10;
 /** Room for several images. */
