@@ -8,6 +8,9 @@ if (words.length === 1 && (words[0] === "--version" || words[0] === "-v")) {
 } else if (words[0] === "--sandbox-supervisor") {
   // The executable runs itself inside the sandbox, to start commands there.
   await import("./workspace/sandbox/supervisor.ts");
+} else if (words[0] === "--sandbox-sweep") {
+  // And outside it, to clear up after a session that was killed.
+  await (await import("./workspace/sandbox/sweep.ts")).sweep(words[1] ?? "");
 } else if (words[0] === "--run-worker") {
   // And once more for each background run.
   const [{ work }, { LocalHost }] = await Promise.all([import("./features/runs/worker.ts"), import("./app/host.ts")]);

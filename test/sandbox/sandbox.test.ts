@@ -1,8 +1,8 @@
 import { expect } from "bun:test";
-import { existsSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, rmdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { BYPASS, driver } from "../shell/support.ts";
-import { App, call, eventually, needs } from "../support/index.ts";
+import { App, call, eventually, needs, stallAfter } from "../support/index.ts";
 
 const test = needs("bwrap");
 const sandboxed = (options = {}, sandbox = {}) => driver({ git: true, files: { a: "1\n" }, ...options }, { sandbox });
@@ -277,6 +277,42 @@ test("the executable sandboxes commands, and clears up even when it is killed", 
   await running.kill("SIGKILL");
   await eventually(() => !app.exists(".claude") && !app.exists(".chanto"));
   await eventually(async () => app.read("beat") === (await Bun.sleep(100).then(() => app.read("beat"))));
+});
+
+test("protected files that a command made lose their names when Chanto is killed", async () => {
+  const command = "echo x >.mcp.json; echo .. >.git/commondir; while :; do mkdir -p .agents/skills; done";
+  await using app = new App({ git: true, files: { a: "" }, script: [call("Bash", { command })] });
+  const running = app.start(["-p", "Go", "--dangerously-skip-permissions", "--sandbox", "workspace-write"]);
+  void running.end();
+  await eventually(() => app.exists(".agents/skills"));
+  await running.kill("SIGKILL");
+  await eventually(() => !app.exists(".claude"));
+  expect([".mcp.json", ".git/commondir", ".agents"].filter((name) => app.exists(name))).toEqual([]);
+  expect(app.read(readdirSync(app.project).find((name) => name.startsWith(".mcp.json.blocked-")))).toBe("x\n");
+});
+
+test("a protected file that the user makes between commands survives a kill", async () => {
+  const script = [call("Bash", { command: "touch b" }), stallAfter()];
+  await using app = new App({ git: true, files: { a: "" }, script });
+  const running = app.start(["-p", "Go", "--dangerously-skip-permissions", "--sandbox", "workspace-write"]);
+  void running.end();
+  await app.server.request(1);
+  app.write({ ".mcp.json": "{}" });
+  await running.kill("SIGKILL");
+  await eventually(() => !app.exists(".claude"));
+  expect(app.read(".mcp.json")).toBe("{}");
+});
+
+test("a stand-in folder that is removed from outside stays protected, and one that the user fills is theirs", async () => {
+  await using run = await sandboxed();
+  const result = run.bash(
+    "touch on; until [ -e go ]; do sleep 0.01; done; mkdir .claude; echo x >.claude/settings.json",
+  );
+  await eventually(() => run.app.exists("on"));
+  rmdirSync(run.app.path(".claude"));
+  run.app.write({ ".chanto/notes": "mine", go: "" });
+  expect((await result).status).toBe("failed");
+  expect([".claude/settings.json", ".chanto/notes"].map((name) => run.app.exists(name))).toEqual([false, true]);
 });
 
 const BROKEN =

@@ -6,6 +6,7 @@ import { mergeValues } from "../../config/merge.ts";
 import { canonicalPath } from "../../platform/disk.ts";
 import { projectGit } from "../../platform/git.ts";
 import { projectKey } from "../../platform/paths.ts";
+import { SELF } from "../../platform/self.ts";
 import type { JsonObject } from "../../protocol/json.ts";
 import type { Launch } from "../../protocol/launch.ts";
 import { NO_SPEND } from "../../protocol/usage.ts";
@@ -37,10 +38,6 @@ const INHERITED = [
   ...["agent", "agents", "trust", "allowBypass", "settings", "managedSettings", "settingSources", "debug", "title"],
   ...["mcpServers", "strictMcpConfig"],
 ];
-
-const WORKER = Bun.isStandaloneExecutable
-  ? [process.execPath]
-  : [process.execPath, "--no-env-file", "--config=/dev/null", join(import.meta.dir, "../../main.ts")];
 
 /** Makes the run's worktree and starts its worker, which outlives this process. */
 export async function startRun(config: Pick<Config, "launch" | "root" | "cwd">, request: RunRequest): Promise<Run> {
@@ -110,7 +107,7 @@ export function launchWorker(before: Run): Run {
   try {
     const cwd = dirname(runFile(id, "run.json"));
     const env = { ...process.env, ...(process.env.CHANTO_HOME && { CHANTO_HOME: dirname(runsFolder()) }) };
-    Bun.spawn([...WORKER, "--run-worker", id], { cwd, env, stdio: ["ignore", log, log], detached: true }).unref();
+    Bun.spawn([...SELF, "--run-worker", id], { cwd, env, stdio: ["ignore", log, log], detached: true }).unref();
   } finally {
     closeSync(log);
   }

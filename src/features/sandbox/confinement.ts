@@ -37,8 +37,6 @@ export function policyOf(runtime: Runtime): SandboxPolicy {
 export class Confiner {
   readonly hosts: Hosts;
   private readonly sandbox: Sandbox;
-  /** Whether anything has run in the sandbox since the protected paths were last looked at. */
-  private active = false;
   private warned = false;
 
   constructor(private readonly runtime: Runtime) {
@@ -71,11 +69,11 @@ export class Confiner {
     return {
       start: (argv, options, onOutput) => {
         const withoutAgent = policy.allowSshAgent ? {} : { SSH_AUTH_SOCK: undefined };
-        this.active = true;
+        sandbox.activate();
         return cell.start(argv, { ...options, env: { ...options.env, ...withoutAgent } }, onOutput);
       },
       revert: () => {
-        const undone = this.takeChanges().map((gap) => this.restore(gap));
+        const undone = sandbox.takeChanges().map((gap) => this.restore(gap));
         return undone.length > 0 ? [...undone, HINT].join("\n") : undefined;
       },
       explain: async (output, failed, asking) => {
@@ -96,8 +94,8 @@ export class Confiner {
 
   /** A protected file that appears while background processes run may be theirs or the user's. Only the user knows. */
   async reviewChanges(signal?: AbortSignal): Promise<void> {
-    const suspect = this.active;
-    for (const gap of this.takeChanges().filter(() => suspect)) {
+    const suspect = this.sandbox.active;
+    for (const gap of this.sandbox.takeChanges().filter(() => suspect)) {
       const title = `${this.name(gap)} appeared while sandboxed commands were running. It can make programs run outside the sandbox. Keep it?`;
       const question = {
         kind: "confirm",
@@ -114,12 +112,7 @@ export class Confiner {
   /** A background process can put a file back after each review, so the last look comes once it is dead. */
   private async close(): Promise<void> {
     await this.sandbox.close();
-    if (this.active) for (const gap of this.takeChanges()) this.restore(gap);
-  }
-
-  private takeChanges(): Gap[] {
-    this.active = this.sandbox.busy;
-    return this.sandbox.takeChanges();
+    if (this.sandbox.active) for (const gap of this.sandbox.takeChanges()) this.restore(gap);
   }
 
   private restore(gap: Gap): string {

@@ -1,22 +1,28 @@
-import { cpSync, mkdirSync, mkdtempSync, readlinkSync, renameSync, rmSync, symlinkSync } from "node:fs";
+import { cpSync, mkdirSync, mkdtempSync, readlinkSync, renameSync, rmSync, type Stats, symlinkSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { statOf } from "../../platform/disk.ts";
+import { namesIn, statOf } from "../../platform/disk.ts";
 import { chantoHome } from "../../platform/paths.ts";
 import type { Gap } from "./policy.ts";
 
+/** Inode numbers are reused at once, so the time of birth goes with them. */
+export function identityOf(stat: Stats): string {
+  return `${stat.ino}:${stat.birthtimeMs}`;
+}
+
 /** The gaps that are no longer as they were planned. */
 export function changedGaps(gaps: Gap[]): Gap[] {
-  return gaps.filter(({ path, link }) => {
+  return gaps.filter(({ path, link, emptyFolder }) => {
     const stat = statOf(path);
+    if (emptyFolder && stat?.isDirectory()) return identityOf(stat) !== emptyFolder && namesIn(path).length > 0;
     return link === undefined ? stat : !stat?.isSymbolicLink() || readlinkSync(path) !== link;
   });
 }
 
-/** Puts a gap back as it was. What had taken its place is kept in Chanto's home; returns where. */
-export function restoreGap({ path, link }: Gap): string {
+/** Puts a gap back as it was. What had taken its place is kept, by default in Chanto's home; returns where. */
+export function restoreGap({ path, link }: Gap, keep: (path: string) => string = moveAside): string {
   // If the parent has become a link, the link is what goes: the file behind it is someone else's.
   const intruder = link === undefined && statOf(dirname(path))?.isSymbolicLink() ? dirname(path) : path;
-  const kept = moveAside(intruder);
+  const kept = keep(intruder);
   if (link !== undefined) symlinkSync(link, path);
   return kept;
 }
@@ -31,8 +37,12 @@ function moveAside(path: string): string {
     return kept;
   } catch {
     // What cannot be copied or removed must still lose the name that gives it effect.
-    const beside = `${path}.blocked-${Date.now()}`;
-    renameSync(path, beside);
-    return beside;
+    return moveBeside(path);
   }
+}
+
+export function moveBeside(path: string): string {
+  const beside = `${path}.blocked-${Date.now()}`;
+  if (statOf(path)) renameSync(path, beside);
+  return beside;
 }

@@ -2,6 +2,7 @@ import { readlinkSync, type Stats } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { namesIn, realPathOf, statOf, textIn } from "../../platform/disk.ts";
 import { ancestors, isInside } from "../../platform/paths.ts";
+import { identityOf } from "./gaps.ts";
 import { gitPlaces, nestedRepositories } from "./git-places.ts";
 import {
   agentHomes,
@@ -80,8 +81,7 @@ function npmLogin(): string[] {
 }
 
 function ruleFor(path: string, access: Rule["access"], stat: Stats): Rule {
-  // Inode numbers are reused at once, so the time of birth goes with them.
-  return { path, access, folder: stat.isDirectory(), identity: `${stat.ino}:${stat.birthtimeMs}` };
+  return { path, access, folder: stat.isDirectory(), identity: identityOf(stat) };
 }
 
 class Plan {
@@ -118,10 +118,12 @@ class Plan {
     const path = join(parent, basename(named));
     const stat = statOf(path);
     const real = realPathOf(path);
-    if (this.accessTo(path) === "write" && (!stat || stat.isSymbolicLink()))
+    const empty = stat?.isDirectory() && namesIn(path).length === 0;
+    if (this.accessTo(path) === "write" && (!stat || stat.isSymbolicLink() || empty))
       this.gaps.push({
         path,
-        link: stat && readlinkSync(path),
+        link: stat?.isSymbolicLink() ? readlinkSync(path) : undefined,
+        emptyFolder: stat && empty ? identityOf(stat) : undefined,
         fillable: !stat && mayFill && FILLABLE.includes(basename(path)),
       });
     if (real && this.accessTo(real) === "write") this.set([real], "read");

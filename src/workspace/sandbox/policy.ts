@@ -24,10 +24,12 @@ export interface Rule {
   identity: string;
 }
 
-/** A protected path that no mount can hold: it does not exist, or it is a link. */
+/** A protected path that no mount can hold: it does not exist, it is a link, or it is an empty folder that may go. */
 export interface Gap {
   path: string;
   link?: string;
+  /** The identity of that folder. Whoever removes it from outside, as another session does, removes its mount too. */
+  emptyFolder?: string;
   /** An empty folder can stand in for it without disturbing anything. */
   fillable: boolean;
 }

@@ -14,6 +14,7 @@ import { prepareCaches } from "./places.ts";
 import type { Gap, Layout, SandboxPolicy } from "./policy.ts";
 import type { ProxyRules } from "./proxy.ts";
 import { seatbeltArgs } from "./seatbelt.ts";
+import { Sweep } from "./sweep.ts";
 
 export interface Prepared {
   cell: Cell;
@@ -31,6 +32,8 @@ export class Sandbox {
   private readonly workspaces = new Set<string>();
   private readonly nested = new Map<string, string[]>();
   private readonly firstSeen = new Map<string, string>();
+  private inUse = false;
+  private sweep?: Sweep;
   private caches?: string[];
   private ownFolder?: string;
   private proxy?: Promise<Disposable>;
@@ -43,6 +46,17 @@ export class Sandbox {
 
   get busy(): boolean {
     return this.cells.some((cell) => cell.busy);
+  }
+
+  /** Whether anything has run in the sandbox since the protected paths were last looked at. */
+  get active(): boolean {
+    return this.inUse;
+  }
+
+  /** A command is about to start. */
+  activate(): void {
+    this.inUse = true;
+    this.setGaps(this.gaps);
   }
 
   /** Calls take turns, so that commands that start together share a cell. */
@@ -61,24 +75,30 @@ export class Sandbox {
       if (!statOf(folder) && this.workspaces.delete(folder))
         this.gaps = this.gaps.filter(({ path }) => !isInside(folder, path));
     const changed = changedGaps(this.gaps);
-    this.gaps = this.gaps.filter((gap) => !changed.includes(gap));
+    this.inUse = this.busy;
+    this.setGaps(this.gaps.filter((gap) => !changed.includes(gap)));
     return changed;
   }
 
   /** Goes on watching a path that has been put back. */
   watch(gap: Gap): void {
-    this.gaps.push(gap);
+    this.setGaps([...this.gaps, gap]);
   }
 
   /** Stops watching the gaps at or above these paths. */
   unwatch(paths: string[]): void {
-    this.gaps = this.gaps.filter((gap) => !paths.some((path) => isInside(gap.path, path)));
+    this.setGaps(this.gaps.filter((gap) => !paths.some((path) => isInside(gap.path, path))));
   }
 
   async close(): Promise<void> {
     await this.queue;
     await Promise.allSettled(this.cells.map((cell) => cell.close()));
     (await this.proxy?.catch(() => {}))?.[Symbol.dispose]();
+  }
+
+  private setGaps(gaps: Gap[]): void {
+    this.gaps = gaps;
+    this.sweep?.cover(this.inUse ? gaps : []);
   }
 
   private async fit(backend: Backend, policy: SandboxPolicy, env: Environment): Promise<Prepared> {
@@ -139,6 +159,7 @@ export class Sandbox {
 
   private makeOwnFolder(): string {
     const folder = realpathSync(mkdtempSync(join(workingFolder("shell"), "box-")));
+    this.sweep = new Sweep(this.janitor, folder);
     this.janitor.atEnd("rm", "-rf", folder);
     writeFileSync(join(folder, PROPS.emptyFile), "");
     mkdirSync(join(folder, PROPS.ignoredFolder));
