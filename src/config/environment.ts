@@ -49,6 +49,11 @@ function optimizations(): JsonObject {
   return switches.length > 0 ? { optimize: Object.fromEntries(switches) } : {};
 }
 
+/** The TMPDIR that commands get, so that `$TMPDIR/x` never means `/x`. On Windows, the shell sets its own. */
+export function commandTemp({ settings }: Config): string | undefined {
+  return WINDOWS ? undefined : settings.env.TMPDIR || process.env.TMPDIR || "/tmp";
+}
+
 /** What providers read their keys from and child processes start from: Chanto's own, plus the `env` setting. */
 export function environment({ settings, launch }: Config): Record<string, string | undefined> {
   return {

@@ -37,6 +37,8 @@ export interface Grounds {
 export interface Situation extends Grounds {
   /** Files outside the workspace and temp are out of bounds. */
   restricted: boolean;
+  /** The TMPDIR that commands start with, where that is known. */
+  temp?: string;
   /** The files that a program would go through, or undefined if they cannot be listed. */
   listFiles(folder: string, reach: Reach): Promise<string[] | undefined>;
   /** Whether git, run in this folder, could start a program that nobody has vouched for. */

@@ -53,6 +53,7 @@ export class Project extends Scratch {
       chantoHome: this.chantoHome,
       protectSecrets: true,
       restricted: false,
+      temp: this.env.TMPDIR,
       // What lies outside the scratch folder differs by machine, and is not for a test to walk.
       listFiles: async (folder, reach) => (folder.startsWith(this.root) ? listFiles(folder, reach) : []),
       distrustsGit: async () => false,

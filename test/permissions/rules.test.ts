@@ -95,6 +95,34 @@ describe("allow rules for commands", () => {
     await all("allow", { allow: ["Read(.env)"] }, "cat .env");
   });
 
+  test("bare Bash covers the temporary folder, by $TMPDIR or mktemp, while that is where they lead", async () => {
+    const temporary = [
+      'touch "$TMPDIR/x"',
+      "echo a > ${TMPDIR}/x",
+      'export A=1; make > "${TMPDIR:-/tmp}/log"',
+      'f=$(mktemp); echo a > "$f"; rm "$f"',
+      'd="$(mktemp -d)" && cd "$d" && mkdir sub && touch sub/x',
+    ];
+    await all("allow", { allow: ["Bash"] }, ...temporary);
+    await all("ask", {}, ...temporary);
+    await all("deny", { allow: ["Bash"], deny: [`Edit(/${project.root}/tmp/**)`] }, ...temporary);
+    await all(
+      "ask",
+      { allow: ["Bash"] },
+      'touch "$TMPDIR/../home/.bashrc"',
+      'touch "$(mktemp -d)/../../project/.git/hooks/pre-commit"',
+      'touch "$TMPDIR/$X"',
+      'TMPDIR=.git/hooks; touch "$TMPDIR/pre-commit"',
+      'export TMPDIR=.git/hooks; touch "$TMPDIR/pre-commit"',
+      'export "$X"; touch "$TMPDIR/pre-commit"',
+      'declare -n r=TMPDIR; r=.git/hooks; touch "$TMPDIR/pre-commit"',
+      'unset TMPDIR; touch "${TMPDIR:-.git/hooks}/pre-commit"',
+      "TMPDIR=.git/hooks sh -c 'touch $TMPDIR/pre-commit'",
+      "TMPDIR=.git/hooks eval 'touch $TMPDIR/pre-commit'",
+      'touch "$(mktemp -p .git/hooks)"',
+    );
+  });
+
   test("options that write or execute void read-only status, and so does a syntax error", async () => {
     const commands = ["find . -delete", "sed -i s/a/b/ f", "sort -o f", "rg --pre x y", "fd -x rm", "ls 'open", "ls |"];
     await all("ask", {}, ...commands);

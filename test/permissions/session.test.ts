@@ -303,3 +303,13 @@ describe("/cd", () => {
     expect((await session.client.snapshot()).status).toMatchObject({ cwd: `${app.home}/b`, mode: "acceptEdits" });
   });
 });
+
+test.each([
+  ["set", {}],
+  ["unset", { TMPDIR: undefined }],
+])("with a blanket Bash rule, a print run uses temporary files, TMPDIR being %s", async (_how, env) => {
+  const command = 'f=$(mktemp) && echo plum > "$f" && cat "$f" && rm "$f" && ls -d "$TMPDIR"';
+  await using app = new App({ env, script: [bash(command), "done"] });
+  await app.print("go", "--allowedTools", "Bash");
+  expect(app.server.last.lastResult).toBe(`plum\n${app.env.TMPDIR ?? "/tmp"}`);
+});

@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import type { Turn } from "../../agent/turn.ts";
+import { commandTemp } from "../../config/environment.ts";
 import { namesPrograms, repositoryOf } from "../../permissions/git-programs.ts";
 import { realPath } from "../../permissions/paths.ts";
 import type { Reach, Situation } from "../../permissions/situation.ts";
@@ -16,6 +17,7 @@ export function situationOf(turn: Turn): Situation {
   return {
     ...grants(runtime).grounds(turn),
     restricted: launch.restricted ?? false,
+    temp: commandTemp(runtime.config),
     listFiles: (folder, reach) => listFiles(folder, reach, turn.signal),
     async distrustsGit(folder, { unsandboxed }) {
       const repository = repositoryOf(realPath(folder, root));

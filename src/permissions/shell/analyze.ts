@@ -32,12 +32,12 @@ const FREE_TO_WRITE = /^\/dev\/(?:null|stdout|stderr)$/;
 class TooLarge extends Error {}
 
 /** Finds every command that a script may run and every file that it names. Without `cwd`, no file is looked at. */
-export function analyze(source: string, cwd?: string): Analysis {
+export function analyze(source: string, cwd?: string, temp?: string): Analysis {
   const walker = new Walker(source, cwd !== undefined);
   if (INVISIBLE.test(source)) walker.doubt("it holds control characters", true);
   try {
     if (source.length > MAX_CHARACTERS) throw new TooLarge();
-    walker.script(source, new Scope([cwd ?? "/"]));
+    walker.script(source, new Scope([cwd ?? "/"], temp));
   } catch (error) {
     if (!(error instanceof TooLarge || error instanceof RangeError)) throw error;
     walker.doubt("it is too large to check", true);

@@ -98,6 +98,8 @@ export function runProgram(invocation: Invocation, scope: Scope, host: Host): Fo
   for (const script of launched.scripts) {
     const first = host.analysis.commands.length;
     const inner = scope.copy();
+    // It may be given other variables, or run on another machine.
+    inner.temp = undefined;
     if (script.known) host.script(script.value, inner);
     else host.doubt(`${command.name} would run code that is not shown`, true);
     if (command.name === "eval") scope.merge(inner);
@@ -154,7 +156,7 @@ function followBuiltin(command: SimpleCommand, scope: Scope, host: Host): void {
     (/^(?:printf|test|\[)$/.test(name) && !command.readOnly && args.some(namesVariable))
   ) {
     if (args.some(({ value, known }) => !known || value.includes("[")) || name === "let") host.evaluates(name);
-    if (args.some(({ value }) => /^(?:HOME|PWD)\b/.test(value)) || scope.variables.size > 0) scope.forgetVariables();
+    if (args.some(maySetPlace) || scope.variables.size > 0) scope.forgetVariables();
   }
   if (name === "popd") scope.folders = undefined;
   if (name !== "cd" && name !== "pushd") return;
@@ -173,6 +175,11 @@ function destinations(path: string, { onDisk }: Host): string[] {
   const written = resolve(path);
   const followed = onDisk && path.includes("/..") ? realPath(path) : undefined;
   return followed && followed !== realPath(written) ? [written, followed] : [written];
+}
+
+/** Whether a builtin's argument could be, or refer to, a variable whose folder is otherwise known. */
+function maySetPlace({ value, known }: Arg): boolean {
+  return /(?:^|^-v|^\w+=)(?:HOME|PWD|TMPDIR)\b/.test(value) || (!known && !/^\w+=/.test(value));
 }
 
 function namesVariable({ value }: Arg): boolean {

@@ -27,7 +27,7 @@ export async function judgeShell(
   situation: Situation,
   places: Map<string, string>,
 ): Promise<ShellFindings> {
-  const analysis = analyze(access.command, access.cwd);
+  const analysis = analyze(access.command, access.cwd, situation.temp);
   const source = access.command.trim();
   const whole = exactRule(source);
   const rules = situation.rules.filter(({ tool }) => tool === "Bash");
@@ -121,7 +121,7 @@ async function fileConcerns(
     const tool = kind === "write" ? "Edit" : "Read";
     const evasive = kind !== "list" && situation.rules.some((rule) => rule.tool === tool && rule.effect === "deny");
     const level = kind === "write" || evasive ? "guarded" : "plain";
-    return [{ level, reason: `it would ${kind} a path that is computed`, evasive }];
+    return [{ level, reason: `it would ${kind} a path that is computed, not spelled out`, evasive }];
   }
   if ((kind === "mention" && !exists(path)) || (into && !isFolder(dirname(path)))) return [];
   const place = placeOf(path, situation);

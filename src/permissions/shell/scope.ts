@@ -20,14 +20,18 @@ export function isOrdinaryVariable(name: string): boolean {
 
 /** What is known of the shell's state at one point of a script. */
 export class Scope {
-  /** `folders` holds each one that may be the current folder, and is undefined if that is computed. */
+  /**
+   * `folders` holds each one that may be the current folder, and is undefined if that is computed.
+   * `temp` is the TMPDIR that the shell started with, where that is known.
+   */
   constructor(
     public folders: string[] | undefined,
+    public temp?: string,
     readonly variables = new Map<string, Arg>(),
   ) {}
 
   copy(): Scope {
-    return new Scope(this.folders, new Map(this.variables));
+    return new Scope(this.folders, this.temp, new Map(this.variables));
   }
 
   /** Keeps what holds whether or not the commands that led to `other` ran. Returns whether anything was lost. */
@@ -49,7 +53,8 @@ export class Scope {
   }
 
   forgetVariables(): void {
-    for (const name of ["HOME", "PWD", ...this.variables.keys()]) this.variables.set(name, computed(`$${name}`));
+    for (const name of ["HOME", "PWD", "TMPDIR", ...this.variables.keys()])
+      this.variables.set(name, computed(`$${name}`));
   }
 
   /** Undefined for a variable that comes from outside the script and could hold anything. */
@@ -58,6 +63,7 @@ export class Scope {
     if (own) return own;
     if (name === "HOME") return literal((WINDOWS && process.env.HOME) || homedir());
     if (name === "PWD") return this.folders?.length === 1 ? literal(this.folders[0] ?? "") : computed("$PWD");
+    if (name === "TMPDIR" && this.temp) return literal(this.temp);
     return PUBLIC.test(name) ? computed(`$${name}`) : undefined;
   }
 

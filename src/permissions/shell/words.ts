@@ -1,5 +1,5 @@
 import { readdirSync } from "node:fs";
-import type { CommandExpansionPart, Word, WordPart } from "unbash";
+import type { CommandExpansionPart, ParameterExpansionPart, Word, WordPart } from "unbash";
 import { MACOS, WINDOWS } from "../../platform/system.ts";
 import { isRooted } from "../../platform/windows/paths.ts";
 import { escapeGlob, exists } from "../paths.ts";
@@ -97,9 +97,9 @@ function expandPart(part: WordPart, quoted: boolean, expansion: Expansion): Draf
     case "SimpleExpansion":
       return fixed(scope.lookUp(part.text.slice(1)));
     case "ParameterExpansion":
-      return part.text === `\${${part.parameter}}` ? fixed(scope.lookUp(part.parameter)) : undefined;
+      return fixed(parameterValue(part, scope));
     case "CommandExpansion":
-      return fixed(part.text === "$(pwd)" ? scope.lookUp("PWD") : quotedText(part));
+      return fixed(part.text === "$(pwd)" ? scope.lookUp("PWD") : (temporaryPath(part, scope) ?? quotedText(part)));
     case "ProcessSubstitution":
       return text(part.operator === "<" ? "/dev/stdin" : "/dev/stdout");
     default:
@@ -112,6 +112,18 @@ function alternatives(inside: string): string[] | undefined {
   const [, from, to] = /^([1-9]\d?|0)\.\.([1-9]\d?)$/.exec(inside) ?? [];
   const length = Number(to) - Number(from) + 1;
   return length > 0 ? Array.from({ length }, (_, index) => String(Number(from) + index)) : undefined;
+}
+
+/** `${NAME}`, and `${NAME:-word}` where the variable is not empty. */
+function parameterValue({ parameter, text }: ParameterExpansionPart, scope: Scope): Arg | undefined {
+  const value = scope.lookUp(parameter);
+  return text === `\${${parameter}}` || (value?.value && text.startsWith(`\${${parameter}:-`)) ? value : undefined;
+}
+
+/** `$(mktemp)` makes a new name in the temporary folder. This one stands for it. */
+function temporaryPath({ text }: CommandExpansionPart, scope: Scope): Arg | undefined {
+  const temp = /^(?:\$\(|`)mktemp(?: -d| --directory)?[)`]$/.test(text) ? scope.lookUp("TMPDIR") : undefined;
+  return temp?.known && temp.value.startsWith("/") ? literal(`${temp.value}/tmp.XXXXXXXXXX`) : undefined;
 }
 
 /** `$(cat <<'EOF' … EOF)` is how a long message is quoted. */

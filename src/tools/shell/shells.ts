@@ -1,6 +1,6 @@
 import type { Agent } from "../../agent/agent.ts";
 import type { Runtime } from "../../agent/runtime.ts";
-import { environment } from "../../config/environment.ts";
+import { commandTemp, environment } from "../../config/environment.ts";
 import { finish, type ProcessResult, startProcess, waitFor } from "../../platform/process.ts";
 import { Failure } from "../../protocol/problem.ts";
 import { scrubbedEnvironment } from "../../workspace/secrets/environment.ts";
@@ -54,7 +54,7 @@ export class Shells {
     const { path, preamble, timedOut } = await snapshot;
     if (timedOut && this.started === 0) this.runtime.notify("warning", SLOW_LOGIN);
     const base = own ? environment(config) : scrubbedEnvironment(config);
-    const env = { ...base, PATH: mergePath(base.PATH, path) };
+    const env = { ...base, PATH: mergePath(base.PATH, path), TMPDIR: commandTemp(config) ?? base.TMPDIR };
     const confinement = unsandboxed ? undefined : await confine?.(agent.runtime, env, signal);
     signal?.throwIfAborted();
 
