@@ -18,6 +18,9 @@ interface Manifest {
 
 const NOTICE_FILE = /^(?:licen[cs]e|copying|notice|authors|patents)|-source\.md$/i;
 
+/** These are published with their dependencies already bundled in. */
+const PREBUNDLED = ["@opentui/core", "markdown-it"];
+
 const read = (...path: string[]): string => readFileSync(join(...path), "utf8").trim();
 const licence = (name: string): string => read(import.meta.dir, "licenses", name);
 const mit = (holder: string): string => `MIT License\n\nCopyright (c) ${holder}\n\n${licence("MIT")}`;
@@ -76,8 +79,7 @@ WebKit's source: https://github.com/oven-sh/WebKit, at ${process.versions.webkit
 function packagesOf(source: string, files: string[]): string[] {
   const folders = files.flatMap((file) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(file) ?? []);
   const bundled = [...new Set(folders)].map((folder) => join(source, folder));
-  // OpenTUI is published with its dependencies already bundled in.
-  const inside = bundled.filter((folder) => manifestOf(folder).name === "@opentui/core").flatMap(dependenciesOf);
+  const inside = bundled.filter((folder) => PREBUNDLED.includes(manifestOf(folder).name)).flatMap(dependenciesOf);
   return [...new Set([...bundled, ...inside])].sort();
 }
 

@@ -1,4 +1,5 @@
-import MarkdownIt from "markdown-it";
+// The main entry needs a helper from the bundler, which `--aot` leaves out of the executable's web page.
+import MarkdownIt from "markdown-it/browser";
 import { webLink } from "../format.ts";
 import { Html } from "./markup.ts";
 
