@@ -83,19 +83,34 @@ function copyTable(path: string, source: string, insert: (row: Row) => void): bo
   }
 }
 
-/** Makes a session for entries whose own was lost, in the project that their checkpoints name. */
+/** Makes a session for entries whose own was lost, in the place that they name. */
 function adoptOrphans(db: Database): void {
   const orphans = `SELECT key / ${KEYS_PER_SESSION} AS session, id, max(key) FROM entries
                    WHERE session NOT IN (SELECT key FROM sessions) GROUP BY session`;
-  const roots = `SELECT body ->> '$.value.root' AS root FROM entries
-                 WHERE key BETWEEN ? AND ? AND kind = 'state' AND json_valid(body) AND root IS NOT NULL ORDER BY key DESC`;
   for (const [key, id, head] of db.query(orphans).values() as [number, string, number][]) {
-    const root = db.query<{ root: string }, [number, number]>(roots).get(...keyRange(key))?.root ?? "";
+    const cwd = /^Folder: (.+)$/m.exec(latest(db, key, "reminder", "environment", "$.text") ?? "")?.[1];
+    const root = latest(db, key, "state", "checkpoint", "$.value.root") ?? cwd ?? "";
     const said = Array.from(spokenEntries(db, keyRange(key)), ([, entry]) => entry);
     const prompt = said.find((entry) => entry.kind === "user");
     db.query(
       `INSERT OR IGNORE INTO sessions (key, id, root, cwd, title, first_prompt, head, created, updated)
-       VALUES (?1, ?2, ?3, ?3, 'Recovered session', ?4, ?5, ?6, ?7)`,
-    ).run(key, id, root, prompt ? previewOf(typedText(prompt)) : "", head, said[0]?.time ?? 0, said.at(-1)?.time ?? 0);
+       VALUES (?1, ?2, ?3, ?4, 'Recovered session', ?5, ?6, ?7, ?8)`,
+    ).run(
+      key,
+      id,
+      root,
+      cwd ?? root,
+      prompt ? previewOf(typedText(prompt)) : "",
+      head,
+      said[0]?.time ?? 0,
+      said.at(-1)?.time ?? 0,
+    );
   }
+}
+
+/** A field of a session's latest entry of this kind and key. */
+function latest(db: Database, session: number, kind: string, key: string, field: string): string | undefined {
+  const query = `SELECT body ->> ? FROM entries
+                 WHERE key BETWEEN ? AND ? AND kind = ? AND json_valid(body) AND body ->> 'key' = ? ORDER BY key DESC LIMIT 1`;
+  return db.query(query).values(field, ...keyRange(session), kind, key)[0]?.[0] as string | undefined;
 }

@@ -136,6 +136,15 @@ test.each([
   expect(app.server.last.userText).toContain("FIRST");
 });
 
+test("-c finds a session whose own row was lost", async () => {
+  await using app = new App({ otherwise: "ok" });
+  await app.print("FIRST");
+  app.owned.use(app.enter());
+  tearRootOf("sessions");
+  expect(await app.print("next", "-c")).toMatchObject({ code: 0, stderr: expect.stringContaining("damaged") });
+  expect(app.server.last.userText).toContain("FIRST");
+});
+
 test.each([0, 200])("a write-ahead log that is damaged at byte %d is reported and kept", async (at) => {
   await using app = new App({ script: ["one", call("Glob", { pattern: "*" }), stallAfter()], otherwise: "ok" });
   await app.print("saved");

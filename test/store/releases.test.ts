@@ -2,6 +2,7 @@ import { Database } from "bun:sqlite";
 import { expect, test } from "bun:test";
 import { join } from "node:path";
 import { App } from "../support/index.ts";
+import { openTerminal } from "../support/terminal.ts";
 
 const SAVED = await Bun.file(join(import.meta.dir, "release-0.1.0.sql")).text();
 
@@ -12,10 +13,13 @@ test("a session that 0.1.0 saved is found, shown and resumed whole", async () =>
     db.run(SAVED.replaceAll("{root}", app.root));
   }
   expect((await app.run(["sessions", "--search", "files are written"])).stdout).toContain("First release");
-  const shown = await app.run(["--plain", "-r", "First release"]);
-  expect(shown.stdout).toMatch(
-    /Change the files.*Read.*Edit.*tee b\.txt.*Both files are written.*Greet me.*Grüße 你好/s,
-  );
+  {
+    await using terminal = await openTerminal(app, ["-r", "First release"], { rows: 60 });
+    await terminal.sees("Grüße");
+    expect(terminal.screen).toMatch(
+      /Change the files.*Read.*Edit.*tee b\.txt.*Both files are written.*Greet me.*Grüße 你好/s,
+    );
+  }
 
   expect(await app.print("Carry on", "-c")).toMatchObject({ code: 0, stdout: "ok\n", stderr: "" });
   const { raw, messages, results } = app.server.last;
