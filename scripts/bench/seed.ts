@@ -1,4 +1,4 @@
-/** Saves made-up sessions for the current folder. sessions.ts runs it as a process with a scratch home. */
+/** Saves made-up sessions for the current folder. A benchmark runs it as a process with a scratch home. */
 import { toBlocks } from "../../src/protocol/content.ts";
 import { type Entry, type EntryBody, unrunResult } from "../../src/protocol/entry.ts";
 import { Store } from "../../src/store/store.ts";
@@ -20,14 +20,17 @@ function exchange(number: number, output = OUTPUT): Entry[] {
   ];
 }
 
-function longSession(megabytes: number): Entry[] {
-  return Array.from({ length: (megabytes * 1e6) / EXCHANGE_BYTES }, (_, number) => exchange(number)).flat();
+function exchanges(count: number): Entry[] {
+  return Array.from({ length: count }, (_, number) => exchange(number)).flat();
 }
+
+const longSession = (megabytes: number): Entry[] => exchanges((megabytes * 1e6) / EXCHANGE_BYTES);
 
 const compaction = stamped({ kind: "compaction", trigger: "auto", summary: "", tokensBefore: 0, messages: [] });
 
 const SHAPES: Record<string, (size: number) => Entry[][]> = {
   many: (count) => Array.from({ length: count }, (_, number) => exchange(number, "ok")),
+  exchanges: (count) => [[...exchanges(count - 1), ...exchange(-1)]],
   long: (megabytes) => [[...longSession(megabytes), ...exchange(-1)]],
   compacted: (megabytes) => [[...longSession(megabytes), compaction, ...exchange(-1)]],
 };

@@ -40,6 +40,11 @@ export class Running {
     return 1024 * Number(/VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${this.pid}/status`, "utf8"))?.[1]);
   }
 
+  /** Once it has ended. Includes the children that it waited for. */
+  cpuMs(): number {
+    return Number(this.child.resourceUsage()?.cpuTime.total) / 1000;
+  }
+
   /** Can be awaited, to wait until the pipe has taken it all. */
   write(data: string | Uint8Array): unknown {
     this.child.stdin.write(data);
