@@ -1,3 +1,4 @@
+import type { Config } from "../config/config.ts";
 import { configOrDefaults, loadConfig } from "../config/load.ts";
 import type { Isolation } from "../features/worktree/isolate.ts";
 import type { Client, Host, SavedSessions } from "../protocol/client.ts";
@@ -20,11 +21,19 @@ export class LocalHost implements Host {
   private readonly notes: string[] = [];
   private readonly worktrees: { owner: Session; visit: Promise<Isolation> }[] = [];
   private readonly owners = new Set<Session>();
+  private readonly preloaded = new WeakMap<Launch, Config>();
   private closed: Promise<void> = Promise.resolve();
 
   /** What to tell the user once everything has closed. */
   get partingNotes(): string[] {
     return [...this.notes, ...[...this.sessions].flatMap(({ partingNotes }) => partingNotes)];
+  }
+
+  /** For whoever needs the settings before the session: opening this very launch next does not load them again. */
+  async preload(launch: Launch): Promise<Config> {
+    const config = await loadConfig(launch);
+    this.preloaded.set(launch, config);
+    return config;
   }
 
   async open(launch: Launch): Promise<Client> {
@@ -58,7 +67,8 @@ export class LocalHost implements Host {
   }
 
   private async session(launch: Launch): Promise<Session> {
-    let config = await (launch.despiteSettings ? configOrDefaults : loadConfig)(launch);
+    let config = this.preloaded.get(launch) ?? (await (launch.despiteSettings ? configOrDefaults : loadConfig)(launch));
+    this.preloaded.delete(launch);
     const store = new Store(Boolean(launch.ephemeral || launch.despiteSettings));
     const conversation = await openConversation(store, config);
     if (launch.worktree !== undefined && conversation.log.info.root !== config.root) conversation.log.move(config);

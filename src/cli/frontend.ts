@@ -1,5 +1,6 @@
 import { isatty } from "node:tty";
 import type { LocalHost } from "../app/host.ts";
+import type { Config } from "../config/config.ts";
 import { loadConfig } from "../config/load.ts";
 import { withheldWarning } from "../config/trust.ts";
 import { writeErr } from "../platform/stdio.ts";
@@ -25,7 +26,7 @@ export async function chooseFrontend(plan: Plan, host: LocalHost): Promise<{ fro
   const server = SERVERS.find(({ name }) => name === command?.name);
   if (server) {
     // A broken setting is reported now, and not to the first client.
-    if (server.frontend === "http") await warnOfSettings(launch);
+    if (server.frontend === "http") warnOfSettings(await loadConfig(launch));
     const { serverHost } = await import("../app/server-host.ts");
     return {
       frontend: (_, given) => server.run(serverHost(host, given), given, plan.listen ?? {}),
@@ -37,23 +38,20 @@ export async function chooseFrontend(plan: Plan, host: LocalHost): Promise<{ fro
     return { ...chosen, frontend: (await import("./attach.ts")).attached(chosen.frontend, command.words[0] ?? "") };
   }
   if (command) {
+    const { despiteSettings, converses } = command;
+    const attends: Launch["attends"] = isatty(0) ? EVERY_QUESTION : converses ? [] : ["input"];
+    const complete: Launch = { ...launch, despiteSettings, frontend: "plain", attends };
     // A session that starts gives the warnings itself.
-    if (command.name !== "trust" && !command.converses && !command.despiteSettings) await warnOfSettings(launch);
+    if (command.name !== "trust" && !converses && !despiteSettings) warnOfSettings(await host.preload(complete));
     const { subcommand } = await import("../frontends/plain/subcommand.ts");
-    return {
-      frontend: subcommand(command),
-      launch: {
-        ...launch,
-        despiteSettings: command.despiteSettings,
-        frontend: "plain",
-        attends: isatty(0) ? EVERY_QUESTION : command.converses ? [] : ["input"],
-      },
-    };
+    return { frontend: subcommand(command), launch: complete };
   }
   if (launch.initOnly) return { frontend: startAndQuit, launch: { ...launch, frontend: "print", attends: [] } };
-  const name = plan.frontend ?? (await impliedFrontend(launch));
-  const attends = name !== "print" && isatty(0) ? EVERY_QUESTION : [];
-  return { frontend: await FRONTENDS[name](), launch: { ...launch, frontend: name, attends } };
+  const name = plan.frontend ?? impliedFrontend(launch);
+  const complete: Launch = { ...launch, frontend: name, attends: name !== "print" && isatty(0) ? EVERY_QUESTION : [] };
+  if (name === "tui" && (await host.preload(complete)).settings.screen_reader)
+    return chooseFrontend({ ...plan, frontend: "plain" }, host);
+  return { frontend: await FRONTENDS[name](), launch: complete };
 }
 
 const startAndQuit: Frontend = async (host, launch) => {
@@ -65,14 +63,13 @@ const startAndQuit: Frontend = async (host, launch) => {
   return 0;
 };
 
-async function impliedFrontend(launch: Launch): Promise<SessionFrontend> {
+function impliedFrontend(launch: Launch): SessionFrontend {
   if (launch.outputFormat || launch.jsonSchema || !isatty(0) || !isatty(1)) return "print";
-  return process.env.TERM === "dumb" || (await loadConfig(launch)).settings.screen_reader ? "plain" : "tui";
+  return process.env.TERM === "dumb" ? "plain" : "tui";
 }
 
 /** A session gives these as it starts, but a subcommand's never does. */
-async function warnOfSettings(launch: Launch): Promise<void> {
-  const config = await loadConfig(launch);
+function warnOfSettings(config: Config): void {
   for (const warning of [config.warnings, withheldWarning(config) ?? []].flat())
     writeErr(`Warning: ${printable(warning)}\n`);
 }
