@@ -1,5 +1,6 @@
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
+import { MACOS, WINDOWS } from "./system.ts";
 
 export function claudeHome(): string {
   return resolve(process.env.CLAUDE_CONFIG_DIR || join(homedir(), ".claude"));
@@ -15,6 +16,6 @@ export function opencodeHome(): string {
 
 /** Where an administrator keeps Claude Code's policy, which binds Chanto too. */
 export function managedFolder(): string {
-  if (process.platform === "darwin") return "/Library/Application Support/ClaudeCode";
-  return process.platform === "win32" ? "C:\\Program Files\\ClaudeCode" : "/etc/claude-code";
+  if (MACOS) return "/Library/Application Support/ClaudeCode";
+  return WINDOWS ? "C:\\Program Files\\ClaudeCode" : "/etc/claude-code";
 }

@@ -1,17 +1,16 @@
-import { dlopen } from "bun:ffi";
 import { readFileSync, writeFileSync } from "node:fs";
 import { Failure } from "../protocol/problem.ts";
 import { namesIn, textIn } from "./disk.ts";
+import { bindLibc } from "./libc.ts";
 
 const MFD_CLOEXEC = 1;
 const WNOHANG = 1;
 const SWEEP_MS = 1000;
 
-/** musl answers to glibc's name too. */
-const libc = dlopen("libc.so.6", {
+const libc = bindLibc({
   memfd_create: { args: ["buffer", "u32"], returns: "int" },
   waitpid: { args: ["int", "ptr", "int"], returns: "int" },
-}).symbols;
+});
 
 /** Bun runs an embedded program or library from the temp folder. This gives a path that works if that is `noexec`. */
 export function runnableCopy(embedded: string): string {

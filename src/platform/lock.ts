@@ -1,6 +1,7 @@
 import { Database, type SQLiteError } from "bun:sqlite";
 import { mkdirSync, rmSync, statSync, truncateSync } from "node:fs";
 import { dirname } from "node:path";
+import { WINDOWS } from "./system.ts";
 
 const POLL_MS = 5;
 
@@ -31,7 +32,7 @@ export function tryLock(path: string): Disposable | undefined {
   return {
     [Symbol.dispose](): void {
       // Windows cannot remove an open file, and removing it after closing would race with the next holder.
-      if (process.platform !== "win32") rmSync(path, { force: true });
+      if (!WINDOWS) rmSync(path, { force: true });
       db.close();
     },
   };

@@ -1,5 +1,6 @@
 // biome-ignore lint/suspicious/noControlCharactersInRegex: they are what is being removed
 const CONTROL_CHARACTERS = /[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]/g;
+const BYTES_PER_TOKEN = 3.6;
 
 /** Makes outside text safe for a terminal: no escape sequences, and no control characters but newline and tab. */
 export function printable(text: string): string {
@@ -36,7 +37,11 @@ export function plural(count: number, noun: string): string {
 
 /** A rough count for when no server has given one. */
 export function estimateTokens(text: string): number {
-  return Math.ceil(Buffer.byteLength(text) / 3.6);
+  return tokensInBytes(Buffer.byteLength(text));
+}
+
+export function tokensInBytes(bytes: number): number {
+  return Math.ceil(bytes / BYTES_PER_TOKEN);
 }
 
 /** Splits a command's arguments at spaces; quotes group. */

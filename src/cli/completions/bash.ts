@@ -1,7 +1,8 @@
+import { quote } from "../../workspace/shell/quote.ts";
 import type { Flag } from "../flag.ts";
-import { HEADER, needsValue, quoted, type Script, spellings } from "./script.ts";
+import { HEADER, needsValue, type Script, spellings } from "./script.ts";
 
-const offer = (words: readonly string[]): string => `_chanto_offer -W ${quoted(words.join(" "))}`;
+const offer = (words: readonly string[]): string => `_chanto_offer -W ${quote(words.join(" "))}`;
 
 function offerValue({ choices, completes }: Flag): string {
   if (choices) return `${offer(choices)}; `;

@@ -18,8 +18,3 @@ export function spellings({ names }: Flag): string[] {
 export function needsValue({ value, takes }: Flag): boolean {
   return value !== undefined && takes !== "optional";
 }
-
-/** Quotes for bash, zsh and fish. */
-export function quoted(text: string): string {
-  return `'${text.replaceAll("'", "'\\''")}'`;
-}

@@ -1,5 +1,6 @@
+import { quote } from "../../workspace/shell/quote.ts";
 import { type Flag, isRepeatable } from "../flag.ts";
-import { HEADER, quoted, type Script, spellings } from "./script.ts";
+import { HEADER, type Script, spellings } from "./script.ts";
 
 function specs(flag: Flag): string[] {
   const { value, takes, choices, completes, summary } = flag;
@@ -12,7 +13,7 @@ function specs(flag: Flag): string[] {
   const repeats = isRepeatable(flag) ? "*" : "";
   return spellings(flag).map((spelling) => {
     const joiner = value ? (spelling.startsWith("--") ? "=" : "+") : "";
-    return quoted(`${repeats}${spelling}${joiner}[${summary.replace(/[[\]:]/g, "\\$&")}]${argument}`);
+    return quote(`${repeats}${spelling}${joiner}[${summary.replace(/[[\]:]/g, "\\$&")}]${argument}`);
   });
 }
 
@@ -23,7 +24,7 @@ _chanto() {
   local curcontext=$curcontext state state_descr line
   local -A opt_args
   local -a commands=(
-${commands.map(({ name, summary }) => `    ${quoted(`${name}:${summary}`)}`).join("\n")}
+${commands.map(({ name, summary }) => `    ${quote(`${name}:${summary}`)}`).join("\n")}
   )
   _arguments -s -S -C \\
 ${flags
@@ -39,7 +40,7 @@ ${flags
       case $line[1] in
 ${commands
   .filter(({ words }) => words.length > 0)
-  .map(({ name, words }) => `        ${name}) compadd -- ${words.map(quoted).join(" ")} ;;`)
+  .map(({ name, words }) => `        ${name}) compadd -- ${words.map(quote).join(" ")} ;;`)
   .join("\n")}
       esac ;;
   esac
