@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import type { Config } from "../config/config.ts";
+import { pullRequestsIn } from "../features/sessions/pull-requests.ts";
 import { findResumable, openSaved, type Resumable } from "../features/sessions/resumable.ts";
 import { Failure } from "../protocol/problem.ts";
 import type { SessionParts } from "../session/session.ts";
@@ -38,7 +39,7 @@ async function chooseSaved(store: Store, { launch, root }: Config): Promise<Resu
   const { catalog } = store;
   if (launch.resume) return findResumable(catalog, launch.resume, root);
   if (launch.fromPr) {
-    const linked = catalog.forPullRequest(launch.fromPr.replace(/^#|\/$/g, ""));
+    const linked = catalog.forPullRequest(pullRequestsIn(launch.fromPr)[0] ?? launch.fromPr.replace(/^[#!]/, ""));
     const found = linked.find((session) => session.root === root) ?? linked[0];
     if (found) return found;
     throw new Failure(`No session is linked to the pull request ${launch.fromPr}.`, {

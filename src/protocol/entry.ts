@@ -73,6 +73,9 @@ export interface State {
   value: unknown;
 }
 
+/** The keys of the state that says how the user wants to work. A fork from an earlier prompt keeps the latest. */
+export const SETTING_STATE = { model: "model", mode: "mode", style: "output-style" } as const;
+
 /** The files that a command changed. They are worked out after its result has gone to the model. */
 export interface CommandChanges {
   kind: "changes";

@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { chantoHome } from "../platform/paths.ts";
+import { type Entry, SETTING_STATE } from "../protocol/entry.ts";
 import { Failure } from "../protocol/problem.ts";
 import { Catalog, type SavedSession } from "./catalog.ts";
 import { Connection } from "./connection.ts";
@@ -81,7 +82,7 @@ export class Store {
     const entries = source.entries(before === undefined ? source.head : source.before(before));
     const { root, cwd, id: parentId } = source.info;
     const fork = this.create({ id, root, cwd, title, parentId, forkIndex: entries.length });
-    fork.extend(entries);
+    fork.extend([...entries, ...laterSettings(source, entries)]);
     return fork;
   }
 
@@ -101,4 +102,13 @@ export class Store {
     const { id, root, cwd, title, firstPrompt, parentId, forkIndex, key, head } = session;
     return new Log(this.saved, { id, root, cwd, title, firstPrompt, parentId, forkIndex }, { key, head, lock });
   }
+}
+
+/** What the user chose after `kept`, the start of the log's branch. */
+function laterSettings(log: Log, kept: Entry[]): Entry[] {
+  if (kept.at(-1)?.id === log.head) return [];
+  const states = log.all("state");
+  return Object.values(SETTING_STATE)
+    .flatMap((key) => states.findLast((state) => state.key === key) ?? [])
+    .filter(({ id }) => !kept.some((entry) => entry.id === id));
 }

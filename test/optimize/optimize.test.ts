@@ -93,6 +93,11 @@ test.each([
   ],
   ["10. All 3 tests pass in 1.5s on v2.10.1, with 1,200 rows and 15% less.", ["3", "1.5", "2.10.1", "1200", "15"]],
   ["I changed 2 file(s) and/or utf8 text, e.g. for Node.js (see https://a.test/12.md).", []],
+  [
+    "Set `PORT` or $HOME in .env.local, `src/lib/` and ui/App.vue.",
+    ["PORT", "HOME", ".env.local", "src/lib", "ui/App.vue"],
+  ],
+  ["I did NOT commit fix(cart): it is read/write, for React/Next.js.", []],
   ["```sh\nrun() 77\n```\nSee /etc/hosts.", ["/etc/hosts"]],
 ])("the claims in %p", (answer, claims) => {
   expect(claimsIn(answer).map(({ text }) => text)).toEqual(claims);
@@ -100,4 +105,25 @@ test.each([
 
 test("a number counts as found only where it stands whole", () => {
   expect(unsupported(claimsIn("42, 25, 1200 and 17"), "142 4.25 1,200 line17")).toEqual(["42", "25"]);
+});
+
+test("a name counts as found only where it stands whole", () => {
+  const claims = claimsIn("tot(), total(), MAX_ITEM, art.ts, cart.ts and .env");
+  expect(unsupported(claims, "src/cart.ts: total MAX_ITEMS app/.env")).toEqual(["tot", "MAX_ITEM", "art.ts"]);
+});
+
+test("provenance accepts a file's full path and a check's output, but not its own note", async () => {
+  const config =
+    '[optimize]\nprovenance = true\n[guardrails]\nchecks = ["echo $((6 * 7)) failed; exit 1"]\nmax_attempts = 2';
+  await using app = new App({ files, config, otherwise: "42 tests fail, and MAX_ITEMS is 300." });
+  app.server.script.push(read, `I read ${app.path("cart.ts")}.`);
+  const { stderr } = await app.print("go", "--verify", "--dangerously-skip-permissions");
+  expect(stderr.match(/(?<=tool output: ).*/g)).toEqual(["300.", "300."]);
+});
+
+test("the quiet view hides an answer that was sent back, and shows why", async () => {
+  const script = [read, "It is 300.", "It is 250."];
+  await using app = new App({ files, script, env: { CHANTO_OPTIMIZE: "all" } });
+  const { stdout, stderr } = await app.run(["--plain"], { stdin: "go\n" });
+  expect([stdout.match(/It is \d+/g), stderr]).toEqual([["It is 250"], expect.stringContaining("output: 300")]);
 });

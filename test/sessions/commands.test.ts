@@ -96,10 +96,27 @@ test("/fork copies the conversation up to a prompt, /rename names it, and /clear
   expect(app.server.last.userText).toMatch(/instead\s+again$/);
 });
 
+test("a fork from an earlier prompt keeps the present model, thinking, mode and style, also when resumed", async () => {
+  await using app = new App({ otherwise: "ok", models: ["scripted", "other"] });
+  const session = await app.open({ frontend: "plain" });
+  for (const line of ["/output-style Learning", "/mode acceptEdits", "first", "second", "/model other --session"])
+    await session.submit(line);
+  for (const line of ["/think off", "/output-style Concise", "/mode plan", "/fork --at 2"]) await session.submit(line);
+  const wanted = { model: { name: "other" }, think: false, mode: "plan" };
+  const forked = await status(session);
+  expect(forked).toMatchObject(wanted);
+  await session.close();
+  const resumed = await app.open({ resume: forked.sessionId });
+  expect(await status(resumed)).toMatchObject(wanted);
+  await resumed.submit("instead");
+  expect(app.server.last.system).toContain('"Concise"');
+});
+
 test.each([
   ["https://github.com/a/b/pull/42", "42"],
   ["https://gitlab.com/a/b/c/-/merge_requests/7", "https://gitlab.com/a/b/c/-/merge_requests/7"],
   ["https://bitbucket.org/a/b/pull-requests/3", "#3"],
+  ["https://github.com/a/b/pull/42", "https://github.com/a/b/pull/42/files?w=1#diff-1"],
 ])("--from-pr finds the session whose command printed %s", async (url, wanted) => {
   await using app = new App({ script: [call("Bash", { command: `echo ${url}` })], otherwise: "ok" });
   const id = await start(app, "open it", "--dangerously-skip-permissions");

@@ -6,12 +6,12 @@ import { endpointOf } from "../../models/endpoint.ts";
 import type { ServedModel } from "../../models/model.ts";
 import { openModel } from "../../models/open.ts";
 import { configuredSpec, isFromLaunch, joinLogin, parseSpec, providerOfSetting } from "../../models/spec.ts";
-import type { State } from "../../protocol/entry.ts";
+import { SETTING_STATE, type State } from "../../protocol/entry.ts";
 import type { Effort, Model } from "../../protocol/model.ts";
 import { Failure, toProblem } from "../../protocol/problem.ts";
 
 /** The state key under which a conversation keeps its choice. */
-const CHOICE = "model";
+const CHOICE = SETTING_STATE.model;
 
 interface SavedChoice {
   spec: string;

@@ -1,6 +1,6 @@
 import type { Runtime } from "../../agent/runtime.ts";
 import type { Turn } from "../../agent/turn.ts";
-import type { ResultMessage } from "../../protocol/entry.ts";
+import type { Logged, ResultMessage } from "../../protocol/entry.ts";
 import type { Feature } from "../../session/feature.ts";
 import { currentStyle } from "../output-styles/choice.ts";
 
@@ -15,7 +15,7 @@ const QUIET =
 
 /** The setting as last read, so that reloading settings does not undo `/quiet`. */
 const configured = ({ config }: Runtime): { quiet: boolean } => ({ quiet: config.settings.optimize.quiet });
-const evidence = new WeakMap<Turn, ResultMessage[]>();
+const evidence = new WeakMap<Turn, Logged<ResultMessage>[]>();
 
 export const optimizeFeature: Feature = {
   // A subagent's last message has to be a complete report.
@@ -37,8 +37,8 @@ export const optimizeFeature: Feature = {
   afterCalls(results, turn) {
     if (turn.agent.settings.optimize.provenance) evidence.getOrInsert(turn, []).push(...results);
   },
-  beforeStop(reply, turn) {
+  beforeStop(_reply, turn) {
     const results = evidence.get(turn);
-    return results && import("./provenance.ts").then((it) => it.checkProvenance(reply, results, turn));
+    return results && import("./provenance.ts").then((it) => it.checkProvenance(results, turn));
   },
 };

@@ -1,17 +1,23 @@
 import type { Turn } from "../../agent/turn.ts";
 import { textOf } from "../../protocol/content.ts";
-import type { AssistantMessage, ResultMessage } from "../../protocol/entry.ts";
+import type { Logged, ResultMessage } from "../../protocol/entry.ts";
 import { claimsIn, unsupported } from "./claims.ts";
 
 const MOST_CHECKED = 500;
 const MOST_NAMED = 12;
 
+const SENT_BACK = "Your answer names things that are in no tool output of this turn";
+
 const bounced = new WeakSet<Turn>();
 
 /** Warns of every answer with claims that no tool output holds, and sends back the turn's first. */
-export function checkProvenance(reply: AssistantMessage, results: ResultMessage[], turn: Turn): string | undefined {
-  const claims = claimsIn(textOf(reply.content)).slice(0, MOST_CHECKED);
-  const missing = claims.length > 0 ? unsupported(claims, results.map(evidenceIn).join("\n")) : [];
+export function checkProvenance(results: Logged<ResultMessage>[], turn: Turn): string | undefined {
+  // Tools give the project's paths in either form.
+  const { cwd, root } = turn.agent.runtime.config;
+  const answer = [cwd, root].reduce((text, folder) => text.replaceAll(`${folder}/`, "./"), turn.text);
+  const claims = claimsIn(answer).slice(0, MOST_CHECKED);
+  if (claims.length === 0) return undefined;
+  const missing = unsupported(claims, [...results.map(evidenceIn), ...reportsSince(results, turn)].join("\n"));
   if (missing.length === 0) return undefined;
 
   const more = missing.length > MOST_NAMED ? ` and ${missing.length - MOST_NAMED} more` : "";
@@ -23,8 +29,15 @@ export function checkProvenance(reply: AssistantMessage, results: ResultMessage[
     fix: first ? "The model is asked to check its answer." : "Check before you rely on it.",
   });
   return first
-    ? `Your answer names things that are in no tool output of this turn: ${named}. Check each against the code or the output, then give the whole answer again, corrected where needed.`
+    ? `${SENT_BACK}: ${named}. Check each against the code or the output, then give the whole answer again, corrected where needed.`
     : undefined;
+}
+
+/** The output of checks, hooks and background work comes as notes. The note that repeats the claims proves nothing. */
+function reportsSince([first]: Logged<ResultMessage>[], { agent }: Turn): string[] {
+  return (first ? agent.log.after(first.id) : []).flatMap((entry) =>
+    entry.kind === "reminder" && !entry.text.includes(SENT_BACK) ? [entry.text] : [],
+  );
 }
 
 /** A call that worked also vouches for what it acted on, and for the lines that it changed. */

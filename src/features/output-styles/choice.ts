@@ -1,7 +1,8 @@
 import type { Agent } from "../../agent/agent.ts";
 import { type OutputStyle, styleCatalog } from "../../extensions/output-styles.ts";
+import { SETTING_STATE } from "../../protocol/entry.ts";
 
-const STATE = "output-style";
+const STATE = SETTING_STATE.style;
 
 /** What `/output-style` chose, which outlasts `/clear`. */
 const sessionChoice = (): { name?: string } => ({});

@@ -1,6 +1,7 @@
 import type { Agent } from "../../agent/agent.ts";
 import type { Runtime } from "../../agent/runtime.ts";
 import { MODES, type Mode } from "../../protocol/call.ts";
+import { SETTING_STATE } from "../../protocol/entry.ts";
 import { Failure } from "../../protocol/problem.ts";
 
 const BYPASS = "bypassPermissions";
@@ -34,8 +35,9 @@ export function enterMode(agent: Agent, mode: Mode): Mode {
 
 export function saveMode(agent: Agent): void {
   const { mode } = agent.runtime.status;
-  const untouched = mode === "default" && agent.settings.mode === "default" && agent.state("mode") === undefined;
-  if (!untouched) agent.setState("mode", mode);
+  const untouched =
+    mode === "default" && agent.settings.mode === "default" && agent.state(SETTING_STATE.mode) === undefined;
+  if (!untouched) agent.setState(SETTING_STATE.mode, mode);
 }
 
 function bypassForbidder({ config }: Runtime): string | undefined {
@@ -88,7 +90,7 @@ export async function cycleMode(agent: Agent): Promise<Mode> {
 /** Takes up the mode that a conversation was left in, unless managed settings or this launch's flags give one. */
 export function restoreMode(agent: Agent, atLaunch: boolean): void {
   const { runtime } = agent;
-  const saved = agent.state<Mode>("mode");
+  const saved = agent.state<Mode>(SETTING_STATE.mode);
   const outranked = runtime.config.layers.some(
     ({ scope, values }) => values.mode !== undefined && (scope === "managed" || (atLaunch && scope === "flags")),
   );

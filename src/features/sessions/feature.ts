@@ -4,8 +4,7 @@ import { typedText } from "../../protocol/entry.ts";
 import { Failure } from "../../protocol/problem.ts";
 import type { Feature } from "../../session/feature.ts";
 import { previewOf } from "../../store/log.ts";
-
-const PULL_REQUEST_URL = /https:\/\/[\w.:-]+\/[\w./-]{1,300}?\/(?:pull|-\/merge_requests|pull-requests)\/\d+/g;
+import { pullRequestsIn } from "./pull-requests.ts";
 
 export const sessionsFeature: Feature = {
   commands: async () => (await import("./commands.ts")).commands,
@@ -37,7 +36,7 @@ export const sessionsFeature: Feature = {
 
   afterRun({ access }, { content }, { agent }) {
     if (!access.some(({ kind }) => kind === "shell")) return;
-    for (const [url] of textOf(toBlocks(content)).matchAll(PULL_REQUEST_URL)) agent.log.linkPullRequest(url);
+    for (const url of pullRequestsIn(textOf(toBlocks(content)))) agent.log.linkPullRequest(url);
   },
 
   afterTurn({ text }, { agent }) {

@@ -21,7 +21,8 @@ export class QuietList extends BlockList {
 
   override add<Body extends BlockBody>(body: Body, settled = true): Body & BlockState {
     if (!this.quiet || (body.kind !== "prose" && !STEPS.includes(body.kind))) {
-      this.showAnswer();
+      // A notice may be the news that the answer is sent back.
+      if (body.kind !== "notice") this.showAnswer();
       if (body.kind === "user") this.fold = undefined;
       return super.add(body, settled);
     }

@@ -55,7 +55,9 @@ export class Transcript {
       if (entry.kind === "user" && !entry.midTurn) this.recallReceipt();
       if (entry.kind === "changes") this.addChanges(entry, true);
       else this.addEntry(entry, entry.time);
-      if (entry.kind === "assistant" && entry.stop === "interrupted") this.notice("info", { message: "Interrupted" });
+      if (entry.kind !== "assistant" || entry.stop !== "interrupted") continue;
+      this.list.showAnswer();
+      this.notice("info", { message: "Interrupted" });
     }
     this.list.closeGroup();
     this.list.showAnswer();
