@@ -1,4 +1,4 @@
-import { keyPathValue, mergeValues } from "../config/merge.ts";
+import { mergeAt } from "../config/merge.ts";
 import { parseJsonTable } from "../config/read.ts";
 import { MAX_TEAM_SIZE } from "../config/team-size.ts";
 import { flagDefinition } from "../extensions/agents/definition.ts";
@@ -14,7 +14,7 @@ const UUID = /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i;
 
 /** Overrides a setting, named as in `config.toml`. */
 export function override({ launch }: Plan, key: string, value: unknown): void {
-  launch.overrides = mergeValues(launch.overrides, keyPathValue(key.split("."), value));
+  launch.overrides = mergeAt(launch.overrides, key.split("."), value);
 }
 
 /** For a flag whose value is a setting's. An empty value leaves the setting alone. */

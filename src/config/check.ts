@@ -5,7 +5,7 @@ import type { JsonObject } from "../protocol/json.ts";
 import { Failure } from "../protocol/problem.ts";
 import type { Layer } from "./config.ts";
 import { CLAUDE_MAPPINGS } from "./imports/claude.ts";
-import { keyPathValue, mergeValues, valueAt, withoutKey } from "./merge.ts";
+import { mergeAt, valueAt, withoutKey } from "./merge.ts";
 import { type Settings, settingsSchema } from "./schema.ts";
 import { schemaAt, settingEntries, tableKeys } from "./shape.ts";
 
@@ -35,7 +35,7 @@ export function repaired(layer: Layer, warn: (warning: string) => void): Layer {
     if (index < 0) return withoutKey(left, path.map(String));
     const listPath = path.slice(0, index).map(String);
     const list = (valueAt(left, listPath) as unknown[]).toSpliced(Number(path[index]), 1);
-    return mergeValues(withoutKey(left, listPath), keyPathValue(listPath, list));
+    return mergeAt(withoutKey(left, listPath), listPath, list);
   }, layer.values);
   return { ...layer, values };
 }

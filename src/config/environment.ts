@@ -1,8 +1,9 @@
+import type { Environment } from "../platform/process.ts";
 import { WINDOWS } from "../platform/system.ts";
 import type { JsonObject } from "../protocol/json.ts";
 import { Failure } from "../protocol/problem.ts";
 import type { Config } from "./config.ts";
-import { keyPathValue, mergeValues } from "./merge.ts";
+import { mergeAt } from "./merge.ts";
 
 const TEXT_VARIABLES = {
   CHANTO_MODEL: "model",
@@ -30,10 +31,10 @@ export function isOn(variable: string): boolean {
 export function settingsFromEnvironment(): JsonObject {
   const texts = Object.entries(TEXT_VARIABLES).filter(([variable]) => process.env[variable]);
   const switches = Object.entries(SWITCH_VARIABLES).filter(([variable]) => isOn(variable));
-  return switches.reduce<JsonObject>(
-    (values, [, [key, value]]) => mergeValues(values, keyPathValue(key.split("."), value)),
-    { ...Object.fromEntries(texts.map(([variable, key]) => [key, process.env[variable]])), ...optimizations() },
-  );
+  return switches.reduce<JsonObject>((values, [, [key, value]]) => mergeAt(values, key.split("."), value), {
+    ...Object.fromEntries(texts.map(([variable, key]) => [key, process.env[variable]])),
+    ...optimizations(),
+  });
 }
 
 /** CHANTO_OPTIMIZE names the switches to turn on, or is "all" or "none". */
@@ -55,7 +56,7 @@ export function commandTemp({ settings }: Config): string | undefined {
 }
 
 /** What providers read their keys from and child processes start from: Chanto's own, plus the `env` setting. */
-export function environment({ settings, launch }: Config): Record<string, string | undefined> {
+export function environment({ settings, launch }: Config): Environment {
   return {
     ...process.env,
     // Windows calls it Path, and a copy no longer ignores case.

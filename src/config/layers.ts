@@ -11,7 +11,7 @@ import { splitByTrust, trustsFilesOf, withinProjectLimits } from "./trust.ts";
 /** Settings that `--safe-mode` does without. */
 const CUSTOMIZATIONS = [["status_line"], ["output_style"], ["hooks"]];
 
-export function isProjects({ scope }: Source): boolean {
+function isProjects({ scope }: Source): boolean {
   return scope === "project" || scope === "local";
 }
 

@@ -21,6 +21,16 @@ export function keyPathValue(path: readonly string[], value: unknown): JsonObjec
   return path.reduceRight((inner, key) => ({ [key]: inner }), value) as JsonObject;
 }
 
+/** As if a stronger layer gave only this one key. */
+export function mergeAt(values: JsonObject, path: readonly string[], value: unknown): JsonObject {
+  return mergeValues(values, keyPathValue(path, value));
+}
+
+/** A copy with only these keys. */
+export function onlyKeys(values: JsonObject, paths: readonly string[][]): JsonObject {
+  return paths.reduce<JsonObject>((kept, path) => mergeAt(kept, path, valueAt(values, path)), {});
+}
+
 export function valueAt(values: unknown, path: readonly string[]): unknown {
   return path.reduce((table, key) => (isObject(table) && Object.hasOwn(table, key) ? table[key] : undefined), values);
 }

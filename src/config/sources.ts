@@ -9,7 +9,7 @@ import type { Layer } from "./config.ts";
 import { settingsFile } from "./files.ts";
 import { fromClaude } from "./imports/claude.ts";
 import { fromCodex } from "./imports/codex.ts";
-import { keyPathValue, mergeValues, valueAt } from "./merge.ts";
+import { onlyKeys, valueAt } from "./merge.ts";
 import { parseJsonTable, readTable } from "./read.ts";
 
 /** A layer that has not been read yet, and may not exist. */
@@ -99,8 +99,7 @@ const RESTRICTIONS = [
 
 /** `--managed-settings`. Whoever starts Chanto can pass it, so it must not loosen what an administrator has set. */
 export function restrictionsLayer(given: JsonObject): Layer {
-  const kept = RESTRICTIONS.map((key) => key.split("."))
-    .filter((path) => valueAt(given, path))
-    .reduce<JsonObject>((all, path) => mergeValues(all, keyPathValue(path, valueAt(given, path))), {});
+  const paths = RESTRICTIONS.map((key) => key.split(".")).filter((path) => valueAt(given, path));
+  const kept = onlyKeys(given, paths);
   return { scope: "managed", agent: "claude", origin: "--managed-settings", values: fromClaude(kept) };
 }

@@ -8,7 +8,7 @@ import type { Config, Layer } from "./config.ts";
 import { extensionFiles, extensionFolders, type Place } from "./extension-folders.ts";
 import { claudeTrusts } from "./imports/claude.ts";
 import { codexTrusts } from "./imports/codex.ts";
-import { keyPathValue, mergeValues, valueAt, withoutKey } from "./merge.ts";
+import { onlyKeys, valueAt, withoutKey } from "./merge.ts";
 import { readTable } from "./read.ts";
 import type { Settings } from "./schema.ts";
 
@@ -66,10 +66,7 @@ export function trustsFilesOf(agent: Layer["agent"], { root, trusted }: Pick<Con
 /** Splits a project's values into those that need no trust, and the names of the rest. */
 export function splitByTrust(values: JsonObject): { safe: JsonObject; gated: string[] } {
   const given = UNTRUSTED_KEYS.filter((path) => valueAt(values, path) !== undefined);
-  const safe = given.reduce<JsonObject>(
-    (kept, path) => mergeValues(kept, keyPathValue(path, valueAt(values, path))),
-    {},
-  );
+  const safe = onlyKeys(values, given);
   const rest = Object.entries(given.reduce(withoutKey, values)).flatMap(([key, value]): [string, unknown][] =>
     key === "permissions" && isObject(value)
       ? Object.entries(value).map(([inner, rules]) => [`${key}.${inner}`, rules])

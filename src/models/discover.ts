@@ -1,7 +1,5 @@
-import { join } from "node:path";
 import type { Config } from "../config/config.ts";
-import { readTable } from "../config/read.ts";
-import { codexHome } from "../platform/homes.ts";
+import { codexConfig } from "../config/imports/codex.ts";
 import { listedModels } from "./catalog.ts";
 import { variable } from "./endpoint.ts";
 import { listModels, type ModelList } from "./list.ts";
@@ -69,7 +67,7 @@ export function candidatesIn({ server, names }: Offer): Candidate[] {
 function codexChoice(config: Config): { provider: string; model: string } | undefined {
   if (!config.settings.compat.codex || config.launch.bare || config.launch.safeMode) return undefined;
   try {
-    const { model, model_provider: provider = "openai" } = readTable(join(codexHome(), "config.toml")) ?? {};
+    const { model, model_provider: provider = "openai" } = codexConfig();
     return typeof model === "string" && typeof provider === "string" ? { provider, model } : undefined;
   } catch {
     // Loading the settings has already warned of a broken file.

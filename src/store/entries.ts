@@ -10,7 +10,7 @@ export function keyRange(session: number): [first: number, last: number] {
 }
 
 /** What search finds an entry by. Deleting from the index needs the same text again, so this may never change. */
-export function spokenText(entry: Entry): string {
+function spokenText(entry: Entry): string {
   if (entry.kind === "user") return entry.shown ?? textOf(entry.content);
   return entry.kind === "assistant" ? textOf(entry.content) : "";
 }

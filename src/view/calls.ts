@@ -35,13 +35,17 @@ export function callReport(
   changed?: FileChange[],
 ): CallReport {
   const view = result?.display?.view;
-  const files = changed ?? result?.display?.changes ?? (view?.kind === "diff" ? view.files : []);
+  const files = changed ?? (result ? changesOf(result) : []);
   const report = { name, label: result?.label ?? label, result, files };
   if (result?.category === "edit" && result.status === "ok" && files.some(({ hunks }) => hunks.length > 0))
     return report;
   const text = textOf(result?.content ?? []).trimEnd();
   const output: View | undefined = view && view.kind !== "diff" ? view : text ? { kind: "code", text } : undefined;
   return { ...report, input: inputView(input), output };
+}
+
+export function changesOf({ display }: ResultMessage): FileChange[] {
+  return display?.changes ?? (display?.view?.kind === "diff" ? display.view.files : []);
 }
 
 function inputView(input: CallBlock["input"]): View | undefined {
@@ -53,7 +57,7 @@ function inputView(input: CallBlock["input"]): View | undefined {
   return fields.length > 0 ? { kind: "code", text: fields.join("\n") } : undefined;
 }
 
-const STATUS_WORDS = { ok: "", failed: "Failed", denied: "Denied", interrupted: "Interrupted" };
+export const STATUS_WORDS = { ok: "", failed: "Failed", denied: "Denied", interrupted: "Interrupted" };
 
 export function outcomeWords({ result }: CallReport): string {
   if (!result) return "No result";

@@ -1,5 +1,5 @@
 import { diffWordsWithSpace } from "diff";
-import type { Hunk } from "../protocol/view.ts";
+import type { FileChange, Hunk } from "../protocol/view.ts";
 
 export interface Row {
   sign: " " | "+" | "-";
@@ -14,6 +14,14 @@ const CONTEXT = 2;
 const MOST_WORD_EDITS = 24;
 const LONGEST_COMPARED = 1000;
 const LEAST_SHARED = 0.35;
+
+type LineCounts = Pick<FileChange, "added" | "removed">;
+
+export function lineTotals(files: readonly LineCounts[]): LineCounts {
+  const added = files.reduce((sum, file) => sum + file.added, 0);
+  const removed = files.reduce((sum, file) => sum + file.removed, 0);
+  return { added, removed };
+}
 
 /** A hunk's rows, split wherever more context lies between changes than is shown. */
 export function runsOf({ lines, oldStart, newStart }: Hunk): Row[][] {

@@ -2,7 +2,7 @@ import { basename } from "node:path";
 import type { FileChange } from "../protocol/view.ts";
 import type { Canvas } from "./canvas.ts";
 import { revealed } from "./code.ts";
-import { type Row, runsOf, wordsOf } from "./diff-rows.ts";
+import { lineTotals, type Row, runsOf, wordsOf } from "./diff-rows.ts";
 import { fileLink, OUTCOME_COLUMN, phrase } from "./format.ts";
 import { BLANK, indent, type Line, type Span, sliceSpans, spaces, spansWidth } from "./line.ts";
 import { cleanLine, spread, wrapCode } from "./wrap.ts";
@@ -17,8 +17,7 @@ const LOOKS = {
 
 /** "+3 -1", leaving out a side that is zero. */
 export function changeCounts(files: readonly Pick<FileChange, "added" | "removed">[]): Span[] {
-  const added = files.reduce((sum, file) => sum + file.added, 0);
-  const removed = files.reduce((sum, file) => sum + file.removed, 0);
+  const { added, removed } = lineTotals(files);
   const spans: Span[] = added > 0 ? [{ text: `+${added}`, fg: "diff_add" }] : [];
   return removed > 0 ? [...spans, { text: `${added > 0 ? " " : ""}-${removed}`, fg: "diff_remove" }] : spans;
 }

@@ -49,7 +49,7 @@ export function workingLine(
 }
 
 /** The wait in a few words. */
-export function waitText(progress: Progress, now: number): string {
+function waitText(progress: Progress, now: number): string {
   const { askedAt, activity, phase, prefill, draft, cold, heardAt } = progress;
   if (askedAt !== undefined) return "Waiting for you";
   if (activity) return activity.text;

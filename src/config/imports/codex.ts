@@ -12,7 +12,7 @@ const PROVIDER_MAPPINGS: readonly Mapping[] = [
   ["experimental_bearer_token", "api_key"],
 ];
 
-export const CODEX_MAPPINGS: readonly Mapping[] = [
+const CODEX_MAPPINGS: readonly Mapping[] = [
   // `hooks.state` is Codex's own bookkeeping, not an event.
   ["hooks", "hooks", (all) => (isObject(all) ? withoutKey(all, ["state"]) : all)],
   ["mcp_servers", "mcp_servers"],
@@ -27,9 +27,14 @@ function provider(theirs: unknown): unknown {
   return isObject(theirs) ? translate({ wire_api: "responses", ...theirs }, PROVIDER_MAPPINGS) : theirs;
 }
 
+/** The user's own, in Codex's keys. */
+export function codexConfig(): JsonObject {
+  return readTable(join(codexHome(), "config.toml")) ?? {};
+}
+
 export function codexRunsHooks(): boolean {
   try {
-    return valueAt(readTable(join(codexHome(), "config.toml")), ["features", "hooks"]) !== false;
+    return valueAt(codexConfig(), ["features", "hooks"]) !== false;
   } catch {
     // A broken file has been reported with the other imports.
     return true;
@@ -37,5 +42,5 @@ export function codexRunsHooks(): boolean {
 }
 
 export function codexTrusts(root: string): boolean {
-  return valueAt(readTable(join(codexHome(), "config.toml")), ["projects", root, "trust_level"]) === "trusted";
+  return valueAt(codexConfig(), ["projects", root, "trust_level"]) === "trusted";
 }

@@ -1,5 +1,5 @@
 import type { JsonObject } from "../../protocol/json.ts";
-import { keyPathValue, mergeValues, valueAt } from "../merge.ts";
+import { mergeAt, valueAt } from "../merge.ts";
 
 /** Another agent's dotted key, Chanto's key for it, and how the value changes. Converting to nothing skips it. */
 export type Mapping = [theirs: string, ours: string, convert?: (value: unknown) => unknown];
@@ -10,7 +10,7 @@ export function translate(theirs: JsonObject, mappings: readonly Mapping[]): Jso
   for (const [from, to, convert] of mappings) {
     const found = valueAt(theirs, from.split(".")) ?? undefined;
     const value = found !== undefined && convert ? convert(found) : found;
-    if (value !== undefined) ours = mergeValues(ours, keyPathValue(to.split("."), value));
+    if (value !== undefined) ours = mergeAt(ours, to.split("."), value);
   }
   return ours;
 }

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { EFFORTS } from "../../protocol/model.ts";
 
-export const WIRE_KINDS = ["ollama", "openai", "anthropic", "openai-responses"] as const;
+const WIRE_KINDS = ["ollama", "openai", "anthropic", "openai-responses"] as const;
 export type WireKind = (typeof WIRE_KINDS)[number];
 
 export const VISION_MODES = ["auto", "on", "off"] as const;

@@ -1,3 +1,4 @@
+import { apiBlock } from "../../protocol/api-blocks.ts";
 import type { InputBlock, ReplyBlock } from "../../protocol/content.ts";
 import type { JsonObject } from "../../protocol/json.ts";
 import type { Effort, ModelRequest } from "../../protocol/model.ts";
@@ -52,10 +53,7 @@ function marked(blocks: JsonObject[]): JsonObject[] {
 
 /** The API refuses a text block that is blank. */
 function inputBlocks(blocks: InputBlock[]): JsonObject[] {
-  return blocks.flatMap((block): JsonObject[] => {
-    if (block.type === "text") return block.text.trim() ? [{ type: "text", text: block.text }] : [];
-    return [{ type: "image", source: { type: "base64", media_type: block.mediaType, data: block.data } }];
-  });
+  return blocks.filter((block) => block.type !== "text" || block.text.trim()).map(apiBlock);
 }
 
 function replyBlocks(block: ReplyBlock, { quirks }: Target): JsonObject[] {

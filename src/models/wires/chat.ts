@@ -6,7 +6,7 @@ import { DONE } from "../frames.ts";
 import { effortFor, PLAIN_EFFORTS } from "../quirks.ts";
 import { Refusal } from "../refusal.ts";
 import type { ReplyBuilder } from "../reply.ts";
-import { dataUrl, functionTools, imagesOf, type Target, type Wire, wireId } from "./wire.ts";
+import { chatOpening, dataUrl, imagesOf, type Target, type Wire, wireId } from "./wire.ts";
 
 interface CallDelta {
   index?: number;
@@ -139,11 +139,7 @@ export const wire: Wire = {
   url: ({ endpoint }) => `${endpoint.baseUrl}/chat/completions`,
   framing: "events",
 
-  opening: (system, tools, { model }) => ({
-    model,
-    tools: functionTools(tools),
-    messages: system ? [{ role: "system", content: system }] : [],
-  }),
+  opening: chatOpening,
 
   encode(run, target) {
     if (run.side === "assistant") return run.messages.map((message) => assistantMessage(message, target));

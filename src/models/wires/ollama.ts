@@ -3,7 +3,7 @@ import type { AssistantMessage } from "../../protocol/entry.ts";
 import type { JsonObject } from "../../protocol/json.ts";
 import type { ModelRequest } from "../../protocol/model.ts";
 import { effortFor, PLAIN_EFFORTS } from "../quirks.ts";
-import { functionTools, imagesOf, type Target, type Wire } from "./wire.ts";
+import { chatOpening, imagesOf, type Target, type Wire } from "./wire.ts";
 
 interface Line {
   message?: {
@@ -44,11 +44,7 @@ export const wire: Wire = {
   url: ({ root }) => `${root}/api/chat`,
   framing: "lines",
 
-  opening: (system, tools, { model }) => ({
-    model,
-    tools: functionTools(tools),
-    messages: system ? [{ role: "system", content: system }] : [],
-  }),
+  opening: chatOpening,
 
   encode(run) {
     if (run.side === "assistant") return run.messages.map(assistantMessage);

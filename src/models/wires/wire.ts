@@ -49,8 +49,13 @@ export function imagesOf(blocks: readonly InputBlock[]): ImageBlock[] {
   return blocks.filter((block) => block.type === "image");
 }
 
-export function functionTools(tools: readonly ToolSpec[]): JsonObject[] | undefined {
-  return tools.length > 0 ? tools.map((tool) => ({ type: "function", function: tool })) : undefined;
+/** The opening of Chat Completions, which Ollama's own API shares. */
+export function chatOpening(system: string, tools: readonly ToolSpec[], { model }: Target): JsonObject {
+  return {
+    model,
+    tools: tools.length > 0 ? tools.map((tool) => ({ type: "function", function: tool })) : undefined,
+    messages: system ? [{ role: "system", content: system }] : [],
+  };
 }
 
 /** A call's id in a form that every server accepts. The same id always gives the same result. */

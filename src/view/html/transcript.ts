@@ -34,7 +34,7 @@ export function transcriptHtml(entries: readonly AnyEntry[]): Html {
   })}`;
 }
 
-export function promptHtml(prompt: UserMessage, number: number): Html {
+function promptHtml(prompt: UserMessage, number: number): Html {
   const [shown, text] = [typedText(prompt), textOf(prompt.content)];
   const whole = shown !== text && asideHtml("As sent", html`<pre>\n${text}</pre>`);
   const link = html`<a href="#prompt-${number}" aria-label="Prompt ${number}">#${number}</a>`;

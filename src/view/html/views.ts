@@ -1,6 +1,6 @@
 import type { FileChange, View } from "../../protocol/view.ts";
 import { revealed } from "../code.ts";
-import { type Row, runsOf, wordsOf } from "../diff-rows.ts";
+import { lineTotals, type Row, runsOf, wordsOf } from "../diff-rows.ts";
 import { markdownHtml } from "./markdown.ts";
 import { type Html, html } from "./markup.ts";
 
@@ -29,8 +29,7 @@ export function viewHtml(view: View): Html {
 }
 
 export function countsHtml(files: readonly FileChange[]): Html {
-  const added = files.reduce((sum, file) => sum + file.added, 0);
-  const removed = files.reduce((sum, file) => sum + file.removed, 0);
+  const { added, removed } = lineTotals(files);
   return html`${added > 0 && html`<ins>+${added}</ins>`} ${removed > 0 && html`<del>−${removed}</del>`}`;
 }
 

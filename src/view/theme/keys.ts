@@ -22,10 +22,8 @@ export const THEME_KEYS = [
   "diff_remove_bg",
 ] as const;
 
-export const SYNTAX_KEYS = ["keyword", "string", "constant", "comment", "function", "type"] as const;
-
 export type ThemeKey = (typeof THEME_KEYS)[number];
-export type SyntaxKey = (typeof SYNTAX_KEYS)[number];
+export type SyntaxKey = "keyword" | "string" | "constant" | "comment" | "function" | "type";
 /** The two word backgrounds are mixed from the diff colours. */
 export type ColorKey = ThemeKey | SyntaxKey | "diff_add_word_bg" | "diff_remove_word_bg";
 

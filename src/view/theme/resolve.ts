@@ -1,8 +1,7 @@
+import type { Environment } from "../../platform/process.ts";
 import type { ThemeChoice } from "../../protocol/requests/terminal.ts";
 import type { Background, Color, Theme } from "./keys.ts";
 import { isBuiltIn, PALETTES } from "./palettes.ts";
-
-type Environment = Record<string, string | undefined>;
 
 /** How far a changed word's background moves from its line's towards the sign's colour. */
 const WORD_TINT = 0.24;

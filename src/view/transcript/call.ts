@@ -1,6 +1,7 @@
 import { textOf } from "../../protocol/content.ts";
 import type { ResultMessage } from "../../protocol/entry.ts";
 import type { FileChange } from "../../protocol/view.ts";
+import { changesOf, STATUS_WORDS } from "../calls.ts";
 import { type Canvas, narrowed } from "../canvas.ts";
 import { codeLines } from "../code.ts";
 import { changeCounts, fileHeading, firstChangedLine, hunkLines } from "../diff.ts";
@@ -43,7 +44,6 @@ const MARKS: Record<ResultMessage["status"], Span> = {
   denied: { text: "⊘ ", fg: "warning" },
   interrupted: { text: "■ ", fg: "warning" },
 };
-const WORDS = { failed: "Failed", denied: "Denied", interrupted: "Interrupted" };
 
 export function busyMark({ now = 0, animations }: BlockCanvas): Span {
   return { text: `${spinner(now, animations)} `, fg: "accent" };
@@ -141,10 +141,6 @@ function labelSpan({ label, category, input, result }: CallState, { root }: Canv
   return phrase(line ? `${label}:${line}` : label, { link });
 }
 
-function changesOf({ display }: ResultMessage): FileChange[] {
-  return display?.changes ?? (display?.view?.kind === "diff" ? display.view.files : []);
-}
-
 function timer({ startedAt }: CallState, { now = startedAt }: BlockCanvas): Span[] {
   return now - startedAt < 1000 ? [] : [{ text: clock(now - startedAt), fg: "dim" }];
 }
@@ -154,7 +150,7 @@ function outcomeOf(result: ResultMessage): Span[] {
   const timed = durationMs >= SLOW_MS || (category === "shell" && durationMs >= INSTANT_MS);
   const time: Span | false = timed && { text: duration(durationMs), fg: "dim" };
   if (status !== "ok") {
-    const words = status === "failed" ? (display?.summary ?? WORDS.failed) : WORDS[status];
+    const words = status === "failed" ? (display?.summary ?? STATUS_WORDS.failed) : STATUS_WORDS[status];
     return dotted([phrase(words, { fg: MARKS[status].fg }), time]);
   }
   const counts = changeCounts(changesOf(result));
