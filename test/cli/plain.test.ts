@@ -233,3 +233,13 @@ describe("questions", () => {
     expect(lines).toEqual([]);
   });
 });
+
+test("a typed shortcode becomes an emoji, and a pasted one does not", async () => {
+  await using app = new App({ script: ["first", "second"] });
+  const terminal = await open(app);
+  terminal.paste("log :tada:");
+  terminal.press("enter");
+  await terminal.sees("first");
+  terminal.send("ship it :tada:");
+  expect((await app.server.request(1)).userText).toMatch(/log :tada:.*ship it 🎉/s);
+});

@@ -98,8 +98,8 @@ describe("allow rules for commands", () => {
   test("bare Bash covers the temporary folder, by $TMPDIR or mktemp, while that is where they lead", async () => {
     const temporary = [
       'touch "$TMPDIR/x"',
-      "echo a > ${TMPDIR}/x",
-      'export A=1; make > "${TMPDIR:-/tmp}/log"',
+      `echo a > \${TMPDIR}/x`,
+      `export A=1; make > "\${TMPDIR:-/tmp}/log"`,
       'f=$(mktemp); echo a > "$f"; rm "$f"',
       'd="$(mktemp -d)" && cd "$d" && mkdir sub && touch sub/x',
     ];
@@ -116,7 +116,7 @@ describe("allow rules for commands", () => {
       'export TMPDIR=.git/hooks; touch "$TMPDIR/pre-commit"',
       'export "$X"; touch "$TMPDIR/pre-commit"',
       'declare -n r=TMPDIR; r=.git/hooks; touch "$TMPDIR/pre-commit"',
-      'unset TMPDIR; touch "${TMPDIR:-.git/hooks}/pre-commit"',
+      `unset TMPDIR; touch "\${TMPDIR:-.git/hooks}/pre-commit"`,
       "TMPDIR=.git/hooks sh -c 'touch $TMPDIR/pre-commit'",
       "TMPDIR=.git/hooks eval 'touch $TMPDIR/pre-commit'",
       'touch "$(mktemp -p .git/hooks)"',

@@ -60,3 +60,11 @@ test("a home that takes no record costs nothing else", async () => {
   expect((await session.submit("go")).outcome).toBe("completed");
   expect([app.read("a.txt"), session.notices]).toEqual(["x", []]);
 });
+
+test("a file that a peer's command changed counts as edited", async () => {
+  await using app = new App({ script: [call("Bash", { command: "echo theirs > a.txt" }), "done"], otherwise: "ok" });
+  const peer = await app.open({ overrides: { mode: "bypassPermissions" } });
+  await peer.submit("write it");
+  await app.print("go");
+  expect(app.server.last.userText).toMatch(/Other sessions.*\n- \w{8}: a\.txt/);
+});

@@ -231,3 +231,14 @@ test("/btw answers mid-turn in an overlay, stays out of the conversation, and fo
   expect(app.server.last.userText).toContain("Fork's report.");
   expect(app.server.last.raw).not.toContain("Because of X");
 });
+
+test("/btw knows of the call that is running, and gets its answer from a model that reaches for a tool", async () => {
+  const reach = { text: "Let me look.", ...bash("touch ran") };
+  await using app = new App({ script: [bash("sleep 60"), reach, "It sleeps."] });
+  const session = await app.open({ ...BYPASS, frontend: "plain" });
+  void session.submit("main task");
+  await session.event("call-start");
+  await session.submit("/btw what is running?");
+  expect(app.server.last.userText).toContain("sleep 60");
+  expect([session.views.at(-1).text, app.exists("ran")]).toEqual(["It sleeps.", false]);
+});

@@ -84,7 +84,7 @@ describe("a field on the screen", () => {
   });
 });
 
-describe("vim's normal mode", () => {
+describe("vim's normal and visual modes", () => {
   test.each([
     ["|one two.three", "ww", "one two|.three"],
     ["|one two.three x", "2W", "one two.three |x"],
@@ -113,6 +113,17 @@ describe("vim's normal mode", () => {
     ["|ab", "~rz", "A|z"],
     ["|a", "ob⎋Oc⎋", "a\n|c\nb"],
     ["a\nb\n|c", "ggA!⎋", "a|!\nb\nc"],
+    ["|one two", "ved", "| two"],
+    ["one tw|o", "vbcsix⎋", "one si|x"],
+    ["a|👍🏽b", "vx", "a|b"],
+    ["a\n|b\nc\nd", "Vjd", "a\n|d"],
+    ["|a\nb", "vVyjp", "a\nb\n|a"],
+    ["o|ne two", "viwywviwp", "one |one"],
+    ["ab|cde", "vlohd", "a|e"],
+    ["|ab\ncd", "vjr-", "|--\n-d"],
+    ["|one two", "v2l~", "|ONE two"],
+    ["|one two", "ve⎋x", "on| two"],
+    ["|one two", "vevx", "on| two"],
   ])("%j, %s", (before, keys, after) => {
     const editor = editorAt(before);
     const vim = new Vim(editor);
@@ -129,7 +140,7 @@ describe("vim's normal mode", () => {
       const editor = new Editor(random.text(20, PARTS));
       const vim = new Vim(editor);
       for (let step = 0; step < 60; step++) {
-        vim.press(key(random.pick([...'hjklwbeWBE0^$gGfFtTdcyxXDCpPJ~ru.2ia("o', "escape", "escape"])));
+        vim.press(key(random.pick([...'hjklwbeWBE0^$gGfFtTdcyxXDCpPJ~ru.2vVia("o', "escape", "escape"])));
         expect(editor.caret).toBeWithin(0, editor.text.length + 1);
         expect(editor.text.slice(0, editor.caret).isWellFormed()).toBe(true);
       }

@@ -64,6 +64,34 @@ inBothModes((open) => {
     expect((await app.server.request(0)).raw).toContain("PRICE = 41");
   });
 
+  test.each([12, 16])("in a window of %d rows, a list is shortened and the prompt stays", async (rows) => {
+    await using app = new App({ script: ["ok"] });
+    const terminal = await open(app, ["hi"], { columns: 60, rows });
+    await terminal.sees(/ok\n+ +[\d.]+s/);
+    const { row } = terminal.find(IDLE);
+    terminal.type("?");
+    await terminal.sees("/help lists more keys");
+    expect(terminal.cursor?.row).toBe(row);
+    terminal.press("esc");
+    await terminal.loses("/help lists");
+    terminal.type("/");
+    await terminal.sees(/ 1\/\d+/);
+    expect(terminal.cursor?.row).toBe(row);
+  });
+
+  test("vim's visual mode marks what is selected", async () => {
+    await using app = new App({ config: "vim_mode = true" });
+    const terminal = await open(app);
+    await terminal.sees("INSERT");
+    terminal.type("one two");
+    terminal.press("esc", "v", "b");
+    await terminal.until(() => terminal.screen.includes("VISUAL") && terminal.cursor?.column === 6);
+    const line = terminal.emulator.buffer.active.getLine(terminal.allLines.indexOf("> one two"));
+    expect([5, 6, 8, 9].map((column) => line?.getCell(column)?.isBgDefault())).toEqual([true, false, false, true]);
+    terminal.press("d");
+    await drafts(terminal, "> one");
+  });
+
   test("esc stops the turn, keeps the partial reply and returns what was queued", async () => {
     await using app = new App({ script: [stallAfter("Half an ans")] });
     const terminal = await open(app, ["explain"]);

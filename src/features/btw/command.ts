@@ -12,6 +12,7 @@ interface Exchange {
 
 const THREAD_LENGTH = 20;
 const TITLE_COLUMNS = 100;
+const CALL_COLUMNS = 500;
 const STEPS: Record<string, number> = { earlier: -1, later: 1 };
 /** They do nothing until there is an answer, and must not start a draft either. */
 const HELD_KEYS = ["f", "x"].map((key) => ({ id: "wait", key, label: "" }));
@@ -44,9 +45,16 @@ async function ask({ agent, turn, args }: CommandContext): Promise<boolean> {
   const thread = agent.use(threadOf);
   const earlier = thread.slice(-THREAD_LENGTH).map(asText);
   const question = agent.redact(args);
+  const running = agent.context
+    .unansweredCalls()
+    .map(
+      ({ name, input }) => `Your call that is still under way: ${name} ${oneLine(JSON.stringify(input), CALL_COLUMNS)}`,
+    );
   const answer = await askAside(
     turn,
-    [...earlier, `The user has a side question, which changes nothing about your task: ${question}`].join("\n\n"),
+    [...earlier, ...running, `The user has a side question, which changes nothing about your task: ${question}`].join(
+      "\n\n",
+    ),
   );
   thread.push({ question, answer });
   return true;

@@ -9,6 +9,7 @@ import { onlyLookNew } from "../../workspace/checkpoints/preexisting.ts";
 import { OverBudget } from "../../workspace/checkpoints/scan.ts";
 import { CLOCK_SLACK_MS, type FileState, hashOf, type PathChange } from "../../workspace/checkpoints/version.ts";
 import { linkTarget } from "../../workspace/files/write.ts";
+import { presence } from "../presence/presence.ts";
 import { type Checkpoint, filesChanged, readJournal, type Step } from "./journal.ts";
 import { CHECKPOINT, STEP } from "./keys.ts";
 import { contentsFor, copiesOf, historyOf } from "./storage.ts";
@@ -166,7 +167,9 @@ export class Recorder {
     };
     this.logStep({ ...step, command: { ...command, ...outcome } });
 
-    if (changes.length === 0 || !agent.settings.bash_diff) return;
+    if (changes.length === 0) return;
+    agent.runtime.use(presence).edited(pathsOf(changes));
+    if (!agent.settings.bash_diff) return;
     const shown = changes.slice(0, FILES_SHOWN);
     const files = await describeChanges(shown, this.contents(step.root), step.root, (path) => agent.hides(path));
     agent.record({ kind: "changes", callId, files: redactDeep(agent, files), more: changes.length - shown.length });

@@ -16,8 +16,8 @@ export interface KeyboardOptions {
   history?: string[];
   /** What tab completes at the start of a line. */
   words?: string[];
-  /** A whole message, which may span lines. */
-  onText(text: string): void;
+  /** A whole message, which may span lines. `typed` if it is known to hold no paste. */
+  onText(text: string, typed: boolean): void;
   onKey(key: "ctrl+c" | "escape" | "ctrl+o" | "ctrl+space"): void;
   onEnd(): void;
 }
@@ -27,6 +27,7 @@ export class Keyboard {
   /** The lines so far of a pasted or continued message. */
   private held: string[] = [];
   private pasting = false;
+  private pasted = false;
   private rows: string[] = [];
   private label = "";
   private lines?: Interface;
@@ -160,6 +161,7 @@ export class Keyboard {
   /** Runs before readline sees the key. */
   private readonly seeKey = (_: unknown, { name, ctrl, sequence }: Key): void => {
     if (name === "paste-start" || name === "paste-end") this.pasting = name === "paste-start";
+    this.pasted ||= this.pasting;
     // A paste that fills its last row leaves the terminal's cursor there, and readline's on the next.
     if (name === "paste-end" && this.lines?.getCursorPos().cols === 0) writeOut(" \r");
     // Only the typed line may stay on the screen.
@@ -179,7 +181,8 @@ export class Keyboard {
     }
     this.label = "";
     // Several lines can come in one read, and each must meet the question that the one before it led to.
-    setTimeout(this.options.onText, 0, this.held.splice(0).join("\n"));
+    setTimeout(this.options.onText, 0, this.held.splice(0).join("\n"), this.options.editing && !this.pasted);
+    this.pasted = false;
   };
 }
 

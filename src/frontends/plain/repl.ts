@@ -7,6 +7,7 @@ import type { Event } from "../../protocol/event.ts";
 import { toProblem } from "../../protocol/problem.ts";
 import type { Submission } from "../../protocol/turn.ts";
 import { headerLines, queueLines } from "../../view/chrome.ts";
+import { withEmoji } from "../../view/emoji.ts";
 import { SPINNER_MS, timeOfDay } from "../../view/format.ts";
 import { BLANK, type Line } from "../../view/line.ts";
 import { workingLine } from "../../view/working.ts";
@@ -57,6 +58,8 @@ class Repl implements Follower {
   private finished = "";
   private frame?: { timer: Timer; ms: number };
   private started = false;
+  /** Keeps messages in order while the emoji table loads. */
+  private sending = Promise.resolve();
   /** The last key was a ctrl+c with nothing to stop. */
   private quitting = false;
 
@@ -71,7 +74,7 @@ class Repl implements Follower {
       editing: style.editing,
       history,
       words,
-      onText: (text) => this.receive(text),
+      onText: (text, typed) => this.receive(text, typed),
       onKey: (key) => {
         if (key === "ctrl+o") this.printer.expandLatest();
         else if (key === "ctrl+space") this.dictating.toggle();
@@ -163,19 +166,21 @@ class Repl implements Follower {
     });
   }
 
-  private receive(text: string): void {
+  private receive(text: string, typed: boolean): void {
     this.quitting = false;
     if (this.asker.take(text)) return;
     if (this.dictating.take(text)) return void this.drawSoon(0);
-    if (text.trim()) this.submit(text);
+    if (text.trim()) this.submit(text, typed);
     else void this.client.send("retryNow");
     void this.asker.next();
     this.drawSoon(0);
   }
 
-  private submit(text: string): void {
+  private submit(text: string, typed = false): void {
     void this.client.send("rememberPrompt", { text });
-    void this.client.send("submit", { content: toBlocks(text) });
+    this.sending = this.sending.then(async () => {
+      void this.client.send("submit", { content: toBlocks(typed ? await withEmoji(text, []) : text) });
+    });
   }
 
   private stop(key: "ctrl+c" | "escape"): void {

@@ -5,7 +5,7 @@ import { BLANK, type Line, type Span } from "../../view/line.ts";
 import { workingLine } from "../../view/working.ts";
 import type { Controls } from "./controls.ts";
 import { MENU_ROWS, menuLines, menuRow } from "./menu.ts";
-import { bottomOf, clamp, type Panel, rule, stack } from "./panel.ts";
+import { bottomOf, clamp, type Panel, rule, selectedStyle, stack } from "./panel.ts";
 import { TAG } from "./prompt/attachments.ts";
 import { HistorySearch } from "./prompt/history-search.ts";
 import { shortcutLines } from "./prompt/shortcuts.ts";
@@ -17,8 +17,8 @@ export interface Dock {
   progress: Line[];
   /** A dialog, the prompt, or both. */
   input: Panel;
-  /** A list that opens from the prompt. */
-  menu: Line[];
+  /** A list that opens from the prompt, in at most this many rows. */
+  menu(room: number): Line[];
   footer: Line[];
   /** Whether a spinner or a clock is running. */
   moving: boolean;
@@ -50,7 +50,7 @@ export function dock(ui: Ui, controls: Controls, canvas: Canvas, flash: string |
     queueLines(queued, width),
   ).lines;
   const notice = noticeOf(ui, controls, flash);
-  const menu = menuOf(ui, controls, canvas);
+  const menu = (room: number): Line[] => menuOf(ui, controls, canvas, Math.max(1, room));
   if (!dialog) return { progress, input: promptBox(ui, controls, canvas, notice), menu, footer, moving: !!working };
 
   const focused = dialogs.inFront && !search;
@@ -80,7 +80,8 @@ function noticeOf(ui: Ui, { viewport }: Controls, flash: string | undefined): Sp
   return { text: `↓ more below · ${ui.keymap.keysFor("scroll:bottom") ?? "scroll down"}`, fg: "accent" };
 }
 
-function promptBox(ui: Ui, { prompt, search, work, dictating }: Controls, { width }: Canvas, notice?: Span): Panel {
+function promptBox(ui: Ui, { prompt, search, work, dictating }: Controls, canvas: Canvas, notice?: Span): Panel {
+  const { width } = canvas;
   const { status, viewed } = ui.session;
   if (search) {
     const history = search instanceof HistorySearch;
@@ -98,6 +99,7 @@ function promptBox(ui: Ui, { prompt, search, work, dictating }: Controls, { widt
   const frame = text.startsWith("!") ? "warning" : modeColor(status.mode);
   const suggestion = status.suggestion && `${phrase(status.suggestion).text}  (tab)`;
   const addressee = viewed && phrase(viewed.invitation).text;
+  const selection = prompt.vim?.selection;
   const field = prompt.field.render({
     lead: [{ text: "> ", fg: frame === "border" ? "accent" : frame, bold: true }],
     width,
@@ -108,8 +110,9 @@ function promptBox(ui: Ui, { prompt, search, work, dictating }: Controls, { widt
         ? ""
         : addressee || suggestion || PLACEHOLDER,
     marks: [[TAG, { fg: "accent" }]],
+    selected: selection && { from: selection[0], to: selection[1], style: selectedStyle(canvas) },
   });
-  const label = [prompt.vim?.mode.toUpperCase(), dictating.keys, sigil ?? (text && viewed && `to ${viewed.agent.name}`)]
+  const label = [prompt.vim?.label, dictating.keys, sigil ?? (text && viewed && `to ${viewed.agent.name}`)]
     .filter(Boolean)
     .join(" · ");
   return stack(
@@ -119,9 +122,9 @@ function promptBox(ui: Ui, { prompt, search, work, dictating }: Controls, { widt
   );
 }
 
-function menuOf(ui: Ui, { prompt, search, showsHelp, dialogs }: Controls, canvas: Canvas): Line[] {
-  const rows = clamp(ui.screen.height - 8, 1, MENU_ROWS);
-  if (showsHelp) return shortcutLines(ui.keymap, canvas.width, ui.screen.inline);
+function menuOf(ui: Ui, { prompt, search, showsHelp, dialogs }: Controls, canvas: Canvas, room: number): Line[] {
+  const rows = Math.min(room, MENU_ROWS);
+  if (showsHelp) return shortcutLines(ui.keymap, canvas.width, room, ui.screen.inline);
   if (search instanceof HistorySearch) {
     if (search.found.length > 0) return menuLines(search.found, search.cursor, canvas, rows);
     return [menuRow([{ text: "  No earlier prompt matches", fg: "dim" }], canvas.width)];

@@ -17,7 +17,7 @@ export function fullFrame({ viewport, search, pointer }: Controls, dock: Dock, c
   });
   const frame = stack(lines, blank(room - lines.length), below);
   const inputRow = Math.max(0, height - dock.footer.length - dock.input.lines.length);
-  const menu = dock.menu.slice(0, inputRow);
+  const menu = dock.menu(inputRow).slice(0, inputRow);
   frame.lines.splice(inputRow - menu.length, menu.length, ...menu);
   return frame;
 }
@@ -40,16 +40,17 @@ export class InlineFrame {
   /** `printing` is how many finished rows go above the frame. */
   layOut(dock: Dock, printing: number, ofAgent: boolean): Panel {
     const { height, rows, rowsAbove } = this.screen;
-    const { menu, input, footer } = dock;
+    const { input, footer } = dock;
     const plain = this.over(dock, ofAgent);
     const inputAt = plain.lines.length - footer.length - input.lines.length;
     const top = Math.min(rowsAbove + printing, height - plain.lines.length);
     const row = Math.max(top + inputAt, Math.min(this.heldRow ?? 0, height - footer.length - input.lines.length));
     const lower = height - row;
+    const roomBelow = lower - input.lines.length;
+    const roomAbove = inputAt >= 0 ? rows - lower : 0;
+    const menu = dock.menu(Math.max(roomBelow, roomAbove));
     // A list takes the footer's place where the window has room under the prompt, or none over it.
-    const fitsBelow = input.lines.length + menu.length <= lower;
-    const fitsAbove = inputAt >= 0 && menu.length + lower <= rows;
-    if (menu.length > 0 && (!fitsAbove || (fitsBelow && this.heldRow === undefined))) {
+    if (menu.length > 0 && (menu.length > roomAbove || (menu.length <= roomBelow && this.heldRow === undefined))) {
       this.release();
       return this.over({ ...dock, footer: menu.slice(0, rows - input.lines.length) }, ofAgent);
     }

@@ -16,6 +16,7 @@ export interface FieldLook {
   secret?: boolean;
   /** Stretches of a row to pick out. */
   marks?: [pattern: RegExp, style: Style][];
+  selected?: { from: number; to: number; style: Style };
 }
 
 /** Text from a clipboard, a file or the session, as an editor may hold it. */
@@ -41,7 +42,7 @@ export class Field extends Editor {
     this.insert(text.trim().replace(/\s*\n\s*/g, " "));
   }
 
-  render({ lead, width, maxRows, ghost, secret, marks = [] }: FieldLook): Panel {
+  render({ lead, width, maxRows, ghost, secret, marks = [], selected }: FieldLook): Panel {
     const masked = (part: string): string => (secret ? "•".repeat(graphemes(part).length) : part);
     const text = masked(this.text);
     const caret = secret ? masked(this.text.slice(0, this.caret)).length : this.caret;
@@ -65,6 +66,10 @@ export class Field extends Editor {
         for (const match of shown.matchAll(pattern)) {
           line = restyle(line, match.index, match.index + match[0].length, style);
         }
+      }
+      if (selected && selected.from < to && selected.to > from) {
+        const offset = (at: number): number => shownText(text.slice(from, clamp(at, from, to))).length;
+        line = restyle(line, offset(selected.from), offset(selected.to), selected.style);
       }
       const more = index === 0 && from > 0 ? "↑" : index === visible.length - 1 && to < text.length ? "↓" : " ";
       const start: Span[] = from === 0 ? lead : [{ text: more, fg: "faint" }, spaces(margin - 1)];

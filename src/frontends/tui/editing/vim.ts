@@ -7,7 +7,10 @@ import { endOfRun, firstNonBlank, move, textObject } from "./vim-motions.ts";
 const COMMAND = /^([1-9]\d{0,3})?([dcy])?([1-9]\d{0,3})?(.*)$/su;
 const SHORTHANDS: Record<string, string> = { x: "dl", X: "dh", D: "d$", C: "c$", s: "cl", S: "cc", Y: "yy" };
 
-/** Vim's normal mode over an editor. Insert mode is the editor's own keys. */
+/** Part of the text. Whole lines end before their last line break. */
+type Range = [from: number, to: number, lines?: boolean];
+
+/** Vim's normal and visual modes over an editor. Insert mode is the editor's own keys. */
 export class Vim {
   mode: "insert" | "normal" = "insert";
   private pending = "";
@@ -15,33 +18,50 @@ export class Vim {
   /** The last change and what was typed after it, for `.`. */
   private last = { command: "", typed: "" };
   private insertedFrom = 0;
+  /** Where visual mode began. It lasts for as long as the text stays the same. */
+  private anchor?: { at: number; lines: boolean; text: string };
 
   constructor(private readonly editor: Editor) {}
 
+  get selection(): Range | undefined {
+    const { anchor } = this;
+    const { text, caret } = this.editor;
+    if (this.mode === "insert" || anchor?.text !== text) return undefined;
+    const [from, to] = [Math.min(caret, anchor.at), Math.max(caret, anchor.at)];
+    return anchor.lines ? [lineStart(text, from), lineEnd(text, to), true] : [from, nextGrapheme(text, to)];
+  }
+
+  get label(): string {
+    const { selection } = this;
+    return selection ? `VISUAL${selection[2] ? " LINE" : ""}` : this.mode.toUpperCase();
+  }
+
   /** Returns whether Vim used the key. */
   press(key: Key): boolean {
+    const { selection } = this;
+    if (!selection) this.anchor = undefined;
     if (key.stroke === "escape") return this.escape();
     if (this.mode === "insert") return false;
     const typed = key.stroke === "backspace" ? "h" : key.text;
     if (!typed) return false;
     const command = this.pending + typed;
     const before = this.editor.text;
-    const outcome = this.run(command);
+    const outcome = selection ? this.runVisual(command, selection) : this.run(command);
     this.pending = outcome === "incomplete" ? command : "";
     const changed = this.editor.text !== before || outcome === "insert";
-    if (changed && !/^\d*[u.]$/.test(command)) this.last = { command, typed: "" };
+    if (changed && !/^\d*[u.]$/.test(command)) this.last = { command: selection ? "" : command, typed: "" };
     if (outcome === "insert") [this.mode, this.insertedFrom] = ["insert", this.editor.caret];
     else if (this.editor.caret === lineEnd(this.editor.text, this.editor.caret)) this.go("h");
     return outcome !== "edge";
   }
 
   private escape(): boolean {
-    const used = this.mode === "insert" || this.pending !== "";
+    const used = this.mode === "insert" || this.pending !== "" || this.anchor !== undefined;
     if (this.mode === "insert") {
       this.last.typed = this.editor.text.slice(this.insertedFrom, this.editor.caret);
       this.go("h");
     }
-    [this.mode, this.pending] = ["normal", ""];
+    [this.mode, this.pending, this.anchor] = ["normal", "", undefined];
     return used;
   }
 
@@ -57,16 +77,46 @@ export class Vim {
     const [, first = "1", operator, second = "1", rest = ""] = COMMAND.exec(command) ?? [];
     const count = Math.min(Number(first) * Number(second), 9999);
     if (/^[fFtTgr]?$/.test(rest) || (operator && /^[ia]$/.test(rest))) return "incomplete";
-    if (operator) return this.operate(operator, rest, count);
+    if (operator) return this.operate(operator, this.range(operator, rest, count));
     if (SHORTHANDS[rest]) return this.run(count + SHORTHANDS[rest]);
     if (/^[iaIAoO]$/.test(rest)) return this.open(rest);
     if (rest === "u") editor.undo();
+    else if (/^v$/i.test(rest)) this.anchor = { at: editor.caret, lines: rest === "V", text: editor.text };
     else if (rest === ".") this.repeat();
     else if (rest === "p" || rest === "P") this.put(rest === "p", count);
     else if (rest === "J") this.join();
-    else if (rest === "~" || rest.startsWith("r")) this.overwrite(rest, count);
+    else if (rest === "~" || rest.startsWith("r"))
+      this.overwrite(rest, move(editor.text, editor.caret, "l", count)?.at ?? editor.caret);
     else if (!this.go(rest, count) && /^[jk]$/.test(command)) return "edge";
     return undefined;
+  }
+
+  private runVisual(command: string, selection: Range): "incomplete" | "insert" | undefined {
+    const [, count = "1", rest = ""] = /^([1-9]\d{0,3})?(.*)$/su.exec(command) ?? [];
+    if (/^[fFtTgria]?$/.test(rest)) return "incomplete";
+    if (!/^(?:[dxcsypP~]|r.+)$/u.test(rest)) return void this.select(rest, Number(count));
+    const { editor, register } = this;
+    const [from, to, lines] = selection;
+    this.anchor = undefined;
+    editor.caret = from;
+    if (/^[dxcsy]$/.test(rest)) return this.operate({ x: "d", s: "c" }[rest] ?? rest, selection);
+    if (/^p$/i.test(rest)) editor.replace(from, to, register.lines && !lines ? `\n${register.text}\n` : register.text);
+    else this.overwrite(rest, to);
+    editor.caret = from;
+    return undefined;
+  }
+
+  /** The keys of visual mode that change only what is selected. */
+  private select(command: string, count: number): void {
+    const { editor, anchor } = this;
+    if (!anchor) return;
+    const object = /^[ia]./.test(command) && textObject(editor.text, editor.caret, command);
+    if (object && object[0] < object[1])
+      [anchor.at, editor.caret, anchor.lines] = [object[0], previousGrapheme(editor.text, object[1]), false];
+    else if (command === "o") [anchor.at, editor.caret] = [editor.caret, anchor.at];
+    else if (command === (anchor.lines ? "V" : "v")) this.anchor = undefined;
+    else if (/^v$/i.test(command)) anchor.lines = !anchor.lines;
+    else this.go(command, count);
   }
 
   private open(how: string): "insert" {
@@ -82,7 +132,7 @@ export class Vim {
     this.go("h");
   }
 
-  private range(operator: string, object: string, count: number): [number, number, lines?: boolean] | undefined {
+  private range(operator: string, object: string, count: number): Range | undefined {
     const { text, caret } = this.editor;
     if (/^[ia]./.test(object)) return textObject(text, caret, object);
     if (operator === "c" && /^w$/i.test(object)) {
@@ -98,9 +148,8 @@ export class Vim {
     return [from, target.reach === "inclusive" ? nextGrapheme(text, to) : to];
   }
 
-  private operate(operator: string, object: string, count: number): "insert" | undefined {
+  private operate(operator: string, range: Range | undefined): "insert" | undefined {
     const { editor } = this;
-    const range = this.range(operator, object, count);
     if (!range) return undefined;
     const [from, to, lines = false] = range;
     if (from < to || lines) this.register = { text: editor.text.slice(from, to), lines };
@@ -137,13 +186,16 @@ export class Vim {
     editor.caret = end;
   }
 
-  /** `~` and `r`. */
-  private overwrite(command: string, count: number): void {
+  /** `~` and `r`, from the caret on. */
+  private overwrite(command: string, to: number): void {
     const { editor } = this;
-    const to = move(editor.text, editor.caret, "l", count)?.at ?? editor.caret;
     const flip = (one: string): string => (one === one.toLowerCase() ? one.toUpperCase() : one.toLowerCase());
     const old = graphemes(editor.text.slice(editor.caret, to));
-    editor.replace(editor.caret, to, old.map((one) => (command === "~" ? flip(one) : command.slice(1))).join(""));
+    editor.replace(
+      editor.caret,
+      to,
+      old.map((one) => (command === "~" || one === "\n" ? flip(one) : command.slice(1))).join(""),
+    );
     if (command !== "~" && old.length > 0) editor.caret = previousGrapheme(editor.text, editor.caret);
   }
 }

@@ -3,12 +3,12 @@ import { resolvePath } from "../../../platform/paths.ts";
 import { plural } from "../../../platform/text.ts";
 import { type ImageBlock, textOf } from "../../../protocol/content.ts";
 import type { Submission } from "../../../protocol/turn.ts";
+import { withEmoji } from "../../../view/emoji.ts";
 
 export const TAG = /\[(?:Pasted text #\d+ \+\d+ lines?|Image #\d+)\]/g;
 
 /** A paste is large once it is over either. */
 const LARGE = { lines: 5, characters: 800 };
-const SHORTCODE = /(`+)[^`]*\1|(?<![\w:/]):([\w+-]+):(?![\w/])/g;
 const IMAGE_FILE = /\.(png|jpe?g|gif|webp|bmp)$/i;
 
 /** The image file that a paste names, in any of the ways that terminals write a dropped file. */
@@ -65,7 +65,7 @@ export class Attachments {
   async submission(draft: string): Promise<Submission> {
     const { verbatim } = this;
     this.verbatim = [];
-    const shown = /^[/!#&]/.test(draft) ? draft : await withEmoji(draft, verbatim);
+    const shown = await withEmoji(draft, verbatim);
     const images = await Promise.all([...new Set(shown.match(TAG))].map((tag) => this.images.get(tag)));
     const text = this.expand(shown);
     return {
@@ -80,17 +80,4 @@ export class Attachments {
   draftOf({ shown, content }: Submission): string {
     return shown !== undefined && this.expand(shown) === textOf(content) ? shown : textOf(content);
   }
-}
-
-async function withEmoji(draft: string, verbatim: readonly string[]): Promise<string> {
-  if (!draft.matchAll(SHORTCODE).some(([, , name]) => name)) return draft;
-  const { nameToEmoji } = await import("gemoji");
-  const pasted = (at: number): boolean =>
-    verbatim.some((text) => {
-      const start = draft.lastIndexOf(text, at);
-      return start >= 0 && at < start + text.length;
-    });
-  return draft.replace(SHORTCODE, (whole, _ticks, name: string | undefined, at: number) =>
-    name && Object.hasOwn(nameToEmoji, name) && !pasted(at) ? (nameToEmoji[name] ?? whole) : whole,
-  );
 }

@@ -30,7 +30,7 @@ const KEY_COLUMNS = 15;
 const ITEM_COLUMNS = 35;
 
 /** The `?` panel, with the keys as the user has bound them. */
-export function shortcutLines(keymap: Keymap, width: number, inline: boolean): Line[] {
+export function shortcutLines(keymap: Keymap, width: number, room: number, inline: boolean): Line[] {
   const items = SHORTCUTS.flatMap(([how, what]): Span[][] => {
     const keys = typeof how === "string" ? keymap.keysFor(how) : how[0];
     if (!keys || (inline && FULL_SCREEN_ONLY.includes(how))) return [];
@@ -38,7 +38,9 @@ export function shortcutLines(keymap: Keymap, width: number, inline: boolean): L
     return [[{ text: name, fg: "accent" }, { text: what }, spaces(ITEM_COLUMNS + 2 - name.length - what.length)]];
   });
   const rows = Math.ceil(items.length / Math.max(1, Math.min(3, Math.floor(width / (ITEM_COLUMNS + 2)))));
-  return Array.from({ length: rows }, (_, row) =>
+  const lines = Array.from({ length: rows }, (_, row) =>
     menuRow([spaces(2), ...items.filter((_item, index) => index % rows === row).flat()].slice(0, -1), width),
   );
+  if (rows <= room) return lines;
+  return [...lines.slice(0, room - 1), menuRow([{ text: "  /help lists more keys", fg: "dim" }], width)];
 }
