@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, realpathSync, renameSync, statSync, writeFileSync } from "node:fs";
+import { chmodSync, existsSync, mkdirSync, realpathSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { encode, type TextFile } from "../platform/encoding.ts";
 import { readTextFile, reasonOf } from "../platform/input.ts";
@@ -40,6 +40,14 @@ export function replaceFile(path: string, text: string | Uint8Array, newMode = P
   const target = exists ? realpathSync(path) : path;
   const temporary = `${target}.${crypto.randomUUID()}.tmp`;
   mkdirSync(dirname(target), { recursive: true, mode: newMode === PRIVATE_FILE ? 0o700 : 0o777 });
-  writeFileSync(temporary, text, { mode: exists ? statSync(target).mode : newMode, flag: "wx", flush: true });
-  renameSync(temporary, target);
+  const mode = exists ? statSync(target).mode : newMode;
+  try {
+    writeFileSync(temporary, text, { mode, flag: "wx", flush: true });
+    // The umask is for new files.
+    if (exists && statSync(temporary).mode !== mode) chmodSync(temporary, mode);
+    renameSync(temporary, target);
+  } catch (error) {
+    rmSync(temporary, { force: true });
+    throw error;
+  }
 }

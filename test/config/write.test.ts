@@ -1,10 +1,10 @@
 import { expect, test } from "bun:test";
-import { lstatSync, readdirSync, readFileSync, statSync, symlinkSync } from "node:fs";
+import { chmodSync, lstatSync, readdirSync, readFileSync, statSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { parse } from "smol-toml";
 import { valueAt } from "../../src/config/merge.ts";
 import { editToml } from "../../src/config/toml-edit.ts";
-import { saveSetting } from "../../src/config/write.ts";
+import { replaceFile, saveSetting } from "../../src/config/write.ts";
 import { forAll, Scratch } from "../support/index.ts";
 
 test.each([
@@ -60,4 +60,16 @@ test("a file that cannot be parsed is left as it is", async () => {
   using _ = scratch.enter();
   expect(() => saveSetting("user", "model", "m")).toThrow("config.toml");
   expect(readFileSync(join(scratch.chantoHome, "config.toml"), "utf8")).toBe("a = ");
+});
+
+test("a file keeps the parts of its mode that the umask would take away", async () => {
+  await using scratch = new Scratch({ files: { ".chanto/config.toml": "" } });
+  chmodSync(scratch.path(".chanto/config.toml"), 0o666);
+  expect(statSync(saveSetting("project", "model", "m", scratch.project)).mode & 0o777).toBe(0o666);
+});
+
+test("a replacement that fails leaves no draft behind", async () => {
+  await using scratch = new Scratch({ files: { "folder/taken/": "" } });
+  expect(() => replaceFile(scratch.path("folder/taken"), "key")).toThrow();
+  expect(readdirSync(scratch.path("folder"))).toEqual(["taken"]);
 });
