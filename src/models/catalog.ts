@@ -1,4 +1,5 @@
 import type { Usage } from "../protocol/usage.ts";
+import { VENDORS } from "./vendors.ts";
 
 /** US dollars for a million tokens. */
 export interface Price {
@@ -32,7 +33,7 @@ function gpt(input: number, output: number, cacheWrite?: number): Listing {
  * By provider. The first model is the one that a first run suggests, and each family's newest comes before its others.
  * Prices are from the vendors' own price lists; OpenRouter reports each request's cost itself.
  */
-const CATALOG: Record<string, Record<string, Listing>> = {
+const PRICED: Record<string, Record<string, Listing>> = {
   anthropic: {
     "claude-opus-5-5": claude(MILLION, 4, 20, 0.2),
     "claude-sonnet-5": claude(MILLION, 2, 10),
@@ -60,16 +61,6 @@ const CATALOG: Record<string, Record<string, Listing>> = {
     "gpt-5": gpt(1.25, 10),
     "gpt-5-mini": gpt(0.25, 2),
   },
-  openrouter: { "anthropic/claude-sonnet-5": { window: MILLION } },
-  gemini: { "gemini-flash-latest": { window: 1_048_576 } },
-  deepseek: { "deepseek-v4-pro": { window: MILLION } },
-  xai: { "grok-4.3": { window: MILLION } },
-  mistral: { "mistral-medium-latest": { window: 262_144 } },
-  groq: { "openai/gpt-oss-120b": { window: 131_072 } },
-  cerebras: { "gpt-oss-120b": { window: 131_072 } },
-  together: { "openai/gpt-oss-120b": { window: 131_072 } },
-  fireworks: { "accounts/fireworks/models/gpt-oss-120b": { window: 131_072 } },
-  moonshot: { "kimi-k2.6": { window: 262_144 } },
 };
 
 /** For models that are not listed. */
@@ -81,13 +72,17 @@ const FAMILY_WINDOWS: [RegExp, number][] = [
 
 const SNAPSHOT_DATE = /-(\d{8}|\d{4}-\d\d-\d\d)$/;
 
+function listingsOf(provider: string): Record<string, Listing> {
+  return PRICED[provider] ?? VENDORS[provider]?.models ?? {};
+}
+
 export function listingOf(provider: string, model: string): Listing | undefined {
   const window = FAMILY_WINDOWS.find(([family]) => family.test(model))?.[1];
-  return CATALOG[provider]?.[model.replace(SNAPSHOT_DATE, "")] ?? (window ? { window } : undefined);
+  return listingsOf(provider)[model.replace(SNAPSHOT_DATE, "")] ?? (window ? { window } : undefined);
 }
 
 export function listedModels(provider: string): string[] {
-  return Object.keys(CATALOG[provider] ?? {});
+  return Object.keys(listingsOf(provider));
 }
 
 /** Claude Code's `sonnet`, `opus` and `haiku` name the newest listed model of each family. */

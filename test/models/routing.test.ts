@@ -1,9 +1,11 @@
 import { describe, expect, test } from "bun:test";
 import { loadConfig } from "../../src/config/load.ts";
+import { listedModels } from "../../src/models/catalog.ts";
 import { heldKeys } from "../../src/models/credentials.ts";
 import { isLocalHost } from "../../src/models/endpoint.ts";
 import { openModel } from "../../src/models/open.ts";
 import { configuredSpec } from "../../src/models/spec.ts";
+import { HOSTED_PROVIDERS } from "../../src/models/vendors.ts";
 import { App, type Environment, fail, ModelServer, Scratch } from "../support/index.ts";
 import { Rig } from "./rig.ts";
 
@@ -153,4 +155,8 @@ describe("on the wire", () => {
     await using rig = await Rig.start({ config: `api_key_helper = 'echo locked >&2; exit 3'` });
     expect((await rig.failure()).message).toBe("api_key_helper failed (exit 3). locked");
   });
+});
+
+test("every hosted service has a model for a first run to offer", () => {
+  expect(HOSTED_PROVIDERS.filter((name) => listedModels(name).length === 0)).toEqual([]);
 });
