@@ -10,6 +10,7 @@ import { guardAgainstRepeats } from "./repeats.ts";
 import type { Turn } from "./turn.ts";
 
 const MAX_PARALLEL_CALLS = 32;
+const NOT_RUN = "The call was not run: the turn was stopped.";
 
 /** Runs a reply's calls and logs a result for each, in order. Neighbouring read-only calls run together. */
 export async function runCalls(turn: Turn, blocks: CallBlock[]): Promise<void> {
@@ -30,7 +31,7 @@ export async function runCalls(turn: Turn, blocks: CallBlock[]): Promise<void> {
     const unrun = (text: string): number =>
       running.push(Promise.resolve({ result: unrunResult(block, "failed", text) }));
     if (stop) {
-      unrun("The call was not run: the turn was stopped.");
+      unrun(NOT_RUN);
       continue;
     }
     // Prepared only now, since an earlier command may have changed the folder that its paths start from.
@@ -40,7 +41,9 @@ export async function runCalls(turn: Turn, blocks: CallBlock[]): Promise<void> {
     if (!call) continue;
     const alone = call.tool.exclusive || !isReadOnly(call.access);
     if (alone || running.length >= MAX_PARALLEL_CALLS) await settle();
-    running.push(runCall(turn, call));
+    // One of the calls that it waited for may have stopped the turn.
+    if (stop) unrun(NOT_RUN);
+    else running.push(runCall(turn, call));
     if (alone) await settle();
   }
   await settle();

@@ -141,6 +141,23 @@ test.each([
   expect([outcome, problem?.message]).toEqual(["stopped", "A hook stopped the turn: enough"]);
 });
 
+test("a hook that ends the turn at a read keeps the write after it from running", async () => {
+  await using app = withHooks(
+    { PostToolUse: [run(prints({ continue: false, stopReason: "enough" }), {}, "Glob")] },
+    {
+      config: 'mode = "bypassPermissions"',
+      script: [calls(["Glob", { pattern: "*" }], ["Write", { file_path: "late.txt", content: "x" }])],
+    },
+  );
+  const session = await app.open();
+  expect((await session.submit("go")).outcome).toBe("stopped");
+  expect((await session.entries()).filter(({ kind }) => kind === "result")).toMatchObject([
+    { name: "Glob", status: "ok" },
+    { name: "Write", status: "failed" },
+  ]);
+  expect(app.exists("late.txt")).toBe(false);
+});
+
 test("an interrupt ends a slow hook, and the call does not run", async () => {
   await using app = withHooks(
     { PreToolUse: [run("sleep 60")], Interrupt: [run(RECORD)] },
