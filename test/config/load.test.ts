@@ -145,6 +145,8 @@ test("Claude Code's and Codex's settings arrive under Chanto's keys", async () =
         apiKeyHelper: "get-key",
         statusLine: { type: "command", command: "line.sh" },
         axScreenReader: true,
+        awaySummaryEnabled: false,
+        idleCompaction: true,
         sandbox: {
           autoAllowBashIfSandboxed: true,
           filesystem: { denyRead: ["~/x"] },
@@ -164,6 +166,8 @@ test("Claude Code's and Codex's settings arrive under Chanto's keys", async () =
     status_line: "line.sh",
     api_key_helper: "get-key",
     screen_reader: true,
+    away_summary: false,
+    idle_compaction: true,
     sandbox: { auto_allow: true, deny_read: ["~/x"], network: "allowlist", allowed_domains: ["a.test"] },
     providers: { lab: { kind: "openai-responses", base_url: "https://lab.test/v1", api_key_env: "LAB_KEY" } },
   });

@@ -70,10 +70,10 @@ inBothModes((open) => {
     await terminal.sees(/ok\n+ +[\d.]+s/);
     const { row } = terminal.find(IDLE);
     terminal.type("?");
-    await terminal.sees("/help lists more keys");
+    await terminal.sees("shows more keys");
     expect(terminal.cursor?.row).toBe(row);
     terminal.press("esc");
-    await terminal.loses("/help lists");
+    await terminal.loses("more keys");
     terminal.type("/");
     await terminal.sees(/ 1\/\d+/);
     expect(terminal.cursor?.row).toBe(row);

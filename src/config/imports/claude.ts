@@ -31,6 +31,8 @@ export const CLAUDE_MAPPINGS: readonly Mapping[] = [
   ["allowedMcpServers", "mcp.allowed"],
   ["deniedMcpServers", "mcp.denied"],
   ["axScreenReader", "screen_reader"],
+  ["awaySummaryEnabled", "away_summary"],
+  ["idleCompaction", "idle_compaction"],
   ["sandbox.enabled", "sandbox.enabled"],
   ["sandbox.autoAllowBashIfSandboxed", "sandbox.auto_allow"],
   ["sandbox.filesystem.allowWrite", "sandbox.allow_write"],

@@ -42,5 +42,5 @@ export function shortcutLines(keymap: Keymap, width: number, room: number, inlin
     menuRow([spaces(2), ...items.filter((_item, index) => index % rows === row).flat()].slice(0, -1), width),
   );
   if (rows <= room) return lines;
-  return [...lines.slice(0, room - 1), menuRow([{ text: "  /help lists more keys", fg: "dim" }], width)];
+  return [...lines.slice(0, room - 1), menuRow([{ text: "  A larger window shows more keys", fg: "dim" }], width)];
 }
