@@ -63,9 +63,10 @@ export async function findGrowth(row: Row, seed: number): Promise<Finding | unde
     if (fault) return { seed, input: stretch(20), fault: `at ${length} characters, ${fault}` };
     // A parser may have a limit that ends the growth, so only the longest input decides, unless it would take too long.
     if (ms < (length === LENGTHS.at(-1) ? NOTICEABLE_MS : LONGEST_MS)) continue;
-    const [small, large] = [await least(length / 10), await least(length)];
+    const judged = row.cuts ? length * 10 : length;
+    const [small, large] = [await least(judged / 10), await least(judged)];
     if (large < NOTICEABLE_MS || large < small * WORST_RATIO) continue;
-    const times = `${large.toFixed(0)} ms at ${length} characters, ${small.toFixed(1)} ms at a tenth`;
+    const times = `${large.toFixed(0)} ms at ${judged} characters, ${small.toFixed(1)} ms at a tenth`;
     return { seed, input: stretch(20), fault: `grows too fast: ${times}` };
   }
   return undefined;

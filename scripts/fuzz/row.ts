@@ -10,6 +10,8 @@ export interface Row {
   mutate?: Mutation;
   /** Parses the input, and asserts what must hold for any input. Only a `Failure` counts as a refusal. */
   check(input: string, random: Random): unknown;
+  /** It cuts long lines, so growth counts only if it goes on past that. */
+  cuts?: boolean;
   /** Other errors that its callers turn into a message. */
   refusals?: (new (
     ...args: never[]

@@ -1,7 +1,7 @@
 import { App, chantoCommand, Running } from "../support/index.ts";
 
-/** Bun's heap counts as data. A limit on address space would stop it from starting. */
-export const CAP = ["prlimit", "--data=1000000000", "--core=0"];
+/** Bun's heap counts as data, and so does the room that it reserves for compiled code: a gigabyte, unless told. */
+export const CAP = ["env", "BUN_JSC_jitMemoryReservationSize=67108864", "prlimit", "--data=1000000000", "--core=0"];
 
 export const cappedCommand = () => [...CAP, ...chantoCommand()];
 

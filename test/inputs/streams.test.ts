@@ -67,7 +67,7 @@ test("tools, mentions and imports refuse vast and endless files", async () => {
   expect(stderr).toMatch(/zero.*not a regular file[\s\S]*a\.png.*over 20 MB/);
   const causes = ["over 20 MB", "over 100 MB", "over 120 million pixels", "over 20 MB"];
   expect(app.server.last.results.map(({ text }) => text)).toEqual(causes.map((one) => expect.stringContaining(one)));
-  expect((await app.run(["import", "a.jsonl"])).stderr).toContain("it is over 500 MB");
+  expect((await app.run(["import-session", "a.jsonl"])).stderr).toContain("it is over 500 MB");
 });
 
 test("a command's or a hook's endless output is cut", async () => {

@@ -45,7 +45,7 @@ export const USER_FILES = {
     use: withDrink(),
   },
   "settings.json": { path: ".claude/settings.json", text: SETTINGS, use: withDrink() },
-  "--settings": { path: "given.json", text: SETTINGS, use: withDrink("--settings", "given.json"), flag: true },
+  "--settings": { path: "given.json", text: SETTINGS, use: withDrink("--settings", "given.json") },
   ".mcp.json": { path: ".mcp.json", text: SERVERS, use: listed("mcp", "get", "cafe") },
   "--mcp-config": {
     path: "servers.json",

@@ -37,7 +37,9 @@ describe("themes", () => {
     await using app = withTheme(text);
     const { session, theme } = await open(app);
     expect(theme).toEqual({ base: "auto" });
-    expect(session.notices).toEqual([expect.stringContaining(`mine.toml: ${warning}`)]);
+    expect(session.notices).toEqual([
+      expect.stringMatching(`mine.toml(:1:\\d+)?: (?=${warning}).*\\. Using the default`),
+    ]);
   });
 
   test("/theme and /vim reach the frontend, and a mistyped name changes nothing", async () => {

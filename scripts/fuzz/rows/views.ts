@@ -17,6 +17,7 @@ const FRAMES = 20;
 export const VIEW_ROWS: Row[] = [
   {
     name: "Markdown streaming",
+    cuts: true,
     seeds: MARKDOWN,
     check(input, random) {
       const canvas = { width: random.int(20, 100) };

@@ -1,9 +1,9 @@
 import { basename } from "node:path";
+import { withLf } from "../../platform/encoding.ts";
 import { oneLine } from "../../platform/text.ts";
 import type { Interaction, PermissionAnswer } from "../../protocol/interaction.ts";
 import { toProblem } from "../../protocol/problem.ts";
 import type { SessionRuntime } from "../../session/runtime.ts";
-import { withLf } from "../../workspace/files/encoding.ts";
 import type { Editor } from "./editor.ts";
 
 interface Diff {

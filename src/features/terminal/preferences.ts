@@ -68,7 +68,10 @@ class Preferences {
   warn(): void {
     const { problem } = this.theme();
     if (problem && problem.message !== this.warned)
-      this.runtime.notify("warning", { ...problem, message: `${problem.message} Using the default theme.` });
+      this.runtime.notify("warning", {
+        ...problem,
+        message: `${problem.message.replace(/\.$/, "")}. Using the default theme.`,
+      });
     this.warned = problem?.message;
   }
 

@@ -62,7 +62,7 @@ function isLoosenedTarget(before: string, after: string, target: string): boolea
     runners.some((name) => new RegExp(`^${name}[ :?]*= *(?:true|echo|:)(?!\\S)`, "m").test(makefile));
   const needs = old && !old.includes("\t") ? old.split("\n").filter((need) => /^[\w-]+$/.test(need)) : [];
   return (
-    [target, ...needs].some((one) => isLoosened(recipe(before, one), recipe(after, one))) ||
+    [...new Set([target, ...needs])].some((one) => isLoosened(recipe(before, one), recipe(after, one))) ||
     (isInert(after) && !isInert(before))
   );
 }
@@ -92,10 +92,11 @@ function isLoosened(before = "", after = ""): boolean {
     const more = candidate.slice(command.length);
     return candidate.startsWith(command) && /^(?: +--?\S+)*$/.test(more) && !LOOSENS.test(more);
   };
-  const added = next.filter((candidate) => !old.includes(candidate));
+  const [had, has] = [new Set(old), new Set(next)];
+  const [added, gone] = [[...has.difference(had)], [...had.difference(has)]];
   return (
     before !== "" &&
-    (old.some((command) => command && !next.some((candidate) => keeps(command, candidate))) ||
+    (gone.some((command) => command && !next.some((candidate) => keeps(command, candidate))) ||
       added.some((command) => /\|\||\bexit\b|^#/.test(command)))
   );
 }

@@ -24,4 +24,3 @@ export function systemNetwork(): Network {
 export function withDeadline(signal: AbortSignal): AbortSignal {
   return AbortSignal.any([signal, AbortSignal.timeout(REQUEST_TIMEOUT_SECS * 1000)]);
 }
-export { readBody } from "../../platform/input.ts";

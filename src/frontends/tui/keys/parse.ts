@@ -40,7 +40,7 @@ function unknown(what: string, name: string, known: readonly string[]): string {
 
 /** A binding, or what is wrong with it. */
 function readBinding(context: string, written: string, value: unknown): Binding | string {
-  const strokes = words(written.replace(/\s*\+\s*(?=\S)/g, "+")).map(parseStroke);
+  const strokes = words(written.replace(/(?:(?<!\s)\s+)?\+\s*(?=\S)/g, "+")).map(parseStroke);
   if (strokes.includes(undefined)) return "this is not a keystroke that Chanto can read";
   const reserved = strokes.find((stroke) => stroke && RESERVED.includes(stroke));
   if (reserved) return `${reserved} is reserved`;
