@@ -5,7 +5,7 @@ import { problemText, toProblem } from "../protocol/problem.ts";
 import type { Agent } from "./agent.ts";
 import { prepareCall } from "./call.ts";
 import { type Outcome, runCall } from "./pipeline.ts";
-import type { Stopped } from "./policy.ts";
+import type { Call, Stopped } from "./policy.ts";
 import { guardAgainstRepeats } from "./repeats.ts";
 import type { Turn } from "./turn.ts";
 
@@ -39,7 +39,7 @@ export async function runCalls(turn: Turn, blocks: CallBlock[]): Promise<void> {
       unrun(agent.redact(problemText(toProblem(error))));
     });
     if (!call) continue;
-    const alone = call.tool.exclusive || !isReadOnly(call.access);
+    const alone = runsAlone(call);
     if (alone || running.length >= MAX_PARALLEL_CALLS) await settle();
     // One of the calls that it waited for may have stopped the turn.
     if (stop) unrun(NOT_RUN);
@@ -54,6 +54,11 @@ export async function runCalls(turn: Turn, blocks: CallBlock[]): Promise<void> {
   turn.signal.throwIfAborted();
   guardAgainstRepeats(turn, blocks, results);
   for (const policy of agent.policies) await policy.afterCalls?.(results, turn);
+}
+
+/** A `cd` changes no file, but the paths of the calls after it must be judged from where it leads. */
+function runsAlone({ tool, access }: Call): boolean {
+  return tool.exclusive || !isReadOnly(access) || access.some((one) => one.kind === "shell" && one.movesFolder);
 }
 
 /** Every wire refuses a call that has no result. */

@@ -5,7 +5,7 @@ import type { FileChange, View } from "./view.ts";
 export type Access =
   | { kind: "read"; path: string }
   | { kind: "write"; path: string }
-  | { kind: "shell"; command: string; cwd: string; readOnly: boolean; unsandboxed: boolean }
+  | { kind: "shell"; command: string; cwd: string; readOnly: boolean; movesFolder?: boolean; unsandboxed: boolean }
   /** `address` is given once the host has resolved to one that is not public. */
   | { kind: "fetch"; url: string; address?: string }
   | { kind: "web-search" }

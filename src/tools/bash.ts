@@ -20,8 +20,8 @@ export const bashTool = defineTool({
   }),
   label: ({ command }) => command,
   async access({ command, dangerouslyDisableSandbox: unsandboxed = false }, agent) {
-    const { isReadOnlyCommand } = await import("../permissions/shell/read-only.ts");
-    return [{ kind: "shell", command, cwd: currentFolder(agent), readOnly: isReadOnlyCommand(command), unsandboxed }];
+    const { effectsOf } = await import("../permissions/shell/effects.ts");
+    return [{ kind: "shell", command, cwd: currentFolder(agent), ...effectsOf(command), unsandboxed }];
   },
   async run({ command, description, timeout = 0, run_in_background, dangerouslyDisableSandbox }, context) {
     const { runInForeground } = await import("./shell/foreground.ts");

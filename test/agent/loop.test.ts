@@ -30,6 +30,26 @@ test("read-only calls run together, and their results keep the order of the call
   expect(order).toEqual(["start", "start", "Grep", "Read"]);
 });
 
+test.each(["cd sub", "builtin cd sub && ls"])("a read after `%s` in the same reply starts there", async (command) => {
+  await using app = new App({
+    files: { "a.txt": "outer", "sub/a.txt": "inner" },
+    script: [calls(["Bash", { command }], ["Read", { file_path: "a.txt" }]), "ok"],
+  });
+  await (await app.open(bypass)).submit("go");
+  expect(app.server.last.lastResult).toBe("1\tinner");
+});
+
+test("a write after a cd in the same reply is judged where it would land", async () => {
+  await using app = new App({
+    config: 'mode = "acceptEdits"\n[permissions]\ndeny = ["Edit(/sub/**)"]',
+    files: { "sub/keep.txt": "" },
+    script: [calls(["Bash", { command: "cd sub" }], ["Write", { file_path: "new.txt", content: "x" }]), "ok"],
+  });
+  const { denials } = await (await app.open()).submit("go");
+  expect([app.exists("sub/new.txt"), app.exists("new.txt")]).toEqual([false, false]);
+  expect(denials).toMatchObject([{ name: "Write" }]);
+});
+
 test("a read after a write in the same reply sees the write", async () => {
   await using app = new App({
     script: [calls(["Bash", { command: "sleep 0.05; echo new > a.txt" }], ["Read", { file_path: "a.txt" }]), "ok"],

@@ -1,6 +1,6 @@
 import { expect } from "bun:test";
 import { analyze } from "../../src/permissions/shell/analyze.ts";
-import { isReadOnlyCommand } from "../../src/permissions/shell/read-only.ts";
+import { effectsOf } from "../../src/permissions/shell/effects.ts";
 import { quote } from "../../src/workspace/shell/quote.ts";
 import { needs, Random, Scratch, writeFiles } from "../support/index.ts";
 
@@ -200,7 +200,7 @@ for (const [name, shell] of Object.entries(SHELLS)) {
         const unseen = programs.some((program) => !found.has(program));
         // These ask whatever the mode, if there is a deny rule that they could get around.
         const asks = doubts.some(({ opaque }) => opaque);
-        if ((unseen && !asks) || isReadOnlyCommand(script)) missed.push(`seed ${seed + 1} ran ${programs}: ${script}`);
+        if ((unseen && !asks) || effectsOf(script).readOnly) missed.push(`seed ${seed + 1} ran ${programs}: ${script}`);
         if (!asks) foreseen++;
       }
       expect(missed).toEqual([]);

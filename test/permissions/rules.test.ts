@@ -2,7 +2,7 @@ import { afterAll, describe, expect, test } from "bun:test";
 import { symlinkSync } from "node:fs";
 import { parseRule } from "../../src/permissions/rules.ts";
 import { dangerOf } from "../../src/permissions/shell/dangerous.ts";
-import { isReadOnlyCommand } from "../../src/permissions/shell/read-only.ts";
+import { effectsOf } from "../../src/permissions/shell/effects.ts";
 import { isRoutine } from "../../src/permissions/shell/routine.ts";
 import { Project, type Setup } from "./project.ts";
 
@@ -126,7 +126,7 @@ describe("allow rules for commands", () => {
   test("options that write or execute void read-only status, and so does a syntax error", async () => {
     const commands = ["find . -delete", "sed -i s/a/b/ f", "sort -o f", "rg --pre x y", "fd -x rm", "ls 'open", "ls |"];
     await all("ask", {}, ...commands);
-    expect(commands.filter((command) => isReadOnlyCommand(command))).toEqual([]);
+    expect(commands.filter((command) => effectsOf(command).readOnly)).toEqual([]);
   });
 
   test("a file whose name is an option is seen through the pattern that matches it", async () => {

@@ -3,7 +3,7 @@ import { coversPath } from "../../../src/permissions/path-rules.ts";
 import { matchesWildcard, parseRule } from "../../../src/permissions/rules.ts";
 import { analyze } from "../../../src/permissions/shell/analyze.ts";
 import { matchesText } from "../../../src/permissions/shell/command-rules.ts";
-import { isReadOnlyCommand } from "../../../src/permissions/shell/read-only.ts";
+import { effectsOf } from "../../../src/permissions/shell/effects.ts";
 import { Redactor } from "../../../src/workspace/secrets/redactor.ts";
 import { secretsIn } from "../../../src/workspace/secrets/values.ts";
 import type { Row } from "../row.ts";
@@ -39,7 +39,7 @@ export const SAFETY_ROWS: Row[] = [
     ],
     check(input) {
       analyze(input);
-      assert(!isReadOnlyCommand(`touch x\n${input}`), "what follows a write hides it");
+      assert(!effectsOf(`touch x\n${input}`).readOnly, "what follows a write hides it");
     },
   },
   {
