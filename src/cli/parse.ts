@@ -67,7 +67,7 @@ function asksForHelp(words: string[]): boolean {
 function checkServer({ launch, command, frontend, listen }: Plan): void {
   const server = SERVERS.find(({ name }) => name === command?.name);
   if (listen && server?.frontend !== "http")
-    throw new UsageFailure("--host, --port, --allow-host and --runs are for chanto serve and chanto web.");
+    throw new UsageFailure("--host, --port, --allow-host, --runs and --no-open are for chanto serve and chanto web.");
   if (!server) return;
   const { continueLatest, resume, fromPr, sessionId, worktree, title, outputFormat, initOnly } = launch;
   if (command?.words.length)

@@ -7,6 +7,7 @@ import type { CheckpointRequests } from "./requests/checkpoints.ts";
 import type { ComposerRequests } from "./requests/composer.ts";
 import type { ExtensionRequests } from "./requests/extensions.ts";
 import type { SafetyRequests } from "./requests/safety.ts";
+import type { ScheduleRequests } from "./requests/schedule.ts";
 import type { SdkRequests } from "./requests/sdk.ts";
 import type { SessionRequests } from "./requests/session.ts";
 import type { TerminalRequests } from "./requests/terminal.ts";
@@ -22,6 +23,7 @@ export type Requests = SessionRequests &
   ComposerRequests &
   TerminalRequests &
   SafetyRequests &
+  ScheduleRequests &
   VoiceRequests &
   SdkRequests;
 export type RequestName = keyof Requests;

@@ -9,6 +9,8 @@ export interface ServerOptions {
   runs?: boolean;
   /** Names that the server may be reached by, besides addresses and its own. */
   allowedHosts?: string[];
+  /** Leave the browser closed. */
+  noOpen?: boolean;
 }
 
 export const RUN_STATES = ["queued", "running", "needs-input", "done", "failed", "cancelled", "interrupted"] as const;
@@ -58,8 +60,19 @@ export interface RunDesk {
   jobOfToken(name: string, token: string): JobHandle | undefined;
 }
 
-/** `problem` says why the file could not be written. */
-export type Advert = Disposable & { file: string; problem?: string };
+export interface Advert extends Disposable {
+  file: string;
+  /** A private file that sends a browser on to the page. */
+  door?: string;
+  /** Why the files could not be written. */
+  problem?: string;
+}
+
+/** The session that each editor's thread has gone on to, by the thread's id. */
+export interface ThreadLinks {
+  read(): Map<string, string>;
+  write(links: Map<string, string>): void;
+}
 
 /** What a frontend needs that holds many sessions, in many folders. */
 export interface ServerHost extends Host {
@@ -67,7 +80,8 @@ export interface ServerHost extends Host {
   open(launch: Launch, settings?: JsonObject): Promise<Client>;
   /** Aborted when a signal has told the process to end. */
   readonly closing: AbortSignal;
+  readonly threadLinks: ThreadLinks;
   runs(): Promise<RunDesk>;
   /** Tells the user's programs where the server is, until it is disposed, and keeps the token out of transcripts. */
-  advertise(address: { url: string; token: string }): Advert;
+  advertise(address: { url: string; token: string }, page?: string): Advert;
 }

@@ -82,18 +82,32 @@ test("sessions are renamed and deleted, whether open or not", async () => {
   expect(await refusal(editor.load(editor.sessionId))).toMatchObject({ code: -32002 });
 });
 
-test("after /clear the thread goes on, and both conversations can be loaded", async () => {
-  await using app = new App({ script: ["One.", "Two."] });
-  const editor = await openEditor(app);
-  for (const text of ["First", "/clear", "Second"]) await editor.prompt(text);
+test("after /clear the thread goes on, also in another process, and the earlier session gets a thread", async () => {
+  await using app = new App({ otherwise: "Done." });
+  const first = await openEditor(app);
+  const id = first.sessionId;
+  for (const text of ["First", "/clear", "Second"]) await first.prompt(text);
   expect(app.server.requests[1].userText).not.toContain("First");
-  expect(editor.said()).toContain("continues another session");
-  const { sessions } = await editor.request("session/list");
-  for (const { sessionId, title } of sessions) {
-    await editor.load(sessionId);
-    expect(editor.said("user_message_chunk")).toBe(title);
-  }
-  expect((await editor.request("session/list")).sessions).toHaveLength(2);
+  expect(first.said()).toContain("continues another session");
+  await first.end();
+
+  const editor = await openEditor(app);
+  const listed = async () =>
+    Object.fromEntries((await editor.request("session/list")).sessions.map((one) => [one.sessionId, one.title]));
+  const replayed = async (thread) => {
+    editor.lines.length = 0;
+    await editor.load(thread);
+    return editor.said("user_message_chunk");
+  };
+  expect(await listed()).toEqual({ [id]: "Second", [`${id}~`]: "First" });
+  expect([await replayed(`${id}~`), await replayed(id)]).toEqual(["First", "Second"]);
+
+  await editor.prompt("/clear");
+  expect(await replayed(id)).toBe("");
+  await editor.prompt("Third");
+  expect(await replayed(id)).toBe("Third");
+  await editor.request("session/delete");
+  expect(Object.values(await listed()).sort()).toEqual(["First", "Second"]);
 });
 
 test.each(["EOF", "SIGTERM", "SIGINT", "SIGHUP"] as const)("%s in the middle of a reply saves it", async (end) => {

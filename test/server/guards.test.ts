@@ -120,6 +120,23 @@ test("each session has its own folder and settings, and --trust holds only in th
   expect([app.exists("ran"), app.exists("../other/ran")]).toEqual([true, false]);
 });
 
+test("a helper's key for one project is never sent for another", async () => {
+  const settings = (WHO) => JSON.stringify({ env: { WHO } });
+  await using app = new App({
+    files: { ".claude/settings.json": settings("own"), "../other/.claude/settings.json": settings("other") },
+    config: `api_key_helper = 'echo "key-$WHO"'`,
+    otherwise: "Done.",
+  });
+  await app.run(["trust"], { cwd: "../other" });
+  const api = await serve(app, ["--trust"]);
+  const [own, other] = [await api.open(), await api.open({ cwd: "../other" })];
+  await own.turn("for:own");
+  await other.turn("for:other");
+  await Promise.all([own.turn("for:own"), other.turn("for:other")]);
+  const sent = app.server.requests.map(({ raw, headers }) => `${/for:\w+/.exec(raw)} ${headers.get("authorization")}`);
+  expect(new Set(sent)).toEqual(new Set(["for:own Bearer key-own", "for:other Bearer key-other"]));
+});
+
 test("a taken port and flags for one session are refused, and a second server gives server.json back", async () => {
   await using app = new App();
   const api = await serve(app);

@@ -45,4 +45,5 @@ export const server: Flag[] = [
     apply: option((value, { allowedHosts = [] }) => ({ allowedHosts: [...allowedHosts, hostName(value)] })),
   },
   { names: ["runs"], summary: "Host background runs even off loopback", apply: option(() => ({ runs: true })) },
+  { names: ["no-open"], summary: "Do not open the page in a browser", apply: option(() => ({ noOpen: true })) },
 ];

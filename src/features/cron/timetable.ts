@@ -28,6 +28,10 @@ export class Timetable {
 
   constructor(private readonly session: Session) {}
 
+  get size(): number {
+    return this.tasks.size;
+  }
+
   /** Says when the task would run. Throws if it could not be added. */
   check(request: TaskRequest): string {
     return timing(request, this.firstRun(request));
@@ -57,8 +61,8 @@ export class Timetable {
   }
 
   clear(): void {
-    const { runtime } = this.session;
-    const { size } = this.tasks;
+    const { size, session } = this;
+    const { runtime } = session;
     for (const id of this.tasks.keys()) this.remove(id);
     if (size > 0 && !runtime.closing.signal.aborted)
       runtime.notify("warning", `Cancelled ${plural(size, "scheduled task")}.`);

@@ -93,7 +93,7 @@ export class Narrator {
   reset(moved: boolean): void {
     this.say(
       moved
-        ? "From here this thread continues another session, which has its own place in the history."
+        ? "From here this thread continues another session. The earlier one stays in the history."
         : "The conversation was rewound. The messages that were undone stay above until the thread is opened again.",
     );
   }

@@ -13,6 +13,12 @@ import { toSubmission } from "./prompt.ts";
 import { Questions } from "./questions.ts";
 import { commandsFor, configOptions, modeOf, modeState, stateUpdates } from "./state.ts";
 
+interface Owner {
+  /** The thread has worked in this session, or moved to it. */
+  continues(sessionId: string): void;
+  closing(): void;
+}
+
 /** One session, as the editor knows it. */
 export class Thread {
   status: Status;
@@ -36,7 +42,7 @@ export class Thread {
     private readonly client: Client,
     { status, seq }: Snapshot,
     private readonly editor: Editor,
-    private readonly onClosing: () => void,
+    private readonly owner: Owner,
   ) {
     this.status = status;
     this.conversation = status.sessionId;
@@ -129,7 +135,7 @@ export class Thread {
     } else if (event.type === "interaction-end") this.questions.remove(event.id);
     else if (event.type === "client-call") void this.readBuffer(event.call);
     else if (event.type === "closing") {
-      this.onClosing();
+      this.owner.closing();
       if (!this.closedByEditor) this.narrator.show({ kind: "text", text: "The session has ended in this editor." });
     }
     if (event.agent !== MAIN_AGENT) return;
@@ -143,10 +149,21 @@ export class Thread {
       const isResponse = outcome === "failed" && this.prompts.size + this.unspoken > 0;
       if (problem && !isResponse) this.narrator.problem(problem);
       void this.showCommands();
+      this.keepPlace();
     } else if (event.type === "reset") {
       const moved = this.conversation !== this.status.sessionId;
       this.conversation = this.status.sessionId;
       this.narrator.reset(moved);
+      this.keepPlace();
+    }
+  }
+
+  private keepPlace(): void {
+    try {
+      this.owner.continues(this.status.sessionId);
+    } catch (error) {
+      const message = `This thread will load its earlier session next time: ${toProblem(error).message}`;
+      this.narrator.notice("warning", { message, fix: "This session is saved too, and is in the history." });
     }
   }
 

@@ -1,6 +1,7 @@
-import { existsSync, realpathSync } from "node:fs";
+import { existsSync } from "node:fs";
 import type * as acp from "@agentclientprotocol/sdk";
 import { PROTOCOL_VERSION, RequestError } from "@agentclientprotocol/sdk";
+import { realPathOf } from "../../platform/disk.ts";
 import { isInside } from "../../platform/paths.ts";
 import { oneLine } from "../../platform/text.ts";
 import { VERSION } from "../../platform/version.ts";
@@ -10,6 +11,7 @@ import { UsageFailure } from "../../protocol/problem.ts";
 import type { ServerHost } from "../../protocol/server.ts";
 import { noSession } from "./errors.ts";
 import { absolute, launchFor, type Opening, settingsFor } from "./launch.ts";
+import { ThreadNames } from "./names.ts";
 import type { Editor } from "./outbox.ts";
 import { Thread } from "./thread.ts";
 
@@ -30,12 +32,15 @@ export class Threads {
   private readonly open = new Set<Thread>();
   /** Sessions open one at a time, so that two requests for one cannot fork it. */
   private opening: Promise<unknown> = Promise.resolve();
+  private readonly names: ThreadNames;
   private editor?: Editor;
 
   constructor(
     private readonly host: ServerHost,
     private readonly launch: Launch,
-  ) {}
+  ) {
+    this.names = new ThreadNames(host.threadLinks, !launch.ephemeral);
+  }
 
   initialize(
     peer: acp.AgentContext,
@@ -82,14 +87,15 @@ export class Threads {
 
   reopen(opening: Opening & { sessionId: string }, { replay }: { replay: boolean }): Promise<acp.LoadSessionResponse> {
     return this.inTurn(async (editor) => {
-      const { sessionId } = opening;
-      const { root, cwd } = await this.saved(sessionId);
+      const { sessionId: id } = opening;
+      const saved = await this.host.saved.get(this.names.sessionOf(id));
+      // One that was cleared and then left has no saved session, and starts afresh.
+      if (!saved && !this.names.hasMoved(id)) throw noSession(id, "saved");
       // It would go on working in its own project, which is not the one on the editor's screen.
-      if (existsSync(cwd) && !isInside(root, resolved(opening.cwd)))
-        throw new UsageFailure(`That session belongs to ${root}.`, { fix: "Open that folder to continue it." });
-      await this.holding(sessionId)?.close();
-      await this.find(sessionId)?.close();
-      const thread = await this.start(editor, opening, sessionId);
+      if (saved && existsSync(saved.cwd) && !isInside(saved.root, resolved(opening.cwd)))
+        throw new UsageFailure(`That session belongs to ${saved.root}.`, { fix: "Open that folder to continue it." });
+      await this.release(id);
+      const thread = await this.start(editor, opening, { id, resume: saved?.id });
       if (replay) await thread.replay();
       return thread.reveal();
     });
@@ -100,8 +106,9 @@ export class Threads {
     const from = Number(cursor ?? 0);
     const to = from + PAGE_SIZE;
     const found = await this.host.saved.list({ cwd: cwd ? resolved(cwd) : undefined, limit: to + 1 });
+    const threadOf = this.names.namer();
     const sessions = found.slice(from, to).map((saved) => ({
-      sessionId: saved.id,
+      sessionId: threadOf(saved.id),
       // The editor knows the folder by its own name for it, which may go through a link.
       cwd: cwd ?? saved.cwd,
       title: oneLine(saved.title, TITLE_COLUMNS),
@@ -113,16 +120,16 @@ export class Threads {
   async rename({ sessionId, title: given }: acp.SetSessionTitleRequest): Promise<acp.SetSessionTitleResponse> {
     const title = oneLine(given, TITLE_COLUMNS);
     if (!title) throw new UsageFailure("The title is empty.");
-    const thread = this.find(sessionId) ?? this.holding(sessionId);
+    const thread = this.holding(sessionId) ?? this.find(sessionId);
     if (thread) return { title: await thread.rename(title) };
     await this.host.saved.rename((await this.saved(sessionId)).id, title);
     return { title };
   }
 
   async delete(id: string): Promise<void> {
-    await this.holding(id)?.close();
-    await this.find(id)?.close();
-    await this.host.saved.delete(id);
+    await this.release(id);
+    await this.host.saved.delete(this.names.sessionOf(id));
+    this.names.forget(id);
   }
 
   async closeAll(): Promise<void> {
@@ -130,13 +137,19 @@ export class Threads {
     await Promise.all([...this.open].map((thread) => thread.close()));
   }
 
-  /** After `/clear` or `/resume`, a thread holds another session than the one that it is named for. */
+  /** After `/resume`, two threads may lead to one session. */
   private holding(id: string): Thread | undefined {
-    return this.open.values().find(({ status }) => status.sessionId === id);
+    const session = this.names.sessionOf(id);
+    return this.open.values().find(({ status }) => status.sessionId === session);
+  }
+
+  private async release(id: string): Promise<void> {
+    await this.holding(id)?.close();
+    await this.find(id)?.close();
   }
 
   private async saved(id: string): Promise<SavedInfo> {
-    const saved = await this.host.saved.get(id);
+    const saved = await this.host.saved.get(this.names.sessionOf(id));
     if (!saved) throw noSession(id, "saved");
     return saved;
   }
@@ -149,12 +162,15 @@ export class Threads {
     return done;
   }
 
-  private async start(editor: Editor, opening: Opening, resume?: string): Promise<Thread> {
-    const launch = { ...launchFor(this.launch, opening, editor.offers), resume };
+  private async start(editor: Editor, opening: Opening, known?: { id: string; resume?: string }): Promise<Thread> {
+    const launch = { ...launchFor(this.launch, opening, editor.offers), resume: known?.resume };
     const client = await this.host.open(launch, settingsFor(opening));
     const snapshot = await client.snapshot();
-    const id = resume ?? snapshot.status.sessionId;
-    const thread: Thread = new Thread(id, client, snapshot, editor, () => this.open.delete(thread));
+    const id = known?.id ?? snapshot.status.sessionId;
+    const thread: Thread = new Thread(id, client, snapshot, editor, {
+      continues: (sessionId) => this.names.link(id, sessionId),
+      closing: () => this.open.delete(thread),
+    });
     this.open.add(thread);
     await thread.start();
     return thread;
@@ -162,5 +178,5 @@ export class Threads {
 }
 
 function resolved(folder: string): string {
-  return existsSync(absolute(folder)) ? realpathSync(folder) : folder;
+  return realPathOf(absolute(folder)) ?? folder;
 }

@@ -78,6 +78,10 @@ export class Feed {
     return this.backlog.oldest;
   }
 
+  get isFollowed(): boolean {
+    return this.readers.size > 0;
+  }
+
   add(event: object): void {
     this.backlog.add(event);
     this.trim();

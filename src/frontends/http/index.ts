@@ -5,6 +5,7 @@ import { matchesDigest, newToken, tokenDigest } from "../../platform/token.ts";
 import type { Launch } from "../../protocol/launch.ts";
 import { Failure, toProblem } from "../../protocol/problem.ts";
 import type { ServerHost, ServerOptions } from "../../protocol/server.ts";
+import { invitation, openPage } from "./announce.ts";
 import { addressGuard, bearerOf, isLoopback, takeToken } from "./guard.ts";
 import { BAD_TOKEN, errorResponse, Refusal, type Route, read, type Services } from "./route.ts";
 import { ROUTES } from "./routes/index.ts";
@@ -58,14 +59,16 @@ export async function serve(
   const byPath = [...Map.groupBy(ROUTES, ({ path }) => path)].map(([path, routes]) => [path, handler(routes)]);
   const server = listen(address, port, { ...Object.fromEntries(byPath), "/*": handler([]) });
   const url = `http://${{ "0.0.0.0": "127.0.0.1", "[::]": "[::1]" }[address] ?? address}:${server.port}`;
-  using advert = host.advertise({ url, token });
+  const page = assets && `${url}/#token=${encodeURIComponent(token)}`;
+  using advert = host.advertise({ url, token }, page);
   if (advert.problem && !chosen && !assets)
     throw new Failure(advert.problem, { fix: "Choose a token, and give it in CHANTO_SERVER_TOKEN_FILE." });
   if (advert.problem) writeErr(`Warning: ${advert.problem}\n`);
   if (!isLoopback(address))
     writeErr("Warning: Other machines can reach this server, and its traffic is not encrypted. Put TLS in front.\n");
-  const page = `Open ${url}/#token=${encodeURIComponent(token)}\n`;
-  writeOut(`Listening on ${url}\n${assets ? page : chosen ? "" : `The token is in ${withTilde(advert.file)}\n`}`);
+  const access = page ? invitation(page, advert) : chosen ? "" : `The token is in ${withTilde(advert.file)}\n`;
+  writeOut(`Listening on ${url}\n${access}`);
+  if (!options.noOpen) openPage(advert);
 
   if (!host.closing.aborted) await once(host.closing, "abort");
   await services.sessions.closeAll();

@@ -32,6 +32,8 @@ export class Served {
   /** What it said as it started. */
   readonly warnings: string[] = [];
   updated = Date.now();
+  /** When a client last asked for it, or it was last seen to be needed. */
+  used = Date.now();
 
   private readonly translator: Translator;
   /** The session's own events, kept only once a client that draws them has come. Their ids are their `seq`. */
@@ -66,6 +68,23 @@ export class Served {
 
   get busy(): boolean {
     return this.status.busy || this.unfinished > 0;
+  }
+
+  /** Whether closing it would cut off a client or some work, or lose what resuming does not bring back. */
+  async isNeeded(): Promise<boolean> {
+    const [tasks, { interactions }] = await Promise.all([this.client.send("scheduledTasks"), this.client.snapshot()]);
+    const { jobs, agents, loop, saved } = this.status;
+    const agentWorks = agents.some(({ state }) => state === "running" || state === "waiting");
+    const works =
+      this.busy ||
+      this.starting !== undefined ||
+      agentWorks ||
+      loop !== null ||
+      jobs.length + tasks + interactions.length > 0;
+    const isFollowed = [this.feed, this.nativeFeed].some((feed) => feed?.isFollowed);
+    const isUnsaved = !saved && Object.keys(this.status.spend).length > 0;
+    // Only a program knows the tools and rules that it gave, and it closes its sessions itself.
+    return works || isFollowed || isUnsaved || !this.opening.interactive;
   }
 
   /** Resolves once it has started, or has a question to ask first. */
@@ -132,7 +151,7 @@ export class Served {
     if (event.type === "status" && event.change.sessionId) this.formerIds.add(event.change.sessionId);
     if (event.type === "turn-end") {
       this.turns++;
-      this.updated = Date.now();
+      this.updated = this.used = Date.now();
     }
     if (event.type === "interaction") this.starting?.resolve();
     if (event.type === "notice" && event.level !== "info" && this.starting) this.warnings.push(problemText(event));

@@ -4,6 +4,8 @@ import { Refusal } from "./route.ts";
 import { type Opening, Served } from "./served.ts";
 
 const MAX_SESSIONS = 256;
+const UNUSED_MS = 60 * 60_000;
+const SWEEP_MS = 60_000;
 const CROWD = 16;
 const COLLECT_MS = 500;
 
@@ -18,6 +20,7 @@ export class Sessions {
     private readonly host: ServerHost,
     private readonly launch: Launch,
   ) {
+    setInterval(() => this.closeUnused(Date.now()), SWEEP_MS).unref();
     // Left to itself, the collector lets many streams' garbage grow to several times what is in use.
     setInterval(() => this.all.filter(({ busy }) => busy).length >= CROWD && Bun.gc(true), COLLECT_MS).unref();
   }
@@ -37,10 +40,12 @@ export class Sessions {
 
   get(id: string): Served {
     const served = this.find(id);
-    if (served) return served;
-    throw new Refusal(404, `No open session has the id ${id}.`, {
-      fix: 'Open a saved one with POST /sessions {"resume": <id>}.',
-    });
+    if (!served)
+      throw new Refusal(404, `No open session has the id ${id}.`, {
+        fix: 'Open a saved one with POST /sessions {"resume": <id>}.',
+      });
+    served.used = Date.now();
+    return served;
   }
 
   /** `isNew` is false for a session that was open already. */
@@ -48,6 +53,7 @@ export class Sessions {
     const resumed = this.resuming.then(async () => {
       const open = this.holding(wanted) ?? this.holding((await this.host.saved.idOf(wanted, this.launch.cwd)) ?? "");
       const served = open ?? (await this.create({ ...opening, launch: { ...opening.launch, resume: wanted } }));
+      served.used = Date.now();
       return { served, isNew: !open };
     });
     this.resuming = resumed.catch(() => {});
@@ -63,7 +69,8 @@ export class Sessions {
   }
 
   async create(opening: Opening): Promise<Served> {
-    if (this.open.size + this.opening >= MAX_SESSIONS)
+    if (this.isFull) await this.makeRoom();
+    if (this.isFull)
       throw new Refusal(429, `The server has its limit of ${MAX_SESSIONS} sessions open.`, {
         fix: "Close one with DELETE /sessions/<id>. It stays saved.",
       });
@@ -91,5 +98,30 @@ export class Sessions {
 
   async closeAll(): Promise<void> {
     await Promise.all(this.all.map(({ client }) => client.send("close")));
+  }
+
+  /** A person closes the tab, and not the session. */
+  async closeUnused(now: number): Promise<void> {
+    for (const served of this.all) {
+      if (await served.isNeeded()) served.used = now;
+      else if (now - served.used >= UNUSED_MS) await this.close(served);
+    }
+  }
+
+  private get isFull(): boolean {
+    return this.open.size + this.opening >= MAX_SESSIONS;
+  }
+
+  private async makeRoom(): Promise<void> {
+    for (const served of this.all.sort((a, b) => a.used - b.used))
+      if (!(await served.isNeeded()) && this.open.has(served)) return this.close(served);
+  }
+
+  private close(served: Served): Promise<void> {
+    // No request may find it while it closes, and one to resume it must wait for that, or it would get a fork.
+    this.open.delete(served);
+    const closed = served.client.send("close");
+    this.resuming = Promise.allSettled([this.resuming, closed]);
+    return closed;
   }
 }
