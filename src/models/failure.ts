@@ -21,7 +21,13 @@ export class Broken extends Error {
   }
 }
 
-function fixFor({ kind, status, headers }: Refusal, server: Server, model?: string): string | undefined {
+function whenAfter(ms = 0): string {
+  const minutes = Math.ceil(ms / 60_000);
+  if (minutes < 2) return "later";
+  return minutes < 120 ? `in ${minutes} minutes` : `in ${Math.ceil(minutes / 60)} hours`;
+}
+
+function fixFor({ kind, status, headers, retryAfterMs }: Refusal, server: Server, model?: string): string | undefined {
   const { provider, kind: wire, baseUrl } = server.endpoint;
   if (status === 401 || status === 403) {
     return server.credential
@@ -31,7 +37,7 @@ function fixFor({ kind, status, headers }: Refusal, server: Server, model?: stri
   const moved = headers?.get("location");
   if (moved) return `Chanto follows no redirect. If you trust ${oneLine(moved, 200)}, use it as the base URL.`;
   if (kind === "quota") return "Check the account's billing, or pick another /model.";
-  if (kind === "rate-limit") return "Try again later, or set a fallback_model.";
+  if (kind === "rate-limit") return `Try again ${whenAfter(retryAfterMs)}, or set a fallback_model.`;
   if (kind !== "not-found") return undefined;
   if (!model) return `Check the base URL, ${baseUrl}.`;
   if (wire === "ollama") return `Get it with \`ollama pull ${model}\`, or pick another /model.`;

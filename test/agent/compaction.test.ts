@@ -65,6 +65,18 @@ test.each([{ text: "" }, { reasoning: "thinking only" }])("an empty summary keep
   expect(app.server.last.raw).toContain("The old answer.");
 });
 
+test.each([12_000, 6000])(
+  "a refusal at %d tokens that names no limit is followed by a smaller request",
+  async (limit) => {
+    const play = summarizing([call("Read", { file_path: "a" }), call("Read", { file_path: "a", offset: 2 })]);
+    const otherwise = (request) =>
+      request.tokens > limit ? fail(500, "Context size has been exceeded.") : play(request);
+    await using app = new App({ files: { a: "AAA bbb\n".repeat(1500) }, otherwise });
+    expect(await (await app.open()).submit("go")).toMatchObject({ outcome: "completed", text: "Done." });
+    expect(app.server.last.lastResult).toContain("AAA bbb");
+  },
+);
+
 test("a prompt that cannot fit stops with a reason, and does not wedge the session", async () => {
   await using app = new App({ window: 8000, otherwise: summarizing(["Hello.", "Fine."]) });
   const session = await app.open();

@@ -41,7 +41,10 @@ test("a limit that resets tomorrow stops at once, unless the user chooses to wai
   await using app = new App({ script: [limited, limited, "Back."] });
   const session = await impatient(app);
   session.answers.push(false, true);
-  expect((await session.submit("go")).problem.message).toContain("Daily limit");
+  expect((await session.submit("go")).problem).toMatchObject({
+    message: expect.stringContaining("Daily limit"),
+    fix: expect.stringContaining("in 24 hours"),
+  });
   expect((await session.submit("again")).text).toBe("Back.");
 });
 

@@ -98,6 +98,7 @@ test.each([
     ["PORT", "HOME", ".env.local", "src/lib", "ui/App.vue"],
   ],
   ["I did NOT commit fix(cart): it is read/write, for React/Next.js.", []],
+  ["Use .length, e.g./i.e. in src/**/*.test.ts, as **.gitignore** and .npmrc say.", [".gitignore", ".npmrc"]],
   ["```sh\nrun() 77\n```\nSee /etc/hosts.", ["/etc/hosts"]],
 ])("the claims in %p", (answer, claims) => {
   expect(claimsIn(answer).map(({ text }) => text)).toEqual(claims);

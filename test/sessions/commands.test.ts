@@ -112,6 +112,14 @@ test("a fork from an earlier prompt keeps the present model, thinking, mode and 
   expect(app.server.last.system).toContain('"Concise"');
 });
 
+test("/resume of a session that is open elsewhere takes up its mode", async () => {
+  await using app = new App({ otherwise: "ok" });
+  const first = await app.open({ overrides: { mode: "plan" } });
+  await first.submit("hi");
+  const stdin = `/resume ${(await status(first)).sessionId}\n/status\n`;
+  expect((await app.run(["--plain", "--mode", "acceptEdits"], { stdin })).stdout).toMatch(/Mode +plan/);
+});
+
 test.each([
   ["https://github.com/a/b/pull/42", "42"],
   ["https://gitlab.com/a/b/c/-/merge_requests/7", "https://gitlab.com/a/b/c/-/merge_requests/7"],

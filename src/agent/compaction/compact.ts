@@ -12,8 +12,8 @@ export interface CompactOptions {
   /** The window that the result must fit. */
   window: number;
   focus?: string;
-  /** The server has just refused the context as too long, so our count of it is too low. */
-  refused?: boolean;
+  /** The server has just refused the context as too long, so its limit is under this many tokens by our count. */
+  refusedAt?: number;
   /** Lets the user change the summary first. `null` cancels. */
   review?(summary: string): Promise<string | null>;
 }
@@ -21,7 +21,8 @@ export interface CompactOptions {
 /** Replaces the context with a summary. Resolves to false if `review` cancels; on any failure nothing changes. */
 export async function compact(turn: Turn, options: CompactOptions): Promise<boolean> {
   const { agent } = turn;
-  const { trigger, model, window, focus, refused, review } = options;
+  const { trigger, model, window, focus, refusedAt, review } = options;
+  const refused = refusedAt !== undefined;
   const objection = await agent.announce("PreCompact", { trigger, custom_instructions: focus ?? null });
   if (objection !== undefined) throw new Failure(`Compaction was refused: ${objection}`);
 
@@ -34,7 +35,7 @@ export async function compact(turn: Turn, options: CompactOptions): Promise<bool
   const summary = review ? await review(draft) : draft;
   if (!summary?.trim()) return false;
 
-  const messages = survivors(agent, agent.redact(summary), window, refused);
+  const messages = survivors(agent, agent.redact(summary), refusedAt ?? window, refused);
   agent.record({ kind: "compaction", trigger, summary: agent.redact(summary), tokensBefore, messages });
   agent.runtime.setStatus({ context: { used: agent.contextTokens(), window } });
   await agent.announce("PostCompact", { trigger, compact_summary: summary });

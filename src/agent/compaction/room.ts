@@ -97,13 +97,14 @@ export async function recoverFromOverflow(turn: Turn, model: Model, error: Model
     throw new ModelError({ ...error.problem, fix: "Automatic compaction is off. Run /compact, or /autocompact auto." });
   }
   if (count > 1 || !hasHistory(agent)) throw tooLarge(agent, model, window, error);
-  agent.runtime.notify("info", `The conversation has outgrown the window of ${window} tokens. Compacting.`);
-  await compactFor(turn, model, window, true);
+  agent.runtime.notify("info", "The conversation has outgrown the window. Compacting.");
+  // Many refusals name no limit. It then lies somewhere below what was sent, whatever the window was taken to be.
+  await compactFor(turn, model, window, Math.min(window, agent.contextTokens()));
 }
 
-async function compactFor(turn: Turn, model: Model, window: number, refused = false): Promise<void> {
+async function compactFor(turn: Turn, model: Model, window: number, refusedAt?: number): Promise<void> {
   const { compact } = await import("./compact.ts");
-  await compact(turn, { trigger: "auto", model, window, refused });
+  await compact(turn, { trigger: "auto", model, window, refusedAt });
 }
 
 function hasHistory(agent: Agent): boolean {
@@ -136,9 +137,11 @@ function tooLarge(agent: Agent, model: Model, window: number, error: ModelError)
   const prompt = agent.context.messages.findLast((message) => message.kind === "user");
   const larger = largerWindow(model);
   const promptIsLarge = prompt && textOf(prompt.content).length > window;
+  const tokens = agent.contextTokens();
+  const size = tokens < window ? "" : ` of ${window}`;
   return new ModelError({
     ...error.problem,
-    message: `The request (about ${agent.contextTokens()} tokens) does not fit ${model.name}'s window of ${window}, and compacting cannot shrink it further.`,
+    message: `The request (about ${tokens} tokens) does not fit ${model.name}'s window${size}, and compacting cannot shrink it further.`,
     fix: promptIsLarge ? `Send a shorter prompt, or ${larger}.` : `Use --bare for a smaller prompt, or ${larger}.`,
     detail: error.problem.detail ?? error.message,
   });

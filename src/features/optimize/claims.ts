@@ -5,8 +5,8 @@ const WORD = /(?:[\w$@~./-]|(?<=\d),(?=\d{3}(?!\d)))+\(?/g;
 const VARIABLE = /^(?:\$|(?=[A-Z\d]+_.))([A-Z][A-Z\d_]+)$/;
 const FILE_ENDING =
   /\.(?:[cm]?[jt]sx?|jsonc?|py|rs|go|rb|java|kt|swift|php|[ch](?:pp)?|cs|sh|sql|md|txt|toml|ya?ml|html|s?css|lock|xml)$/;
-/** With a folder or a leading dot, any ending will do. */
-const PATH = /^(?:\.\.)?\/[^/]+\/.|\/[\w.-]*\.[a-z]\w*$|^\.[a-z][\w.-]{2,}$/;
+/** From the root, or with a folder and any ending, or a dotfile of a usual kind. */
+const PATH = /^(?:\.\.)?\/[^/]+\/.|\w\/[\w.-]*\.[a-z]\w*$|^\.(?:env[\w.]*|\w+(?:rc|ignore))$/;
 /** In backticks a slash is no "and/or", and capitals are no emphasis. */
 const IN_CODE = /^[A-Z][A-Z\d]{2,}$|^[\w.@-]+\/[\w.@/-]*$/;
 const NAME_PART = /\w/;
@@ -41,6 +41,8 @@ function claimsOf(written: string, before: string | undefined, following: string
   if (called && /^[A-Za-z_$][\w$]+$/.test(called)) return name(called);
   const variable = VARIABLE.exec(word)?.[1];
   if (variable) return name(variable);
+  const endsGlob = before === "*" && word.startsWith(".") && !following.startsWith("*");
+  if (endsGlob) return [];
   if (PRODUCT.test(word.split("/").at(-1) ?? "")) return [];
   if (PATH.test(word) || FILE_ENDING.test(word)) return name(word);
   if (before === "`" && following.startsWith("`") && IN_CODE.test(word)) return name(word.replace(/\/$/, ""));

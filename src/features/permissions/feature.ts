@@ -23,8 +23,11 @@ export const permissionsFeature: Feature = {
   },
   enter({ agent, runtime }, arrival) {
     const memory = runtime.use(modeMemory);
-    if (arrival === "resume" || (arrival === "fork" && !memory.entered)) restoreMode(agent, !memory.entered);
-    memory.entered = true;
+    const { id, parentId } = agent.log.info;
+    // A fork of the conversation at hand goes on in the mode at hand.
+    if (arrival === "resume" || (arrival === "fork" && parentId !== memory.entered))
+      restoreMode(agent, !memory.entered);
+    memory.entered = id;
   },
   reconfigure: ({ agent }) => leaveForbiddenMode(agent),
 

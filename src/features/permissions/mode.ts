@@ -14,8 +14,8 @@ interface ModeMemory {
   beforePlan?: Mode;
   /** The mode that an "always" answer to an edit replaced. */
   beforeAlways?: Mode;
-  /** Some conversation has been entered already. */
-  entered?: boolean;
+  /** The id of the conversation that was entered last. */
+  entered?: string;
 }
 
 export function modeMemory({ config }: Runtime): ModeMemory {
