@@ -5,8 +5,7 @@ export class Services<Owner> {
   constructor(private readonly owner: Owner) {}
 
   use<Service>(create: (owner: Owner) => Service): Service {
-    if (!this.made.has(create)) this.made.set(create, create(this.owner));
-    return this.made.get(create) as Service;
+    return this.made.getOrInsertComputed(create, () => create(this.owner)) as Service;
   }
 
   /** Disposes of every service that has `Symbol.asyncDispose`. One that fails does not stop the rest. */

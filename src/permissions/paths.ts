@@ -1,26 +1,18 @@
-import { lstatSync, readlinkSync, type Stats, statSync } from "node:fs";
+import { readlinkSync } from "node:fs";
 import { dirname } from "node:path";
+import { statOf, targetStatOf } from "../platform/disk.ts";
 import { isInside } from "../platform/paths.ts";
 import { WINDOWS } from "../platform/system.ts";
 import { realWindowsPath } from "../platform/windows/real-path.ts";
 
 const MAX_LINKS = 40;
 
-function look(stat: typeof statSync, path: string): Stats | undefined {
-  try {
-    return stat(path, { throwIfNoEntry: false });
-  } catch {
-    // Too long, below a file, or in a closed folder: no program can open it either.
-    return undefined;
-  }
-}
-
 export function exists(path: string): boolean {
-  return look(lstatSync, path) !== undefined;
+  return statOf(path) !== undefined;
 }
 
 export function isFolder(path: string): boolean {
-  return look(statSync, path)?.isDirectory() ?? false;
+  return targetStatOf(path)?.isDirectory() ?? false;
 }
 
 /**
@@ -35,7 +27,7 @@ export function realPath(path: string, known = "/"): string {
   for (let name = pending.pop(); name !== undefined; name = pending.pop()) {
     if (name === "" || name === ".") continue;
     const next = name === ".." ? dirname(real) : `${real === "/" ? "" : real}/${name}`;
-    if (links < MAX_LINKS && look(lstatSync, next)?.isSymbolicLink()) {
+    if (links < MAX_LINKS && statOf(next)?.isSymbolicLink()) {
       const target = readlinkSync(next);
       links++;
       if (target.startsWith("/")) real = "/";

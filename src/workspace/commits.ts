@@ -1,4 +1,4 @@
-import { copyFileSync, existsSync, mkdtempSync, rmSync, statSync, utimesSync } from "node:fs";
+import { copyFileSync, type DisposableTempDir, existsSync, mkdtempDisposableSync, statSync, utimesSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { gitFolder, projectGit } from "../platform/git.ts";
@@ -30,9 +30,8 @@ function identity(root: string): Promise<string[]> {
   );
 }
 
-function temporaryFolder(): Disposable & { path: string } {
-  const path = mkdtempSync(join(tmpdir(), "chanto-git-"));
-  return { path, [Symbol.dispose]: () => rmSync(path, { recursive: true, force: true }) };
+function temporaryFolder(): DisposableTempDir {
+  return mkdtempDisposableSync(join(tmpdir(), "chanto-git-"));
 }
 
 /** A commit on top of HEAD that holds the files as they are, or HEAD if it has them. No ref or index changes. */

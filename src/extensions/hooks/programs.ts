@@ -1,3 +1,4 @@
+import { readBody } from "../../platform/input.ts";
 import { type Environment, runProcess } from "../../platform/process.ts";
 import { inShell } from "../../platform/programs.ts";
 import type { JsonObject } from "../../protocol/json.ts";
@@ -60,12 +61,7 @@ export async function runHttp(
     await response.body?.cancel();
     throw new Failure(`HTTP status ${response.status}`);
   }
-  const chunks: Uint8Array[] = [];
-  let size = 0;
-  for await (const chunk of response.body ?? []) {
-    size += chunk.length;
-    if (size > MAX_OUTPUT_BYTES) throw new Failure(TOO_MUCH);
-    chunks.push(chunk);
-  }
-  return { stdout: Buffer.concat(chunks).toString(), stderr: "" };
+  const { bytes, truncated } = await readBody(response, MAX_OUTPUT_BYTES);
+  if (truncated) throw new Failure(TOO_MUCH);
+  return { stdout: bytes.toString(), stderr: "" };
 }

@@ -1,7 +1,8 @@
-import { existsSync, readdirSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
 import type { Config } from "../../config/config.ts";
+import { namesIn } from "../../platform/disk.ts";
 import { claudeHome, codexHome, managedFolder, opencodeHome } from "../../platform/homes.ts";
 import { ancestors, chantoHome, isInside } from "../../platform/paths.ts";
 
@@ -21,12 +22,7 @@ function rulesIn(folder: string): string[] {
 
 /** The files of one folder, in the order that they load. Their names may be in any letter case. */
 function filesIn(folder: string, wanted: string[]): string[] {
-  let names: string[];
-  try {
-    names = readdirSync(folder);
-  } catch {
-    return [];
-  }
+  const names = namesIn(folder);
   const spelled = (name: string): string | undefined =>
     names.includes(name) ? name : names.find((present) => present.toLowerCase() === name.toLowerCase());
   return wanted.flatMap((name) => {

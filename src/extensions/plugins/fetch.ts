@@ -1,4 +1,4 @@
-import { cpSync, mkdirSync, mkdtempSync, readdirSync, rmSync } from "node:fs";
+import { cpSync, type DisposableTempDir, mkdirSync, mkdtempDisposableSync, readdirSync, rmSync } from "node:fs";
 import { basename, join, relative } from "node:path";
 import { git } from "../../platform/git.ts";
 import { readLimited } from "../../platform/input.ts";
@@ -12,10 +12,9 @@ const MAX_PACKAGE_BYTES = 200_000_000;
 const MAX_PLUGIN_FILES = 50_000;
 
 /** A folder beside the installed plugins, so that what is made in it can be moved among them in one step. */
-export function staging(): Disposable & { path: string } {
+export function staging(): DisposableTempDir {
   mkdirSync(pluginsHome(), { recursive: true, mode: 0o700 });
-  const path = mkdtempSync(join(pluginsHome(), ".staging-"));
-  return { path, [Symbol.dispose]: () => rmSync(path, { recursive: true, force: true }) };
+  return mkdtempDisposableSync(join(pluginsHome(), ".staging-"));
 }
 
 /** Downloads a source in Claude Code's form into the empty folder `into`. Resolves to the folder that it means. */

@@ -25,7 +25,7 @@ export interface Plugin {
   mcpServers: JsonObject;
 }
 
-export const MANIFEST = join(".claude-plugin", "plugin.json");
+const MANIFEST = join(".claude-plugin", "plugin.json");
 const PARTS = [MANIFEST, "commands", "skills", "agents", "output-styles", "hooks", ".mcp.json", "SKILL.md"];
 
 export function pluginsHome(): string {

@@ -36,9 +36,9 @@ const LAUNCHERS = new Map<string, number>([
 const RUNNERS = /^(?:uv|poetry|pipenv|pdm|hatch|conda|bundle|mise|rbenv|pyenv)$/;
 const NODE_RUNNERS = /^(?:npm|pnpm|yarn|bun)$/;
 const SHELLS = /^(?:ba|da|z|k|a|mk|c|tc|fi)?sh$/;
-/** Programs that hand the value of `-c` to a shell. */
 /** What these run is not bash, or not on this system, so it cannot be checked. */
 const WINDOWS_SHELLS = /^(?:cmd|powershell|pwsh|start|wsl)$/;
+/** Programs that hand the value of `-c` to a shell. */
 const TAKES_SCRIPT = /^(?:su|runuser|script|flock|npx|npm|sg)$/;
 
 export interface Wrapped {

@@ -1,5 +1,6 @@
 import * as fs from "node:fs";
 import { join } from "node:path";
+import { namesIn, targetStatOf } from "../../platform/disk.ts";
 
 /** Whole copies of the files that one session edited or restored, by blob id. They need no git. */
 export class Copies {
@@ -41,14 +42,12 @@ export class Copies {
   /** The ids of what other sessions' file tools have written or replaced since `time`. */
   madeByOthersSince(time: number): Set<string> {
     const all = copiesFolder(this.history);
-    const isRecent = (path: string): boolean => (fs.statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0) >= time;
-    const others = (fs.existsSync(all) ? fs.readdirSync(all) : [])
+    const isRecent = (path: string): boolean => (targetStatOf(path)?.mtimeMs ?? 0) >= time;
+    const others = namesIn(all)
       .filter((id) => id !== this.sessionId)
       .map((id) => join(all, id));
     return new Set(
-      others
-        .filter(isRecent)
-        .flatMap((folder) => fs.readdirSync(folder).filter((hash) => isRecent(join(folder, hash)))),
+      others.filter(isRecent).flatMap((folder) => namesIn(folder).filter((hash) => isRecent(join(folder, hash)))),
     );
   }
 }

@@ -9,7 +9,8 @@ const STORE_NAME = /^[0-9a-f]{16}$/;
 const LEFTOVERS = "{objects/**/tmp_*,objects/pack/.tmp-*,refs/**/*.lock,packed-refs.lock}";
 
 const isOlderThanADay = (path: string): boolean => Date.now() - fs.statSync(path).mtimeMs > DAY_MS;
-const namesIn = (folder: string): string[] => (fs.existsSync(folder) ? fs.readdirSync(folder) : []);
+/** Throws for a folder that cannot be read, so that a deleted session's files are never left behind unsaid. */
+const storedIn = (folder: string): string[] => (fs.existsSync(folder) ? fs.readdirSync(folder) : []);
 
 /** Once a day, drops what only unwanted sessions hold, and tidies each store. */
 export async function maintainDaily(
@@ -38,11 +39,11 @@ export async function dropSessions(
   wanted: (sessionId: string) => boolean,
   signal: AbortSignal,
 ): Promise<ShadowGit[]> {
-  for (const id of namesIn(copiesFolder(history))) {
+  for (const id of storedIn(copiesFolder(history))) {
     if (!wanted(id)) fs.rmSync(join(copiesFolder(history), id), { recursive: true, force: true });
   }
   const remaining: ShadowGit[] = [];
-  for (const name of namesIn(history).filter((one) => STORE_NAME.test(one))) {
+  for (const name of storedIn(history).filter((one) => STORE_NAME.test(one))) {
     const git = new ShadowGit(join(history, name), history);
     using lock = tryLock(git.lock);
     if (!lock) continue;

@@ -1,4 +1,4 @@
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempDisposableSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, dirname, join } from "node:path";
 import { relativePath } from "../../platform/paths.ts";
@@ -30,21 +30,17 @@ async function ignoredAt(git: ShadowGit, snapshot: string, files: PathChange[]):
     .map((line) => ({ hash: line.split(/\s/, 3)[2] ?? "", path: line.slice(line.indexOf("\t") + 1) }))
     .filter(({ path }) => isIgnoreFile(path));
   const texts = await git.objects(rules.map(({ hash }) => hash));
-  const folder = mkdtempSync(join(tmpdir(), "chanto-rules-"));
-  try {
-    for (const { hash, path } of rules) {
-      mkdirSync(dirname(join(folder, path)), { recursive: true });
-      writeFileSync(join(folder, path), texts.get(hash) ?? "");
-    }
-    // "./" keeps a name such as ":x" from being read as a pattern.
-    const paths = files.map(({ path }) => `./${relativePath(git.root, path)}`);
-    const check = ["-c", `core.excludesFile=${git.excludes()}`, "check-ignore", "--no-index", "-z", "--stdin"];
-    const ignored = await new ShadowGit(git.folder, folder)
-      .words(check, { input: nulSeparated(paths) })
-      // Git also fails, without a word, when none is ignored.
-      .catch((error: unknown) => (toProblem(error).detail === "" ? [] : paths));
-    return ignored.map((path) => join(git.root, path));
-  } finally {
-    rmSync(folder, { recursive: true });
+  using folder = mkdtempDisposableSync(join(tmpdir(), "chanto-rules-"));
+  for (const { hash, path } of rules) {
+    mkdirSync(dirname(join(folder.path, path)), { recursive: true });
+    writeFileSync(join(folder.path, path), texts.get(hash) ?? "");
   }
+  // "./" keeps a name such as ":x" from being read as a pattern.
+  const paths = files.map(({ path }) => `./${relativePath(git.root, path)}`);
+  const check = ["-c", `core.excludesFile=${git.excludes()}`, "check-ignore", "--no-index", "-z", "--stdin"];
+  const ignored = await new ShadowGit(git.folder, folder.path)
+    .words(check, { input: nulSeparated(paths) })
+    // Git also fails, without a word, when none is ignored.
+    .catch((error: unknown) => (toProblem(error).detail === "" ? [] : paths));
+  return ignored.map((path) => join(git.root, path));
 }

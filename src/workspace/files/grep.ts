@@ -33,8 +33,7 @@ export interface FoundLine {
 
 const MAX_COLUMNS = 500;
 const BYTES_BEFORE_MATCH = 150;
-/** Keeps a command line within every system's limit. */
-/** A command line on Windows holds 32,767 characters. */
+/** Keeps a command line within every system's limit. On Windows that is 32,767 characters. */
 const FILES_PER_RUN = WINDOWS ? 64 : 100;
 const SCOPE_SAMPLE = 2000;
 

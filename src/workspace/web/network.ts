@@ -1,4 +1,4 @@
-import { version } from "../../../package.json" with { type: "json" };
+import { VERSION } from "../../platform/version.ts";
 
 /** The outside world, as the web tools reach it. */
 export interface Network {
@@ -7,8 +7,8 @@ export interface Network {
   fetch(url: URL, init: BunFetchRequestInit): Promise<Response>;
 }
 
-export const USER_AGENT: string = `Mozilla/5.0 (compatible; Chanto/${version})`;
-export const REQUEST_TIMEOUT_SECS = 30;
+export const USER_AGENT: string = `Mozilla/5.0 (compatible; Chanto/${VERSION})`;
+const REQUEST_TIMEOUT_SECS = 30;
 
 /** A service, so that a conversation's web tools share it. */
 export function systemNetwork(): Network {
