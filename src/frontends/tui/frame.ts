@@ -46,7 +46,7 @@ export class InlineFrame {
     const top = Math.min(rowsAbove + printing, height - plain.lines.length);
     const row = Math.max(top + inputAt, Math.min(this.heldRow ?? 0, height - footer.length - input.lines.length));
     const lower = height - row;
-    const roomBelow = lower - input.lines.length;
+    const roomBelow = Math.min(lower, rows - inputAt) - input.lines.length;
     const roomAbove = inputAt >= 0 ? rows - lower : 0;
     const menu = dock.menu(Math.max(roomBelow, roomAbove));
     // A list takes the footer's place where the window has room under the prompt, or none over it.
