@@ -121,7 +121,8 @@ export class Body {
   private append(text: string): void {
     const needed = this.size + Buffer.byteLength(text);
     if (needed > this.buffer.length) {
-      const larger = Buffer.allocUnsafeSlow(needed * 2);
+      // Room that is never written takes no memory, while each move touches all of it anew.
+      const larger = Buffer.allocUnsafeSlow(needed * 4);
       this.buffer.copy(larger, 0, 0, this.size);
       this.buffer = larger;
     }

@@ -17,6 +17,8 @@ export interface Exchange {
 
 /** How long to wait for the usage and the end mark, once the reply itself is whole. */
 const LAST_FRAMES_MS = 2000;
+/** More frames than this in one read are a backlog, whose pieces are joined so that no listener pays for each. */
+const SINGLE_FRAMES = 32;
 
 /** Reads on to the end of the body, without being waited for, so that the next step can use the same connection. */
 function drain(response: Response | undefined, close: () => void): void {
@@ -53,17 +55,20 @@ export async function* exchange({
     server.lastHeaders = response.headers;
     const read = wire.reader(reply);
     for await (const frames of readFrames(response, wire.framing)) {
+      let count = 0;
       for (const frame of frames) {
         read(frame);
         timed = true;
-        yield* reply.events.splice(0);
+        if (++count <= SINGLE_FRAMES) yield* reply.events.splice(0);
       }
+      yield* reply.events.splice(0);
       if (reply.ended) return;
       const waiting = !timed || (reply.reading && !reply.begun);
       closeAfter(reply.stop ? LAST_FRAMES_MS : waiting ? 0 : idleSeconds * 1000);
     }
     if (!reply.stop) throw new Broken("cut");
   } catch (error) {
+    yield* reply.events.splice(0);
     if (reply.stop && error instanceof Broken && !signal.aborted) return;
     throw connection.signal.aborted ? new Broken("timeout", idleSeconds) : error;
   } finally {

@@ -155,7 +155,9 @@ export class ReplyBuilder {
     call.json += json;
     block.name ||= String(piece.name ?? "");
     if (piece.opaque) block.opaque = piece.opaque;
-    this.events.push({ type: "call-delta", index, id: block.id, name: block.name, json });
+    const queued = this.events.at(-1);
+    if (queued?.type === "call-delta" && queued.index === index && queued.name === block.name) queued.json += json;
+    else this.events.push({ type: "call-delta", index, id: block.id, name: block.name, json });
   }
 
   /** Servers leave out the number, the id or both, and some give two calls one number or one id. */

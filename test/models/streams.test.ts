@@ -29,6 +29,21 @@ describe.each(WIRE_NAMES)("on the %s wire", (wire) => {
     expect(rig.server.last).toMatchObject({ system: "Be brief.", tools: ["Read", "Write"], results: [{}, {}] });
   });
 
+  test("a backlog of pieces is passed on joined, and none is lost to an error behind it", async () => {
+    const text = "word ".repeat(1000);
+    const script = [
+      { ...call("Write", { content: text }), text, chunkChars: 2 },
+      { text, chunkChars: 2, error: "Overloaded" },
+    ];
+    await using rig = await Rig.start({ wire, script });
+    await rig.reply();
+    const json = rig.events.map((event) => (event.type === "call-delta" ? event.json : "")).join("");
+    expect([rig.streamed("text"), JSON.parse(json)]).toEqual([text, { content: text }]);
+    expect(rig.events.length).toBeLessThan(2500);
+    await rig.failure();
+    expect(rig.streamed("text")).toBe(text);
+  });
+
   test("images reach the model from the user and from a tool", async () => {
     await using rig = await Rig.start({ wire, script: [call("Read"), "Seen"] });
     const image = (data: string) => ({ type: "image" as const, mediaType: "image/png", data });

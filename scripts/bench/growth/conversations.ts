@@ -18,7 +18,12 @@ const wires = WIRE_NAMES.flatMap((wire): Workload[] => [
   {
     name: `Wire ${wire}: resume and request`,
     ...SAVED,
-    options: () => ({ wire, ...ENDLESS, config: wire === "ollama" ? `num_ctx = ${ENDLESS.window}` : "" }),
+    options: () => ({
+      wire,
+      ...ENDLESS,
+      config: ({ provider }) =>
+        `num_ctx = ${ENDLESS.window}\n[providers.${provider}]\ncontext_window = ${ENDLESS.window}`,
+    }),
     async run(app, { count }) {
       play(app, DONE);
       const cost = await prints(app, ["-c", "-p", "Go on"], DONE);

@@ -8,7 +8,7 @@ import { processesOf } from "../processes.ts";
 import { onScreen } from "./interfaces.ts";
 import { filesOf, listOf, sourceFiles } from "./shapes.ts";
 import { skillFiles } from "./tools.ts";
-import { type Cost, DONE, mustHold, play, prints, seed, type Workload } from "./workload.ts";
+import { type Cost, DONE, ENDLESS, mustHold, play, prints, seed, type Workload } from "./workload.ts";
 
 type Setting = Pick<Workload, "size" | "options" | "prepare">;
 
@@ -36,7 +36,13 @@ const QUIET =
 const WRITE = call("Write", { file_path: "new.txt", content: "new\n" });
 const project = (otherwise?: Step): Setting => ({
   size: [100, "files"],
-  options: ({ count }) => ({ git: true, files: sourceFiles(count), config: QUIET, otherwise, untooled: undefined }),
+  options: ({ count }) => ({
+    git: true,
+    files: { ...sourceFiles(count), Makefile: "test:\n\ttrue\n" },
+    config: QUIET,
+    otherwise,
+    untooled: undefined,
+  }),
 });
 
 /** The command's own time. The run's end is awaited, off the clock. */
@@ -73,7 +79,18 @@ const RUNS: Setting = {
 export const SUBCOMMANDS: Workload[] = [
   subcommand("config", RULES, "config.toml"),
   subcommand("diagnostics status", RULES, "off"),
-  subcommand("login", RULES, "key"),
+  {
+    name: "`login`, `logout`",
+    size: [5, "keys"],
+    async run(app, { count }) {
+      const logins = listOf(count, (index) => [`openai@a${index}`, { key: `key-${index}`, origin: app.server.origin }]);
+      writeFiles(app.chantoHome, { "auth.json": JSON.stringify(Object.fromEntries(logins)) });
+      const listed = await prints(app, ["login"], `a${count - 1}`);
+      const removed = await prints(app, ["logout", "openai", "a0"], "Removed");
+      return { wallMs: listed.wallMs + removed.wallMs, cpuMs: listed.cpuMs + removed.cpuMs };
+    },
+  },
+  { name: "`setup`, to its first question", ...RULES, run: (app) => onScreen(app, ["setup"], "1.") },
   subcommand("providers", RULES, "openai"),
   subcommand("trust on", RULES, "rust"),
   subcommand("upgrade --check", RULES, "99.0.0"),
@@ -84,8 +101,15 @@ export const SUBCOMMANDS: Workload[] = [
   subcommand("sessions --search module0x", SESSIONS, "module0x"),
   subcommand(
     "insights",
-    { size: [100, "exchanges"], prepare: (app, { count }) => seed(app, "exchanges", count) },
-    "oken",
+    {
+      size: [100, "exchanges"],
+      options: () => ({ ...ENDLESS, otherwise: DONE }),
+      prepare(app, { count }) {
+        seed(app, "exchanges", count);
+        return prints(app, ["-c", "-p", "Go on"], DONE);
+      },
+    },
+    "1 request",
   ),
   subcommand(
     "models openai",
@@ -152,7 +176,7 @@ export const SUBCOMMANDS: Workload[] = [
         homeFiles: {
           ".chanto/runner.toml": listOf(
             count,
-            (index) => `[[job]]\nname = "j${index}"\nprompt = "Tidy"\nschedule = "0 6 * * 1"\n`,
+            (index) => `[[job]]\nname = "j${index}"\nprompt = "Tidy"\ncwd = "~"\nschedule = "0 6 * * 1"\n`,
           ).join(""),
         },
       }),

@@ -135,11 +135,8 @@ export const TOOLS: Workload[] = [
     [3, "steps"],
     () => withProject({ count: 200, text: "" }),
     ({ count }) => [
-      [
-        ...listOf(count, (index) => bash(`echo ${crypto.randomUUID()} > out${index}.txt`)),
-        bash("cat out0.txt; touch .git/config || true"),
-      ],
-      "Read-only file system",
+      [...listOf(count, (index) => bash(`echo ${crypto.randomUUID()} > out${index}.txt`)), bash("cat /proc/1/comm")],
+      "bwrap",
       ...allowing("Bash"),
     ],
   ),
