@@ -1,6 +1,11 @@
+import { MACOS, WINDOWS } from "./platform/system.ts";
 import { VERSION_LINE } from "./platform/version.ts";
 
 const words = process.argv.slice(2);
+
+// Bun reports its crashes by default on macOS, and on Linux only with this variable.
+if (MACOS || (!WINDOWS && process.env.BUN_ENABLE_CRASH_REPORTING))
+  (await import("./platform/crash-reports.ts")).keepCrashesHere();
 
 // Answered before anything else is loaded.
 if (words.length === 1 && (words[0] === "--version" || words[0] === "-v")) {

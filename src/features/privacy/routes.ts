@@ -5,6 +5,7 @@ import { defineServer } from "../../extensions/mcp/definition.ts";
 import { type Declared, declaredServers } from "../../extensions/mcp/sources.ts";
 import { isOllamaCloud } from "../../models/vendors.ts";
 import { chantoHome } from "../../platform/paths.ts";
+import { WINDOWS } from "../../platform/system.ts";
 import { plural } from "../../platform/text.ts";
 import { DEFAULT_DOMAINS } from "../../workspace/sandbox/domains.ts";
 import { searchAddress } from "../../workspace/web/search.ts";
@@ -148,9 +149,9 @@ function voice({ runtime }: Agent): Route[] {
     : [{ name: "Voice", what: "What you dictate is transcribed on this machine." }];
 }
 
-/** Bun's own reporter, which is on by default on these two systems. */
+/** Bun's own reporter, which on Windows cannot be switched off from inside. */
 function crashes(): Route[] {
-  const reports = (process.platform === "darwin" || process.platform === "win32") && !isOn("DO_NOT_TRACK");
+  const reports = WINDOWS && !isOn("DO_NOT_TRACK");
   const what = "If the Bun runtime crashes, its stack trace goes to bun.report.";
   return reports ? [{ name: "Crashes", what, stop: "set DO_NOT_TRACK=1 in your environment" }] : [];
 }
