@@ -4,9 +4,9 @@ import { dirname, join } from "node:path";
 import { statOf } from "../platform/disk.ts";
 import { tryLock } from "../platform/lock.ts";
 import { Failure, toProblem } from "../protocol/problem.ts";
-import { rescue, setAside } from "./damage.ts";
-import { BUSY_TIMEOUT_MS, hasCode, IN_MEMORY, isDamage, openDatabase } from "./database.ts";
-import { keepTornLog, trimLog } from "./wal.ts";
+import { locksFolder, rescue, setAside, wasEmptied } from "./damage.ts";
+import { BUSY_TIMEOUT_MS, hasCode, IN_MEMORY, isDamage, lacksTable, openDatabase } from "./database.ts";
+import { keepOrphanedLog, keepTornLog, trimLog } from "./wal.ts";
 
 /** Once a lock has outlasted the full wait, the writes that follow do not each wait as long. */
 const SHORT_WAIT_MS = 200;
@@ -52,7 +52,7 @@ export class Connection {
   /** Becomes a session's one writer, unless it has one already. */
   claim(sessionId: string): Disposable | undefined {
     if (this.path === IN_MEMORY) return new DisposableStack();
-    return this.read(() => tryLock(join(dirname(this.path), "locks", encodeURIComponent(sessionId))));
+    return this.read(() => tryLock(join(locksFolder(this.path), encodeURIComponent(sessionId))));
   }
 
   close(): void {
@@ -64,7 +64,8 @@ export class Connection {
     try {
       return work(this.open());
     } catch (error) {
-      if (!isDamage(error)) throw error;
+      const wasDropped = toProblem(error).message.includes("no such table") && this.db && lacksTable(this.db);
+      if (!isDamage(error) && !wasDropped) throw error;
       this.close();
       setAside(this.path, this.inode);
       return work(this.open());
@@ -80,6 +81,12 @@ export class Connection {
     mkdirSync(dirname(this.path), { recursive: true, mode: 0o700 });
     const kept = rescue(this.path);
     if (kept) this.warn(`The session database was damaged. What could be read is loaded; the file is kept as ${kept}.`);
+    if (wasEmptied(this.path)) {
+      const log = keepOrphanedLog(this.path);
+      this.warn(
+        `The session database was damaged: ${this.path} had been emptied, so its sessions are gone unless you have a backup.${log ? ` Its log is kept as ${log}.` : ""}`,
+      );
+    }
     this.inode = statOf(this.path)?.ino;
     this.db = openDatabase(this.path);
     this.inode ??= statOf(this.path)?.ino;

@@ -1,6 +1,7 @@
 import { Database } from "bun:sqlite";
 import { existsSync, renameSync, rmSync } from "node:fs";
-import { statOf } from "../platform/disk.ts";
+import { dirname, join } from "node:path";
+import { statOf, targetStatOf } from "../platform/disk.ts";
 import { tryLock } from "../platform/lock.ts";
 import { typedText } from "../protocol/entry.ts";
 import { hasCode, openDatabase } from "./database.ts";
@@ -16,6 +17,14 @@ export const keptName = (path: string): string => `${path}.damaged-${Date.now()}
 
 /** A damaged file has this name until its rows are safe, so that a kill or a full disk only puts the rescue off. */
 const pendingName = (path: string): string => `${path}.rescuing`;
+
+/** Holds the sessions' locks. It is made only once the database has its tables. */
+export const locksFolder = (path: string): string => join(dirname(path), "locks");
+
+/** SQLite takes a file of no bytes for a new database. It is not one if sessions have been kept in it. */
+export function wasEmptied(path: string): boolean {
+  return existsSync(locksFolder(path)) && targetStatOf(path)?.size === 0;
+}
 
 /** Moves a damaged database aside, unless another process has already put a new file in its place. */
 export function setAside(path: string, inode: number | undefined): void {

@@ -20,7 +20,16 @@ export function isDamage(error: unknown): boolean {
 
 /** Throws if the file is damaged. A query can pass over a torn page without noticing. */
 export function checkSoundness(db: Database): void {
-  if (db.query("PRAGMA quick_check(1)").values()[0]?.[0] !== "ok") throw new Unsound("it is damaged");
+  if (db.query("PRAGMA quick_check(1)").values()[0]?.[0] !== "ok" || lacksTable(db)) throw new Unsound("it is damaged");
+}
+
+/** Whether a table was dropped. A file of another version is not judged, as it has other tables. */
+export function lacksTable(db: Database): boolean {
+  if (schemaVersion(db) !== MIGRATIONS.length) return false;
+  const tablesIn = (one: Database): Set<unknown> =>
+    new Set(one.query("SELECT name FROM sqlite_schema WHERE type = 'table'").values().flat());
+  using whole = openDatabase(IN_MEMORY);
+  return !tablesIn(whole).isSubsetOf(tablesIn(db));
 }
 
 /** Opens a database at the current schema. */

@@ -31,6 +31,15 @@ export function keepTornLog(db: Database): string | undefined {
   return kept;
 }
 
+/** SQLite deletes the log of an empty database, though it is all that is left. Keeps a copy, and returns its path. */
+export function keepOrphanedLog(path: string): string | undefined {
+  const wal = `${path}-wal`;
+  if (sizeOf(wal) === 0) return undefined;
+  const kept = keptName(wal);
+  copyFileSync(wal, kept);
+  return kept;
+}
+
 /** A kill can leave a frame's header without its page, and so one commit unsound. That one was never finished. */
 function isTorn(wal: string, soundFrames: number): boolean {
   using file = new Pieces(wal);

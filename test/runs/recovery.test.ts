@@ -40,3 +40,20 @@ test("attach shows a reply from its start, and daemon lists the run without aski
     await terminalWith(app, [...chantoCommand(), ...flags, "attach", id]).sees("Opening words.");
   expect(app.server.requests).toHaveLength(1);
 }, 30_000);
+
+test("a run whose record is damaged is named, with where its work is", async () => {
+  await using app = new RunsApp({ otherwise: "Done" });
+  const id = await app.background("talk");
+  const run = await app.reaches(id, "done");
+  const write = (text) => writeFiles(app.chantoHome, { [`runs/${id}/run.json`]: text });
+  try {
+    for (const text of ["", JSON.stringify(run).slice(0, 99), "null", JSON.stringify({ id, worktree: {} })]) {
+      write(text);
+      const { code, stdout, stderr } = await app.run(["runs"]);
+      expect([code, stdout]).toEqual([0, ""]);
+      expect(stderr).toMatch(new RegExp(`${id}/run.json cannot be read[^]*chanto/run/${id}`));
+    }
+  } finally {
+    write(JSON.stringify(run));
+  }
+});

@@ -1,6 +1,6 @@
 import { Database } from "bun:sqlite";
 import { expect, test } from "bun:test";
-import { readdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { tryLock } from "../../src/platform/lock.ts";
 import { toBlocks } from "../../src/protocol/content.ts";
 import { rowsOnPages } from "../../src/store/pages.ts";
@@ -175,4 +175,33 @@ test("a lock that another program holds for a moment is waited for", async () =>
     return "held";
   });
   expect(await app.print("two", "-c")).toMatchObject({ code: 0, stdout: "held\n", stderr: "" });
+});
+
+test.each(["sessions", "entries", "spoken", "requests", "ledger"])("a dropped table of %s is damage", async (table) => {
+  await using app = new App({ otherwise: "ok" });
+  await app.print("FIRST");
+  {
+    using db = new Database(`${app.chantoHome}/sessions.db`);
+    db.run(`DROP TABLE ${table}`);
+  }
+  expect((await app.run(["doctor"])).stdout).toContain("sessions.db is damaged");
+  expect(await app.print("next", "-c")).toMatchObject({ code: 0, stderr: expect.stringContaining("damaged") });
+  if (table !== "entries") expect(app.server.last.userText).toContain("FIRST");
+  expect(kept(app)).toHaveLength(1);
+  expect((await app.print("last", "-c")).stderr).toBe("");
+});
+
+test("a database cut to zero bytes is named as damage once, and its log is kept", async () => {
+  await using app = new App({ otherwise: "ok" });
+  const path = `${app.chantoHome}/sessions.db`;
+  await app.print("one");
+  writeFileSync(path, "");
+  writeFileSync(`${path}-wal`, "the last steps");
+  expect((await app.run(["doctor"])).stdout).toContain("it is empty");
+  expect(await app.print("two")).toMatchObject({ code: 0, stderr: expect.stringContaining("had been emptied") });
+  expect(readFileSync(`${app.chantoHome}/${kept(app)}`, "utf8")).toBe("the last steps");
+  expect((await app.print("three")).stderr).toBe("");
+  // Removing it is the user's own doing.
+  for (const suffix of ["", "-wal", "-shm"]) rmSync(path + suffix, { force: true });
+  expect((await app.print("four")).stderr).toBe("");
 });

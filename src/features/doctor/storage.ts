@@ -6,6 +6,7 @@ import { ancestors, chantoHome } from "../../platform/paths.ts";
 import { plural } from "../../platform/text.ts";
 import { toProblem } from "../../protocol/problem.ts";
 import type { CommandContext } from "../../session/command.ts";
+import { wasEmptied } from "../../store/damage.ts";
 import { checkSoundness, isDamage, refuseNewer, schemaVersion } from "../../store/database.ts";
 import { databasePath } from "../../store/store.ts";
 import { error, type Finding, ok, warning } from "./finding.ts";
@@ -49,6 +50,13 @@ function isWritableFolder(path: string): boolean {
 /** Opens the file read-only: the store's own connection would migrate or salvage it. */
 export function checkDatabase(): Finding[] {
   const path = databasePath();
+  if (wasEmptied(path))
+    return [
+      error({
+        message: `${path} is damaged: it is empty.`,
+        fix: "Restore it from a backup, or carry on without its sessions.",
+      }),
+    ];
   const size = targetStatOf(path)?.size;
   if (!size) return [ok("no session is saved yet")];
   try {

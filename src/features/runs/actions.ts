@@ -9,7 +9,7 @@ import { applyRun, cancelRun, removeRun, resumeRun } from "./control.ts";
 import { interruptedNote, runDetails, runTable, started, summary } from "./describe.ts";
 import { mirror } from "./mirror.ts";
 import { openPullRequest } from "./pull-request.ts";
-import { findRun, isActive, listRuns, type Run } from "./record.ts";
+import { damagedRuns, findRun, isActive, listRuns, type Run } from "./record.ts";
 import { startRun } from "./start.ts";
 
 const CARRY_ON = "Carry on with the work in progress.";
@@ -53,8 +53,10 @@ export async function manageRuns(context: CommandContext, usage: string): Promis
   const { words, show, session } = context;
   const [verb = "list", wanted, ...more] = words.filter((word) => word !== "--pr");
   if (verb === "list") {
-    const runs = listRuns();
-    show(runs.length > 0 ? runTable(runs) : "There are no runs. Start one with /bg <task> or chanto --bg <task>.");
+    const [runs, damaged] = [listRuns(), damagedRuns()];
+    if (runs.length > 0) show(runTable(runs));
+    else if (damaged.length === 0) show("There are no runs. Start one with /bg <task> or chanto --bg <task>.");
+    for (const problem of damaged) session.runtime.notify("warning", problem);
     const note = interruptedNote(runs);
     return note ? show(note) : undefined;
   }

@@ -1,11 +1,11 @@
 import { join } from "node:path";
 import type { Settings } from "../../config/schema.ts";
 import { replaceFile } from "../../config/write.ts";
-import { namesIn, textIn } from "../../platform/disk.ts";
+import { namesIn, statOf, textIn } from "../../platform/disk.ts";
 import { tryLock } from "../../platform/lock.ts";
 import { chantoHome } from "../../platform/paths.ts";
 import type { Launch } from "../../protocol/launch.ts";
-import { Failure } from "../../protocol/problem.ts";
+import { Failure, type Problem } from "../../protocol/problem.ts";
 import type { RunInfo } from "../../protocol/server.ts";
 import type { Spend } from "../../protocol/usage.ts";
 import type { Worktree } from "../../workspace/worktrees.ts";
@@ -85,7 +85,9 @@ export function saveRun(run: Run): Run {
 export function savedRun(id: string): Run | undefined {
   try {
     const run: Run = JSON.parse(textIn(runFile(id, "run.json")));
-    return run.id === id && run.worktree ? run : undefined;
+    const texts = [run.task, run.state, run.worktree.root, run.worktree.path, run.worktree.branch];
+    const isWhole = texts.every((text) => typeof text === "string") && run.launch && run.limits && run.spend;
+    return run.id === id && isWhole ? run : undefined;
   } catch {
     return undefined;
   }
@@ -118,6 +120,20 @@ export function listRuns(): Run[] {
     .sort((a, b) => b.created - a.created);
 }
 
+function unreadable(id: string): Problem {
+  return {
+    message: `The record ${runFile(id, "run.json")} cannot be read.`,
+    fix: `The run's work is on the branch chanto/run/${id}, and in its worktree: see git worktree list. To forget the run, delete the record's folder.`,
+  };
+}
+
+/** About the runs that `listRuns` has to leave out. */
+export function damagedRuns(): Problem[] {
+  return runIds()
+    .filter((id) => statOf(runFile(id, "run.json")) && !savedRun(id))
+    .map(unreadable);
+}
+
 /** By its id, or the start of it. */
 export function findRun(wanted: string): Run {
   const ids = runIds().filter((id) => wanted && id.startsWith(wanted.toLowerCase()));
@@ -125,9 +141,9 @@ export function findRun(wanted: string): Run {
   const [id] = ids;
   const run = id && readRun(id);
   if (run) return run;
-  if (id)
-    throw new Failure(`The record ${runFile(id, "run.json")} cannot be read.`, {
-      fix: `The run's work is on the branch chanto/run/${id}.`,
-    });
+  if (id) {
+    const { message, fix } = unreadable(id);
+    throw new Failure(message, { fix });
+  }
   throw new Failure(`There is no run "${wanted}".`, { fix: "chanto runs lists them." });
 }
