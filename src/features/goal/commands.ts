@@ -6,7 +6,7 @@ export const commands: Command[] = [
     name: "goal",
     args: "[--bg] <aim> | status|pause|stop|resume [id] | list",
     summary: "Agree on runnable criteria, then work until they pass",
-    duringTurn: (args) => actsAtOnce(args) || /^--bg\s/.test(args),
+    duringTurn: (args) => actsAtOnce(args, ["status", "list", "pause", "stop"]) || /^--bg\s/.test(args),
     subcommand: { converses: true, words: ["--bg", "status", "pause", "stop", "resume", "list"] },
     run: async (context) => (await import("./actions.ts")).runGoal(context),
   },

@@ -8,8 +8,9 @@ export function orderIn(args: string, verbs: readonly string[]): { verb: string;
   return verbs.includes(word) ? { verb: word, id } : undefined;
 }
 
-export function actsAtOnce(args: string): boolean {
-  return args === "" || orderIn(args, ["status", "show", "list", "pause", "stop"]) !== undefined;
+/** Whether it may run beside a turn. `verbs` must be orders that the command knows, or work would start there. */
+export function actsAtOnce(args: string, verbs: readonly string[]): boolean {
+  return args === "" || orderIn(args, verbs) !== undefined;
 }
 
 /** What the user wants done. `example` is a whole command. */
