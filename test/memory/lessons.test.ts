@@ -104,3 +104,9 @@ test("an accepted check decides the verdict, and its failure becomes evidence", 
     { kind: "gate-failure", text: expect.stringContaining("sh check.sh") },
   ]);
 });
+
+test("a rule that starts like the --check flag stays a rule", async () => {
+  await using app = new App({ script: [] });
+  await (await app.open()).submit("/learned add --check-only is for dry runs");
+  expect(readBook(app.project).lessons).toMatchObject([{ kind: "rule", text: "--check-only is for dry runs" }]);
+});

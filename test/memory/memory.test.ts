@@ -94,3 +94,12 @@ test("/memory edits, forgets and undoes, and adds to AGENTS.md in its own line e
   expect((await session.submit("/memory undo")).problem?.message).toContain("changed since");
   expect(app.read("AGENTS.md")).toBe("by hand");
 });
+
+test("a note that starts like a flag is saved whole, for the project", async () => {
+  await using app = new App({ script: [] });
+  const session = await app.open();
+  for (const input of ["/remember --user-agent is needed", "/memory"]) await session.submit(input);
+  expect(session.views.at(-1)).toMatchObject({
+    rows: [["user-agent-is-needed", "project", "project", "--user-agent is needed"]],
+  });
+});

@@ -79,7 +79,7 @@ function refuse(lesson: Pick<Lesson, "kind" | "text">): void {
 }
 
 function add(agent: Agent, book: Book, args: string): string {
-  const text = args.replace(/^--check\b\s*/, "");
+  const text = args.replace(/^--check(?:\s+|$)/, "");
   if (!text)
     throw new Failure("There is no lesson to add.", { fix: "Type one, as in /learned add Use pnpm, not npm." });
   const proposal = { kind: text === args ? "rule" : "check", text, because: "you added it" } as const;

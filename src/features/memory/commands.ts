@@ -11,7 +11,7 @@ import { applyChanges, contentOf, undoChange } from "./changes.ts";
 import { memoryFolder, SCOPES, type Scope } from "./places.ts";
 import { allMemories, findMemory, refuseUnfit, saveMemory } from "./store.ts";
 
-const FLAG = /^--(user|project|agents)\b\s*|\s+--(user|project|agents)$/;
+const FLAG = /^--(user|project|agents)(?:\s+|$)|\s+--(user|project|agents)$/;
 const UNDO = "/memory undo takes it back.";
 
 interface Request extends CommandContext {
@@ -40,7 +40,7 @@ const memoryCommand: Command = {
   async run(context) {
     const request = requestOf(context);
     const { root, scope, text, show, fromShell } = request;
-    const [first = "list", name, ...more] = text.replace(/\s--(user|project)\b/, "").match(/\S+/g) ?? [];
+    const [first = "list", name, ...more] = text.replace(/\s--(user|project)(?!\S)/, "").match(/\S+/g) ?? [];
     const within = scope ?? SCOPES.find((one) => context.words.includes(`--${one}`));
     // "delete the build folder first" is a note.
     const verb = more.length > 0 ? "" : first.toLowerCase();
