@@ -1,6 +1,6 @@
 // Preloaded into Chanto: each scheduled wait passes at once, and SIGUSR2 has it write its live heap to a file.
 import { heapSize } from "bun:jsc";
-import { systemClock } from "../../src/platform/schedule.ts";
+import { systemClock } from "../../src/platform/clock.ts";
 
 let skipped = 0;
 

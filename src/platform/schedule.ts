@@ -1,26 +1,9 @@
 import { Cron } from "croner";
 import { Failure } from "../protocol/problem.ts";
+import { DAY_MS, HOUR_MS, MINUTE_MS } from "./clock.ts";
 
-export const MINUTE_MS = 60_000;
-const UNIT_MS: Record<string, number> = { s: 1000, m: MINUTE_MS, h: 60 * MINUTE_MS, d: 24 * 60 * MINUTE_MS };
+const UNIT_MS: Record<string, number> = { s: 1000, m: MINUTE_MS, h: HOUR_MS, d: DAY_MS };
 const INTERVAL = /^(\d+(?:\.\d+)?)\s*(s(?:ec(?:ond)?s?)?|m(?:in(?:ute)?s?)?|h(?:(?:ou)?rs?)?|d(?:ays?)?)$/i;
-/** The longest that an alarm stays silent after the machine wakes. */
-const GLANCE_MS = 30_000;
-
-export interface Clock {
-  /** The wall clock, which goes on while the machine sleeps. */
-  now(): number;
-  /** A timer, which may stand still while the machine sleeps. Returns what cancels it. */
-  after(ms: number, run: () => void): () => void;
-}
-
-export const systemClock: Clock = {
-  now: () => Date.now(),
-  after(ms, run) {
-    const timer = setTimeout(run, ms);
-    return () => clearTimeout(timer);
-  },
-};
 
 /** The first run later than `after`, or nothing if there is no other. Times are as from `Date.now()`. */
 export type Schedule = (after: number) => number | undefined;
@@ -52,15 +35,4 @@ export function parseSchedule(text: string): Schedule {
   const ms = parseInterval(text);
   if (ms === 0) throw new Failure(`The interval ${text} is zero.`, { fix: "Give one such as 30m." });
   return ms === undefined ? cronSchedule(text) : (after) => after + ms;
-}
-
-/** Calls `ring` once the wall clock has reached `time`, even if the machine slept meanwhile. Returns what cancels it. */
-export function alarm(time: number, ring: () => void, clock: Clock = systemClock): () => void {
-  const wait = (): (() => void) =>
-    clock.after(Math.min(Math.max(time - clock.now(), 0), GLANCE_MS), () => {
-      if (clock.now() >= time) ring();
-      else cancel = wait();
-    });
-  let cancel = wait();
-  return () => cancel();
 }

@@ -1,6 +1,7 @@
 import { expect, test } from "bun:test";
 import { parseLoop } from "../../src/features/loop/parse.ts";
-import { alarm, parseSchedule } from "../../src/platform/schedule.ts";
+import { alarm } from "../../src/platform/clock.ts";
+import { parseSchedule } from "../../src/platform/schedule.ts";
 import { FakeClock } from "../support/fake-clock.ts";
 
 const MINUTE = 60_000;

@@ -1,4 +1,4 @@
-import { type Clock, systemClock } from "../../src/platform/schedule.ts";
+import { type Clock, systemClock } from "../../src/platform/clock.ts";
 
 /** Stands in for the system's clock until it is disposed. */
 export class FakeClock implements Clock {

@@ -1,6 +1,7 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import type { Agent } from "../../agent/agent.ts";
+import { DAY_MS } from "../../platform/clock.ts";
 import { namesIn } from "../../platform/disk.ts";
 import type { Session } from "../../session/session.ts";
 import { dropSessions, maintainDaily } from "../../workspace/checkpoints/maintenance.ts";
@@ -8,7 +9,6 @@ import { readJournal } from "./journal.ts";
 import { RESTORING, unfinishedFolder } from "./keys.ts";
 import { copiesOf, historyOf, savedHistory } from "./storage.ts";
 
-const DAY_MS = 24 * 3_600_000;
 /** Maintenance that needs longer goes on at the next exit. */
 const MAINTENANCE_MS = 1000;
 

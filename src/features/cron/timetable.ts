@@ -1,4 +1,5 @@
-import { cronSchedule, systemClock } from "../../platform/schedule.ts";
+import { systemClock } from "../../platform/clock.ts";
+import { cronSchedule } from "../../platform/schedule.ts";
 import { oneLine, plural } from "../../platform/text.ts";
 import { toBlocks } from "../../protocol/content.ts";
 import { Failure } from "../../protocol/problem.ts";

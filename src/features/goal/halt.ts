@@ -1,12 +1,11 @@
 import type { Agent } from "../../agent/agent.ts";
+import { MINUTE_MS } from "../../platform/clock.ts";
 import { plural } from "../../platform/text.ts";
 import { Failure } from "../../protocol/problem.ts";
 import { addSpend, NO_SPEND, type Spend } from "../../protocol/usage.ts";
 import { dollars } from "../../view/money.ts";
 import type { CheckRun } from "../verify/run.ts";
 import { type Goal, type GoalState, passes } from "./record.ts";
-
-const MINUTE_MS = 60_000;
 
 /** Ends a goal short of done, for a reason that is no error. */
 export class Halt extends Failure {

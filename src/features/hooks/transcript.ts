@@ -1,6 +1,7 @@
 import { appendFileSync, existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Agent } from "../../agent/agent.ts";
+import { DAY_MS } from "../../platform/clock.ts";
 import { namesIn, statOf } from "../../platform/disk.ts";
 import { VERSION } from "../../platform/version.ts";
 import { workingFolder } from "../../platform/working-folder.ts";
@@ -11,7 +12,7 @@ import { MAIN_AGENT } from "../../protocol/event.ts";
 import type { JsonObject } from "../../protocol/json.ts";
 
 /** Long enough for whatever a SessionEnd hook has left running. The session itself is in the database. */
-const KEEP_MS = 24 * 60 * 60 * 1000;
+const KEEP_MS = DAY_MS;
 
 /** A copy of the conversation in Claude Code's rows, for hooks to read. Each update adds only what is new. */
 class Transcript {

@@ -1,8 +1,8 @@
 import { type Stats, unwatchFile, watchFile } from "node:fs";
 import type { Runtime } from "../../agent/runtime.ts";
 import { namesOf } from "../../extensions/hooks/definition.ts";
+import { systemClock } from "../../platform/clock.ts";
 import { resolvePath } from "../../platform/paths.ts";
-import { systemClock } from "../../platform/schedule.ts";
 import type { Event } from "../../protocol/event.ts";
 import type { JsonObject } from "../../protocol/json.ts";
 import type { Session } from "../../session/session.ts";

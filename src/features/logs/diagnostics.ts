@@ -1,5 +1,5 @@
+import { systemClock } from "../../platform/clock.ts";
 import { withTilde } from "../../platform/paths.ts";
-import { systemClock } from "../../platform/schedule.ts";
 import { UsageFailure } from "../../protocol/problem.ts";
 import type { Command } from "../../session/command.ts";
 import { timeOfDay } from "../../view/format.ts";

@@ -1,9 +1,9 @@
 import { existsSync, mkdirSync, openSync, readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
+import { DAY_MS } from "../../platform/clock.ts";
 import { chantoHome } from "../../platform/paths.ts";
 
 const KEPT_DAYS = 14;
-export const DAY_MS = 86_400_000;
 
 export function logFolder(): string {
   return join(chantoHome(), "logs");

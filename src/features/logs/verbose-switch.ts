@@ -1,8 +1,8 @@
 import { mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { DAY_MS, systemClock } from "../../platform/clock.ts";
 import { textIn } from "../../platform/disk.ts";
-import { systemClock } from "../../platform/schedule.ts";
-import { DAY_MS, logFolder } from "./files.ts";
+import { logFolder } from "./files.ts";
 
 /** A file, so that every session and background run follows it. */
 function switchFile(): string {

@@ -1,3 +1,4 @@
+import { HOUR_MS } from "../../platform/clock.ts";
 import { toBlocks } from "../../protocol/content.ts";
 import { Failure } from "../../protocol/problem.ts";
 import type { Command } from "../../session/command.ts";
@@ -6,7 +7,6 @@ import { current } from "./current.ts";
 import { schedulingDisabled, staysOpen } from "./interactive.ts";
 import { wakeupTool } from "./wakeup-tool.ts";
 
-const HOUR_MS = 3_600_000;
 /** For estimating what a self-paced loop costs. */
 const ASSUMED_PACE_MS = HOUR_MS / 6;
 

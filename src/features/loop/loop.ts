@@ -1,5 +1,5 @@
 import type { Agent } from "../../agent/agent.ts";
-import { MINUTE_MS, systemClock } from "../../platform/schedule.ts";
+import { MINUTE_MS, systemClock } from "../../platform/clock.ts";
 import { oneLine, plural } from "../../platform/text.ts";
 import { toBlocks } from "../../protocol/content.ts";
 import { Failure } from "../../protocol/problem.ts";

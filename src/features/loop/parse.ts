@@ -1,4 +1,5 @@
-import { MINUTE_MS, parseInterval } from "../../platform/schedule.ts";
+import { MINUTE_MS } from "../../platform/clock.ts";
+import { parseInterval } from "../../platform/schedule.ts";
 import { Failure } from "../../protocol/problem.ts";
 import { LIFETIME_MS } from "./due.ts";
 import type { LoopPlan } from "./loop.ts";

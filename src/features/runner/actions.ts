@@ -1,5 +1,5 @@
+import { systemClock } from "../../platform/clock.ts";
 import { mainCheckout, withTilde } from "../../platform/paths.ts";
-import { systemClock } from "../../platform/schedule.ts";
 import { plural } from "../../platform/text.ts";
 import { Failure, UsageFailure } from "../../protocol/problem.ts";
 import type { CommandContext } from "../../session/command.ts";

@@ -1,5 +1,5 @@
+import { alarm, systemClock } from "../../platform/clock.ts";
 import { waitFor } from "../../platform/process.ts";
-import { alarm, systemClock } from "../../platform/schedule.ts";
 import { Failure, problemText, toProblem } from "../../protocol/problem.ts";
 import { resumeRun } from "../runs/control.ts";
 import { isActive, readRun } from "../runs/record.ts";

@@ -1,4 +1,5 @@
 import { appendFileSync } from "node:fs";
+import { MINUTE_MS } from "../../platform/clock.ts";
 import { oneLine, plural } from "../../platform/text.ts";
 import type { Client } from "../../protocol/client.ts";
 import type { Entry } from "../../protocol/entry.ts";
@@ -10,7 +11,6 @@ import { addSpend, NO_SPEND } from "../../protocol/usage.ts";
 import { notify } from "./notify.ts";
 import { type Run, runFile, saveRun } from "./record.ts";
 
-const MINUTE_MS = 60_000;
 const TICK_MS = 250;
 const SAVE_EVERY_MS = 10_000;
 /** A longer gap between two ticks is a machine that slept. */

@@ -1,11 +1,10 @@
 import type { Agent } from "../../agent/agent.ts";
+import { MINUTE_MS } from "../../platform/clock.ts";
 import { textOf } from "../../protocol/content.ts";
 import type { ResultMessage } from "../../protocol/entry.ts";
 import { percent, tokenCount } from "../../view/format.ts";
 import { dollars } from "../../view/money.ts";
 import { sayOnce, sessionSpend } from "./purse.ts";
-
-const MINUTE_MS = 60_000;
 
 const reads = (): Map<number | bigint, number> => new Map();
 /** The session's cost at each of the last minute's steps. */

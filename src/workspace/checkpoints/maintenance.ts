@@ -1,10 +1,10 @@
 import * as fs from "node:fs";
 import { join } from "node:path";
+import { DAY_MS } from "../../platform/clock.ts";
 import { tryLock } from "../../platform/lock.ts";
 import { copiesFolder } from "./copies.ts";
 import { ShadowGit } from "./shadow-git.ts";
 
-const DAY_MS = 24 * 3_600_000;
 const STORE_NAME = /^[0-9a-f]{16}$/;
 const LEFTOVERS = "{objects/**/tmp_*,objects/pack/.tmp-*,refs/**/*.lock,packed-refs.lock}";
 

@@ -1,5 +1,6 @@
 import { readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { DAY_MS } from "../../platform/clock.ts";
 import { statOf } from "../../platform/disk.ts";
 import { waitForLock } from "../../platform/lock.ts";
 import { Failure } from "../../protocol/problem.ts";
@@ -24,7 +25,7 @@ const FILES_WORTH_A_PACK = 200;
 /** Git compares each file that it streams with all before it in the pack. */
 const FILES_PER_PACK = 15_000;
 /** How long other sessions are spared the wait for a first snapshot that ran out of time. */
-const GIVE_UP_MS = 24 * 3_600_000;
+const GIVE_UP_MS = DAY_MS;
 
 /** Takes snapshots of one project. A snapshot is a commit whose message holds its `Extras`. */
 export class Snapshots {
