@@ -40,7 +40,7 @@ if (values.help || workloads.length === 0 || !(values.shape in SHAPES && times >
   process.exit(values.help ? 0 : 2);
 }
 
-async function best({ options, prepare, run, size: [, unit] }: Workload, count: number): Promise<number> {
+async function best({ options, prepare, run, countsCpu, size: [, unit] }: Workload, count: number): Promise<number> {
   const input = { count, text: unit === "characters" ? textOf(values.shape as Shape, count) : "" };
   await using app = new App({ untooled: "A summary.", warming: ".", ...options?.(input) });
   await prepare?.(app, input);
@@ -48,7 +48,7 @@ async function best({ options, prepare, run, size: [, unit] }: Workload, count: 
   for (let round = 0; round < runs; round++) {
     app.server.requests.length = 0;
     const { wallMs, cpuMs } = await run(app, input);
-    least = Math.min(least, values.cpu ? cpuMs : wallMs);
+    least = Math.min(least, values.cpu || countsCpu ? cpuMs : wallMs);
   }
   return least;
 }

@@ -38,6 +38,8 @@ const MAX_ORIGINAL_CHARS = 50_000;
 /** Changes to files, held in memory until all of them are known to be sound. */
 export class Draft {
   private readonly files = new Map<string, DraftFile>();
+  /** The same files, by the names that the call gives them. */
+  private readonly named = new Map<string, DraftFile>();
   private readonly notes = new Set<string>();
   private showDiff = false;
 
@@ -135,6 +137,10 @@ export class Draft {
   }
 
   private open(name: string): DraftFile {
+    return this.named.getOrInsertComputed(name, () => this.load(name));
+  }
+
+  private load(name: string): DraftFile {
     const path = filePath(this.agent, name);
     const key = existsSync(path) ? canonicalPath(path) : path;
     const known = this.files.get(key);

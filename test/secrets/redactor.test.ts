@@ -1,6 +1,7 @@
 import { expect, test } from "bun:test";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import { MIN_TEXT, Needles } from "../../src/workspace/secrets/needles.ts";
 import { Redactor } from "../../src/workspace/secrets/redactor.ts";
 import { secretsIn } from "../../src/workspace/secrets/values.ts";
 import { Output } from "../../src/workspace/shell/output.ts";
@@ -132,3 +133,17 @@ test("reads in any rhythm add up to the whole output", async () => {
     expect(read + output.read(10_000)).toBe(text);
   });
 });
+
+test("one pass finds each known string wherever it stands", () =>
+  forAll(500, (random) => {
+    const letters = ["a", "a", "b", "你", "👍"];
+    const known = new Set(random.list(6, () => random.text(12, letters).padEnd(MIN_TEXT, "a")));
+    const text = random.text(20, [...letters, ...known]);
+    const needles = new Needles();
+    for (const needle of known) needles.add(needle, needle);
+    const expected = [];
+    for (let start = 0; start < text.length; start++)
+      for (const name of known)
+        if (text.startsWith(name, start)) expected.push({ start, end: start + name.length, name });
+    expect(needles.find(text).sort((a, b) => a.start - b.start)).toEqual(expected);
+  }));

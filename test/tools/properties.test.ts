@@ -2,6 +2,7 @@ import { expect, test } from "bun:test";
 import { applyPatch, formatPatch, structuredPatch } from "diff";
 import { decode, type Encoding, encode, withLf } from "../../src/platform/encoding.ts";
 import { fileChange } from "../../src/workspace/files/change.ts";
+import { LineIndex } from "../../src/workspace/files/line-index.ts";
 import { applyChunks } from "../../src/workspace/files/patch.ts";
 import { parsePatch } from "../../src/workspace/files/patch-format.ts";
 import { replaceText } from "../../src/workspace/files/replace.ts";
@@ -100,4 +101,12 @@ test("a patch made from two texts turns the first into the second", () =>
     const ending = random.pick(["\n", "\r\n"]);
     const { text } = applyChunks("f", lines.join("").replaceAll("\n", ending), file?.chunks ?? []);
     expect(text).toBe(after.replaceAll("\n", ending));
+  }));
+
+test("the index of lines finds the run that trying every line finds", () =>
+  forAll(500, (random) => {
+    const line = () => random.pick(["a", "a", "b", ""]);
+    const [lines, wanted, from] = [random.list(30, line), [line(), ...random.list(3, line)], random.int(0, 20)];
+    const first = lines.findIndex((_, start) => start >= from && wanted.every((one, at) => lines[start + at] === one));
+    expect(new LineIndex(lines).find(wanted, from)).toBe(first);
   }));

@@ -1,6 +1,6 @@
-/** One turn through each interface: a text goes in, and the same text streams back four characters at a time. */
+/** One turn through each interface: a text goes in, and the same text streams back, in a rush or at a pace. */
 import { serve } from "../../../test/server/support.ts";
-import { type App, chantoCommand, type Running } from "../../../test/support/index.ts";
+import { type App, chantoCommand, type Reply, type Running } from "../../../test/support/index.ts";
 import { type Terminal, terminalWith } from "../../../test/support/terminal.ts";
 import { END } from "./shapes.ts";
 import { type Cost, DONE, ENDLESS, mustHold, play, timed, type Workload } from "./workload.ts";
@@ -21,15 +21,18 @@ export async function onScreen(
   return { wallMs, cpuMs: Number(terminal.process.resourceUsage()?.cpuTime.total) / 1000 };
 }
 
-/** `exchange` resolves to its cost and to what the user got. */
-function through(name: string, exchange: (app: App, text: string) => Promise<Cost & { output?: string }>): Workload {
+/** Resolves to its cost, and to the reply as the user got it where that can be read. */
+type Exchange = (app: App, text: string) => Promise<Cost & { output?: string }>;
+
+function through(name: string, exchange: Exchange, flow: Pick<Reply, "chunkChars" | "paceMs">): Workload {
   return {
-    name: `A turn: ${name}`,
+    name,
     size: [20_000, "characters"],
+    countsCpu: flow.paceMs !== undefined,
     options: () => ENDLESS,
     async run(app, { text }) {
       const reply = `${text}\n\n${DONE}`;
-      play(app, { text: reply, chunkChars: 4 });
+      play(app, { text: reply, ...flow });
       const { output = reply, ...cost } = await exchange(app, text);
       mustHold(app.server.requests.map(({ userText }) => userText).join(), END);
       mustHold(output, reply);
@@ -49,9 +52,9 @@ const linesOf = (output: string): ReturnType<Running["events"]> =>
     .split("\n")
     .map((line) => JSON.parse(line));
 
-export const INTERFACES: Workload[] = [
-  through("print", (app, text) => timed(app, ["-p"], (running) => running.write(text))),
-  through("stream-json", async (app, content) => {
+const EXCHANGES = {
+  print: (app, text) => timed(app, ["-p"], (running) => running.write(text)),
+  async "stream-json"(app, content) {
     const flags = ["-p", "--json", "--input-format", "stream-json", "--include-partial-messages"];
     const cost = await timed(app, flags, (running) =>
       running.send({ type: "user", message: { role: "user", content } }),
@@ -62,16 +65,15 @@ export const INTERFACES: Workload[] = [
         .map(({ event }) => event?.delta?.text ?? "")
         .join(""),
     };
-  }),
-  through("plain", (app, text) => timed(app, ["--plain"], (running) => running.send(text.replaceAll("\n", " ")))),
-  through("TUI", (app, text) =>
+  },
+  plain: (app, text) => timed(app, ["--plain"], (running) => running.send(text.replaceAll("\n", " "))),
+  TUI: (app, text) =>
     onScreen(app, [], DONE, async (terminal) => {
       await terminal.sees("────");
       terminal.paste(text);
       terminal.press("enter");
     }),
-  ),
-  through("HTTP (`serve`)", async (app, text) => {
+  async HTTP(app, text) {
     const startedAt = performance.now();
     const api = await serve(app);
     const { stream, turn } = await api.open();
@@ -79,8 +81,8 @@ export const INTERFACES: Workload[] = [
     const wallMs = performance.now() - startedAt;
     await api.process.kill();
     return { wallMs, cpuMs: api.process.cpuMs(), output: stream.text };
-  }),
-  through("ACP (`acp`)", async (app, text) => {
+  },
+  async ACP(app, text) {
     const cost = await timed(app, ["acp"], async (running) => {
       await acpRequest(running, 1, "initialize", { protocolVersion: 1 });
       await acpRequest(running, 2, "session/new", { cwd: app.project, mcpServers: [] });
@@ -93,5 +95,12 @@ export const INTERFACES: Workload[] = [
         .map(({ params }) => params?.update.content?.text ?? "")
         .join(""),
     };
-  }),
+  },
+} satisfies Record<string, Exchange>;
+
+export const INTERFACES: Workload[] = [
+  ...Object.entries(EXCHANGES).map(([name, exchange]) => through(`A turn: ${name}`, exchange, { chunkChars: 4 })),
+  ...(["print", "TUI", "ACP"] as const).map((name) =>
+    through(`A paced turn's CPU: ${name}`, EXCHANGES[name], { chunkChars: 100, paceMs: 1 }),
+  ),
 ];

@@ -36,3 +36,19 @@ export function sourceFiles(count: number): Files {
     `export const value${index} = 1;\n`,
   ]);
 }
+
+/** For a home folder. */
+export function skillFiles(count: number): Files {
+  return filesOf(count, (index) => [
+    `.chanto/skills/s${index}/SKILL.md`,
+    `---\nname: s${index}\ndescription: Does job ${index}\n---\nStep ${index}.\n`,
+  ]);
+}
+
+/** For a home folder. */
+export function memoryFiles(count: number): Files {
+  return filesOf(count, (index) => [
+    `.chanto/memory/m${index}.md`,
+    `---\nname: m${index}\ndescription: Fact ${index}\n---\nIt is so.\n`,
+  ]);
+}

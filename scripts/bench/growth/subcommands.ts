@@ -6,8 +6,7 @@ import { type App, call, eventually, type ModelRequest, type Step, writeFiles } 
 import { hostTarget } from "../../build.ts";
 import { processesOf } from "../processes.ts";
 import { onScreen } from "./interfaces.ts";
-import { filesOf, listOf, sourceFiles } from "./shapes.ts";
-import { skillFiles } from "./tools.ts";
+import { filesOf, listOf, memoryFiles, skillFiles, sourceFiles } from "./shapes.ts";
 import { type Cost, DONE, ENDLESS, mustHold, play, prints, seed, type Workload } from "./workload.ts";
 
 type Setting = Pick<Workload, "size" | "options" | "prepare">;
@@ -143,10 +142,7 @@ export const SUBCOMMANDS: Workload[] = [
     {
       size: [30, "memories"],
       options: ({ count }) => ({
-        homeFiles: filesOf(count, (index) => [
-          `.chanto/memory/m${index}.md`,
-          `---\nname: m${index}\ndescription: Fact ${index}\n---\nIt is so.\n`,
-        ]),
+        homeFiles: memoryFiles(count),
       }),
     },
     "Fact #",

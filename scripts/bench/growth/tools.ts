@@ -1,7 +1,7 @@
 /** Each tool's call in a headless turn, in default mode with the sandbox and checkpoints on. */
 import { join } from "node:path";
 import { type App, call, calls, type Step } from "../../../test/support/index.ts";
-import { END, filesOf, listOf, sourceFiles } from "./shapes.ts";
+import { END, filesOf, listOf, memoryFiles, skillFiles, sourceFiles } from "./shapes.ts";
 import { type Input, mustHold, turn, type Workload } from "./workload.ts";
 
 type Options = Workload["options"];
@@ -13,7 +13,6 @@ const withText: Options = ({ text }) => ({ files: { "a.txt": text } });
 const withProject: Options = ({ count }) => ({ git: true, files: sourceFiles(count) });
 const allowing = (...rules: string[]): string[] => ["--allowed-tools", ...rules];
 const bash = (command: string): Step => call("Bash", { command });
-const idIn = (result: string): string => /\bb(?:ash|g)?[_-]?\d+\b/.exec(result)?.[0] ?? result;
 
 function tool(
   name: string,
@@ -57,12 +56,6 @@ const notebook = (count: number): string =>
     })),
     ...{ metadata: {}, nbformat: 4, nbformat_minor: 5 },
   });
-
-export const skillFiles = (count: number): Record<string, string | Uint8Array> =>
-  filesOf(count, (index) => [
-    `.chanto/skills/s${index}/SKILL.md`,
-    `---\nname: s${index}\ndescription: Does job ${index}\n---\nStep ${index}.\n`,
-  ]);
 
 export const TOOLS: Workload[] = [
   tool("Read", TEXT, withText, () => [[READ], "Start"]),
@@ -140,22 +133,22 @@ export const TOOLS: Workload[] = [
       ...allowing("Bash"),
     ],
   ),
-  tool("BashOutput, KillShell", [500_000, "characters"], withText, () => {
-    let id = "";
-    const steps: Step[] = [
-      call("Bash", { command: "cat a.txt; sleep 60", run_in_background: true }),
-      function poll({ lastResult, results }): Step {
-        id ||= idIn(lastResult);
-        return results.some(({ text }) => text.includes(END))
-          ? call("KillShell", { shell_id: id })
-          : call("BashOutput", { bash_id: id, wait_secs: 5 });
-      },
+  tool("BashOutput, KillShell", [500_000, "characters"], withText, (_, { server }) => {
+    const poll: Step = ({ lastResult, results }) => {
+      const id = /\bbash_\w+/.exec(results[0]?.text ?? "")?.[0];
+      if (lastResult.includes(END)) return call("KillShell", { shell_id: id });
+      server.script.unshift(poll);
+      return call("BashOutput", { bash_id: id, wait_secs: 5 });
+    };
+    return [
+      [call("Bash", { command: "cat a.txt; sleep 60", run_in_background: true }), poll],
+      "stopped",
+      ...allowing("Bash"),
     ];
-    return [steps, "", ...allowing("Bash")];
   }),
   tool("TodoWrite", [20, "items"], undefined, ({ count }) => [
     [call("TodoWrite", { todos: listOf(count, (index) => ({ content: `Task ${index}`, status: "completed" })) })],
-    "",
+    `${count} of ${count} done`,
   ]),
   tool(
     "WebFetch",
@@ -200,15 +193,15 @@ export const TOOLS: Workload[] = [
     ({ count }) => ({ homeFiles: skillFiles(count) }),
     () => [[call("Skill", { skill: "s0" })], "Step 0."],
   ),
-  tool("Memory", [3, "saves"], undefined, ({ count }) => [
-    [
-      ...listOf(count, (index) =>
-        call("Memory", { action: "save", name: `fact-${index}`, description: `Fact ${index}`, body: `Is ${index}.` }),
-      ),
-      call("Memory", { action: "list" }),
+  tool(
+    "Memory",
+    [30, "memories"],
+    ({ count }) => ({ homeFiles: memoryFiles(count) }),
+    () => [
+      [call("Memory", { action: "save", name: "deploys", body: "From main." }), call("Memory", { action: "list" })],
+      "From main.",
     ],
-    `fact-${count - 1}`,
-  ]),
+  ),
   tool("An MCP tool", TEXT, undefined, ({ text }) => {
     const small = { command: process.execPath, args: [join(import.meta.dir, "../../../test/mcp/small-server.ts")] };
     const flags = ["--mcp-config", JSON.stringify({ mcpServers: { small } }), ...allowing("mcp__small")];

@@ -16,6 +16,8 @@ export interface Cost {
 export interface Workload {
   name: string;
   size: [usual: number, unit: string];
+  /** The clock would only show the model's pace. */
+  countsCpu?: boolean;
   options?(input: Input): AppOptions;
   /** Once for each size, off the clock. */
   prepare?(app: App, input: Input): unknown;

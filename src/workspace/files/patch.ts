@@ -1,5 +1,6 @@
 import { withLf } from "../../platform/encoding.ts";
 import { Failure } from "../../protocol/problem.ts";
+import { LineIndex } from "./line-index.ts";
 import { adaptLines, looseKey, nearestLines } from "./loose-match.ts";
 import type { Chunk } from "./patch-format.ts";
 import { applySplices, type Splice } from "./splice.ts";
@@ -23,8 +24,9 @@ export function applyChunks(name: string, original: string, chunks: Chunk[]): Pa
     .slice(0, -1);
   const offsets = [0];
   for (const line of lines) offsets.push((offsets.at(-1) ?? 0) + line.length + 1);
-  let keys: string[] | undefined;
-  const looseLines = (): string[] => (keys ??= lines.map(looseKey));
+  const index = new LineIndex(lines);
+  let keys: LineIndex | undefined;
+  const loose = (): LineIndex => (keys ??= new LineIndex(lines.map(looseKey)));
   const notFound = (wanted: string[]): Failure =>
     new Failure(
       `The patch was not applied: ${name} lacks these lines, or not in this order:\n${asText(wanted).trimEnd()}`,
@@ -39,7 +41,7 @@ export function applyChunks(name: string, original: string, chunks: Chunk[]): Pa
   for (const { anchors, old, next, atEnd } of chunks) {
     let from = cursor;
     for (const anchor of anchors) {
-      const found = findAnchor(looseLines(), looseKey(anchor), from);
+      const found = findAnchor(loose(), looseKey(anchor), from);
       if (found < 0) throw notFound([anchor]);
       from = found + 1;
     }
@@ -49,35 +51,29 @@ export function applyChunks(name: string, original: string, chunks: Chunk[]): Pa
       continue;
     }
     // The chunk may start with the anchor's own line.
-    if (anchors.length > 0 && looseKey(old[0] ?? "") === looseLines()[from - 1]) from--;
+    if (anchors.length > 0 && looseKey(old[0] ?? "") === loose().lines[from - 1]) from--;
     if (atEnd) from = Math.max(from, lines.length - old.length);
 
-    const exact = findRun(lines, old, from);
-    const start = exact >= 0 ? exact : findRun(looseLines(), old.map(looseKey), from);
+    const exact = index.find(old, from);
+    const start = exact >= 0 ? exact : loose().find(old.map(looseKey), from);
     cursor = start + old.length;
     const replacement = exact >= 0 ? next : start >= 0 && adaptLines(lines.slice(start, cursor), old, next);
     if (!replacement) throw notFound(old);
-    doubtful ||= exact < 0 || (anchors.length === 0 && findRun(lines, old, cursor) >= 0);
+    doubtful ||= exact < 0 || (anchors.length === 0 && index.find(old, cursor) >= 0);
     splices.push({ start: offsets[start] ?? 0, end: offsets[cursor] ?? 0, text: asText(replacement) });
   }
 
   splices.sort((a, b) => a.start - b.start || a.end - b.end);
-  if (splices.some(({ start }, index) => start < (splices[index - 1]?.end ?? 0))) {
+  if (splices.some(({ start }, at) => start < (splices[at - 1]?.end ?? 0))) {
     throw new Failure(`The patch was not applied: its changes to ${name} overlap.`, { fix: "Merge them into one." });
   }
   const text = applySplices(original + lent, splices);
   return { text: lent ? text.replace(/\r?\n$/, "") : text, doubtful };
 }
 
-function findAnchor(keys: string[], anchor: string, from: number): number {
-  const whole = keys.indexOf(anchor, from);
-  return whole >= 0 ? whole : keys.findIndex((key, index) => index >= from && key.includes(anchor));
-}
-
-function findRun(lines: string[], wanted: string[], from: number): number {
-  const first = wanted[0] ?? "";
-  let start = lines.indexOf(first, from);
-  while (start >= 0 && !wanted.every((line, index) => lines[start + index] === line))
-    start = lines.indexOf(first, start + 1);
-  return start;
+function findAnchor(keys: LineIndex, anchor: string, from: number): number {
+  const whole = keys.find([anchor], from);
+  if (whole >= 0) return whole;
+  for (let at = from; at < keys.lines.length; at++) if (keys.lines[at]?.includes(anchor)) return at;
+  return -1;
 }

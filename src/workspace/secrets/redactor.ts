@@ -1,7 +1,6 @@
+import { MIN_TEXT, Needles } from "./needles.ts";
 import { findShapes, type Span } from "./shapes.ts";
 
-/** Nothing shorter can be a secret. */
-const MIN_TEXT = 8;
 /** The longest secret that is held back while the rest of it arrives. */
 const MAX_PENDING = 16 * 1024;
 /** Shorter than a wrapped line of base64, so that one of two neighbouring probes is always on one line. */
@@ -15,14 +14,14 @@ export class Redactor {
   /** The markers that it has written or has a value for. */
   readonly markers = new Set<string>();
 
-  /** Names by the forms that their values can take. */
-  private readonly forms = new Map<string, string>();
+  /** The forms that the values can take. */
+  private readonly forms = new Needles();
   /** Base64 forms that a program may have wrapped. */
   private readonly wrappable: { probes: string[]; form: string; name: string; pattern?: RegExp }[] = [];
 
   /** A value stays known for good: a replaced key may still work. */
   learn(name: string, value: string): void {
-    if (value.length < MIN_TEXT || this.forms.has(value)) return;
+    if (value.length < MIN_TEXT || this.forms.known.has(value)) return;
     const label = name.replace(/[^\w.-]/g, "_").slice(0, 100);
     const url = encodeURIComponent(value.toWellFormed());
     const strictUrl = url.replace(/[!'()*]/g, (sign) => `%${sign.charCodeAt(0).toString(16).toUpperCase()}`);
@@ -40,7 +39,7 @@ export class Redactor {
         ...cores.map((core) => core.replaceAll("+", "-").replaceAll("/", "_")),
       ],
     ];
-    for (const form of forms) if (!this.forms.has(form)) this.forms.set(form, label);
+    for (const form of forms) this.forms.add(form, label);
     for (const form of cores.filter(({ length }) => length <= MAX_WRAPPED)) {
       const size = Math.min(PROBE, form.length >> 1);
       this.wrappable.push({ form, name: label, probes: [form.slice(0, size), form.slice(size, 2 * size)] });
@@ -77,7 +76,7 @@ export class Redactor {
     const open = tail.lastIndexOf("-----BEGIN ");
     if (open >= 0 && !/-----END [A-Z ]*-----/.test(tail.slice(open))) from = Math.min(from, open);
     from = wrappedBase64Start(tail, from);
-    for (const form of this.forms.keys()) if (/\s/.test(form)) from = Math.min(from, prefixStart(tail, form));
+    for (const form of this.forms.known) if (/\s/.test(form)) from = Math.min(from, prefixStart(tail, form));
     // Nor may the cut fall inside a secret that is complete.
     const spans = this.find(tail).sort((a, b) => b.start - a.start);
     for (const { start, end } of spans) if (start < from && from <= end) from = start;
@@ -85,10 +84,7 @@ export class Redactor {
   }
 
   private find(text: string): Span[] {
-    const spans: Span[] = [];
-    for (const [form, name] of this.forms)
-      for (let start = text.indexOf(form); start >= 0; start = text.indexOf(form, start + form.length))
-        spans.push({ start, end: start + form.length, name });
+    const spans = this.forms.find(text);
     if (this.wrappable.length > 0 && /[A-Za-z0-9+/]{60}\r?\n/.test(text)) this.findWrapped(text, spans);
     findShapes(text, spans);
     return spans;
