@@ -105,9 +105,21 @@ export function withoutAttachments(content: InputBlock[]): InputBlock[] {
   return content.filter((block) => block.type !== "text" || !attachedPath(block.text));
 }
 
+type Prompt = Pick<UserMessage, "shown" | "content">;
+
+/** The text that stands for a prompt or a reply on the screen. */
+export function shownText({ shown, content }: Prompt | AssistantMessage): string {
+  return shown ?? textOf(content);
+}
+
 /** What the user typed, without the files that were attached to it. */
-export function typedText({ shown, content }: UserMessage): string {
+export function typedText({ shown, content }: Prompt): string {
   return shown ?? textOf(withoutAttachments(content));
+}
+
+/** Stricter than `typedText`: it leaves out every block after the first, whoever added it. */
+export function ownWords({ shown, content }: Prompt): string {
+  return shown ?? textOf(content.slice(0, 1));
 }
 
 /** The result of a call that never reached its tool. */

@@ -2,7 +2,8 @@ import { answerOrphans } from "../agent/calls.ts";
 import { runPrompt } from "../agent/loop.ts";
 import { Stopped } from "../agent/policy.ts";
 import type { Turn } from "../agent/turn.ts";
-import { textOf, toBlocks } from "../protocol/content.ts";
+import { toBlocks } from "../protocol/content.ts";
+import { shownText } from "../protocol/entry.ts";
 import { toProblem } from "../protocol/problem.ts";
 import { attachedPath } from "../protocol/requests/composer.ts";
 import type { Submission, TurnOutcome, TurnResult } from "../protocol/turn.ts";
@@ -33,7 +34,7 @@ export async function perform(session: Session, turn: Turn, work: Work, atOnce: 
     if (!atOnce) answerOrphans(turn.agent);
     if (!invocation) await prompt(submission);
     else {
-      const shown = submission.shown ?? textOf(submission.content);
+      const shown = shownText(submission);
       const attached = submission.content.filter((block) => block.type === "image" || attachedPath(block.text));
       await invocation.command.run({
         session,

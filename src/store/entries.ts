@@ -1,6 +1,6 @@
 import type { Database } from "bun:sqlite";
 import { textOf } from "../protocol/content.ts";
-import type { Entry } from "../protocol/entry.ts";
+import { type Entry, shownText } from "../protocol/entry.ts";
 
 /** An entry's key is its session's key times this, plus its number, so a session's rows lie together. */
 export const KEYS_PER_SESSION = 2 ** 24;
@@ -11,7 +11,7 @@ export function keyRange(session: number): [first: number, last: number] {
 
 /** What search finds an entry by. Deleting from the index needs the same text again, so this may never change. */
 function spokenText(entry: Entry): string {
-  if (entry.kind === "user") return entry.shown ?? textOf(entry.content);
+  if (entry.kind === "user") return shownText(entry);
   return entry.kind === "assistant" ? textOf(entry.content) : "";
 }
 

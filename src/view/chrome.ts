@@ -2,7 +2,7 @@ import { basename } from "node:path";
 import { withTilde } from "../platform/paths.ts";
 import { plural } from "../platform/text.ts";
 import type { Mode, Todo } from "../protocol/call.ts";
-import { textOf } from "../protocol/content.ts";
+import { shownText } from "../protocol/entry.ts";
 import type { Status } from "../protocol/status.ts";
 import type { Submission } from "../protocol/turn.ts";
 import { ago, OUTCOME_COLUMN, percent, phrase, timeOfDay, tokenCount } from "./format.ts";
@@ -101,8 +101,9 @@ function todoSpans({ status, content, activeForm }: Todo): Span[] {
 
 /** Messages that wait to be delivered. */
 export function queueLines(queued: readonly Submission[], width: number): Line[] {
-  const rows = queued.slice(0, QUEUE_ROWS).map(({ shown, content, delivery, literal }, index): Line => {
-    const text = shown ?? textOf(content);
+  const rows = queued.slice(0, QUEUE_ROWS).map((submission, index): Line => {
+    const { delivery, literal } = submission;
+    const text = shownText(submission);
     const waits = delivery === "turn" || (!literal && /^[/!]/.test(text));
     const hint: Span = {
       text: `${waits ? "after this turn" : "next step"}${index === 0 ? " · ↑ edit" : ""}`,

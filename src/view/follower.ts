@@ -1,12 +1,10 @@
 import type { Client, Snapshot } from "../protocol/client.ts";
-import { textOf } from "../protocol/content.ts";
+import { shownText } from "../protocol/entry.ts";
 import type { Event } from "../protocol/event.ts";
 import type { Interaction } from "../protocol/interaction.ts";
 import type { Status } from "../protocol/status.ts";
 import type { Submission } from "../protocol/turn.ts";
 import { Transcript, type TranscriptOptions } from "./transcript/transcript.ts";
-
-export const shownText = ({ shown, content }: Submission): string => shown ?? textOf(content);
 
 /** The events with which a command first shows itself. */
 const SIGNS_OF_LIFE: readonly Event["type"][] = ["turn-start", "view", "notice", "interaction"];

@@ -3,8 +3,7 @@ import type { Prompt } from "../../agent/policy.ts";
 import { targetStatOf, textIn } from "../../platform/disk.ts";
 import { relativeIfInside, resolvePath } from "../../platform/paths.ts";
 import { oneLine } from "../../platform/text.ts";
-import { textOf } from "../../protocol/content.ts";
-import type { Logged, UserMessage } from "../../protocol/entry.ts";
+import { type Logged, ownWords, type UserMessage } from "../../protocol/entry.ts";
 import type { TurnResult } from "../../protocol/turn.ts";
 import type { addEvidence } from "./lessons.ts";
 
@@ -30,9 +29,6 @@ const leftAs = (): Map<string, string> => new Map();
 const followUps = (): Set<string> => new Set();
 const rewinding = (): { prompt?: Logged<UserMessage> } => ({});
 
-const typed = ({ shown, content }: Pick<UserMessage, "shown" | "content">): string =>
-  shown ?? textOf(content.slice(0, 1));
-
 export async function prompt(next: Prompt, agent: Agent): Promise<void> {
   if (next.automatic) return;
   await noticeEdits(agent);
@@ -53,7 +49,7 @@ export async function turnEnd({ denials, toolCalls }: TurnResult, agent: Agent):
   const { root } = agent.runtime.config;
   const ids = agent.use(followUps);
   for (const message of ids.size > 0 ? agent.context.messages : [])
-    if (message.kind === "user" && ids.has(message.id)) await noticeCorrection(typed(message).trim(), agent);
+    if (message.kind === "user" && ids.has(message.id)) await noticeCorrection(ownWords(message).trim(), agent);
   ids.clear();
 
   const results = toolCalls > 0 ? agent.context.messages.filter((one) => one.kind === "result").slice(-toolCalls) : [];
@@ -111,5 +107,5 @@ export function beforeRewind(agent: Agent): void {
 export async function rewound(agent: Agent): Promise<void> {
   const { prompt: last } = agent.runtime.use(rewinding);
   if (!last || agent.log.all("user").some(({ id }) => id === last.id)) return;
-  await record(agent, "rewind", `Undid the work on: ${oneLine(typed(last), MAX_CORRECTION_CHARS)}`);
+  await record(agent, "rewind", `Undid the work on: ${oneLine(ownWords(last), MAX_CORRECTION_CHARS)}`);
 }

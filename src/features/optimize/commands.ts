@@ -1,5 +1,4 @@
-import { textOf } from "../../protocol/content.ts";
-import type { Entry } from "../../protocol/entry.ts";
+import { type Entry, shownText } from "../../protocol/entry.ts";
 import { UsageFailure } from "../../protocol/problem.ts";
 import type { View } from "../../protocol/view.ts";
 import type { Command } from "../../session/command.ts";
@@ -33,7 +32,7 @@ function stepViews(entry: Entry): View[] {
   switch (entry.kind) {
     case "assistant": {
       const thoughts = entry.content.flatMap((block) => (block.type === "reasoning" ? block.text.trim() || [] : []));
-      const text = entry.shown ?? textOf(entry.content);
+      const text = shownText(entry);
       const views: View[] = thoughts.map((thought) => ({ kind: "text", text: thought, tone: "dim" }));
       return text.trim() ? [...views, { kind: "markdown", text }] : views;
     }

@@ -8,6 +8,8 @@ import { openModel } from "../../models/open.ts";
 import { clipMiddle, estimateTokens, oneLine } from "../../platform/text.ts";
 import type { Access } from "../../protocol/call.ts";
 import { textOf, toBlocks } from "../../protocol/content.ts";
+import { ownWords } from "../../protocol/entry.ts";
+import { jsonIn } from "../../protocol/json.ts";
 import { toProblem } from "../../protocol/problem.ts";
 import INSTRUCTIONS from "./classifier-prompt.md" with { type: "text" };
 import { shownCommand } from "./dialog.ts";
@@ -55,9 +57,9 @@ function briefOf({ tool, input }: Call, access: Access[], agent: Agent): string 
   ]);
   const messages = said
     .filter((message) => recent.has(message))
-    .map(({ automatic, shown, content }) => ({
-      from: automatic ? "agent" : "user",
-      text: clipMiddle(shown ?? textOf(content.slice(0, 1)), MAX_MESSAGE_BYTES),
+    .map((message) => ({
+      from: message.automatic ? "agent" : "user",
+      text: clipMiddle(ownWords(message), MAX_MESSAGE_BYTES),
     }));
   const shell = access.find((one) => one.kind === "shell");
   // The agent's own description of a command would only argue its case.
@@ -75,9 +77,5 @@ function briefOf({ tool, input }: Call, access: Access[], agent: Agent): string 
 /** The reply must hold one JSON object. One that quotes another could be echoing the call. */
 function readAnswer(reply: string): z.infer<typeof answerSchema> | undefined {
   const text = reply.replace(/^\s*<think>[\s\S]*?<\/think>/, "").trim();
-  try {
-    return answerSchema.parse(JSON.parse(text.replace(/^```(?:json)?|```$/g, "")));
-  } catch {
-    return undefined;
-  }
+  return answerSchema.safeParse(jsonIn(text.replace(/^```(?:json)?|```$/g, ""))).data;
 }

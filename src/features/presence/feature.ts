@@ -1,7 +1,7 @@
 import type { Call } from "../../agent/policy.ts";
 import { realPath } from "../../permissions/paths.ts";
 import { oneLine } from "../../platform/text.ts";
-import { textOf } from "../../protocol/content.ts";
+import { shownText } from "../../protocol/entry.ts";
 import type { Feature } from "../../session/feature.ts";
 import { presence } from "./presence.ts";
 
@@ -20,8 +20,8 @@ export const presenceFeature: Feature = {
     if (!agent.parent && (agent.runtime.use(presence).others().length > 0 || agent.context.reminded("peers")))
       (await import("./peers.ts")).remindOfPeers(agent);
   },
-  beforePrompt({ shown, content, automatic }, { agent }) {
-    const task = automatic ? undefined : oneLine(agent.redact(shown ?? textOf(content)), PROMPT_COLUMNS);
+  beforePrompt(prompt, { agent }) {
+    const task = prompt.automatic ? undefined : oneLine(agent.redact(shownText(prompt)), PROMPT_COLUMNS);
     agent.runtime.use(presence).publishSoon(task);
   },
   async beforeCall(call, { agent }) {

@@ -26,7 +26,7 @@ export const testGuardFeature: Feature = {
   beforePrompt(prompt, { agent }) {
     if (agent.parent) return;
     const state = agent.use(watching);
-    const typed = prompt.automatic ? "" : typedText({ kind: "user", ...prompt });
+    const typed = prompt.automatic ? "" : typedText(prompt);
     const earlier = state.current.request;
     if (!prompt.midTurn) state.current = new Watch();
     if (prompt.midTurn || prompt.automatic) state.current.request = `${earlier}\n${typed}`.trim();

@@ -1,8 +1,14 @@
 import type { ClientCapabilities, ContentBlock, NoticeSeverity, SessionUpdate } from "@agentclientprotocol/sdk";
 import { plural } from "../../platform/text.ts";
 import type { Snapshot } from "../../protocol/client.ts";
-import { textOf } from "../../protocol/content.ts";
-import { type AssistantMessage, type Entry, type Logged, typedText, type UserMessage } from "../../protocol/entry.ts";
+import {
+  type AssistantMessage,
+  type Entry,
+  type Logged,
+  shownText,
+  typedText,
+  type UserMessage,
+} from "../../protocol/entry.ts";
 import { type Event, MAIN_AGENT } from "../../protocol/event.ts";
 import { type Problem, problemText } from "../../protocol/problem.ts";
 import type { Status } from "../../protocol/status.ts";
@@ -119,10 +125,11 @@ export class Narrator {
     }
   }
 
-  private reply({ id, content, shown }: Logged<AssistantMessage>): void {
+  private reply(message: Logged<AssistantMessage>): void {
+    const { id, content } = message;
     for (const block of content)
       if (block.type === "reasoning") this.text("agent_thought_chunk", `${id}:thought`, block.text);
-    this.text("agent_message_chunk", id, shown ?? textOf(content));
+    this.text("agent_message_chunk", id, shownText(message));
   }
 
   private say(text: string): void {

@@ -1,7 +1,7 @@
 import { MODES, type Todo } from "../../../protocol/call.ts";
+import { shownText } from "../../../protocol/entry.ts";
 import type { Status } from "../../../protocol/status.ts";
 import type { Submission } from "../../../protocol/turn.ts";
-import { shownText } from "../../../view/follower.ts";
 import { percent, tokenCount } from "../../../view/format.ts";
 import { type Content, html } from "../../../view/html/markup.ts";
 import { CONTEXT_WARNING, MODE_LOOKS } from "../../../view/modes.ts";
