@@ -31,6 +31,11 @@ export function describe(tool: Tool): { accepted: JsonObject; spec: ToolSpec } {
   return known;
 }
 
+/** About what listing the tool adds to each request. */
+export function toolTokens(tool: Tool): number {
+  return estimateTokens(JSON.stringify(describe(tool).spec));
+}
+
 function parametersOf(tool: Tool): JsonObject {
   const { $schema: _, ...parameters } = z.toJSONSchema(tool.schema, {
     io: "input",

@@ -35,6 +35,12 @@ export function parseDocument(source: string): Document {
   };
 }
 
+/** The reverse of `parseDocument`. A JSON string is YAML too, and stays on one line. */
+export function documentText(fields: Record<string, string>, body: string): string {
+  const lines = Object.entries(fields).map(([key, value]) => `${key}: ${JSON.stringify(value)}\n`);
+  return `---\n${lines.join("")}---\n\n${body}\n`;
+}
+
 function parseYaml(text: string): unknown {
   try {
     return Bun.YAML.parse(text) ?? null;

@@ -1,6 +1,6 @@
 import { homedir, tmpdir } from "node:os";
 import { basename, resolve, sep } from "node:path";
-import { isInside, relativeIfInside, withTilde } from "../platform/paths.ts";
+import { isInside, shortPath, withTilde } from "../platform/paths.ts";
 import { WINDOWS } from "../platform/system.ts";
 import { coversPath, ruleForPath, spellsOut } from "./path-rules.ts";
 import { isFolder, realPath } from "./paths.ts";
@@ -22,7 +22,7 @@ export function placeOf(path: string, { root }: Grounds): Place {
 }
 
 function shown(path: string, { root }: Grounds): string {
-  return withTilde(relativeIfInside(root, path));
+  return shortPath(root, path);
 }
 
 function inWorkspace(path: string, { workspace }: Grounds): boolean {

@@ -4,7 +4,7 @@ import { readLimited } from "./input.ts";
 import { WINDOWS } from "./system.ts";
 
 /** Looks at the disk, where a path that cannot be reached is as good as absent. */
-function orNothing<Value>(look: () => Value): Value | undefined {
+export function orNothing<Value>(look: () => Value): Value | undefined {
   try {
     return look();
   } catch {

@@ -52,6 +52,11 @@ export function withTilde(path: string): string {
   return isInside(homedir(), path) ? join("~", relative(homedir(), path)) : path;
 }
 
+/** For people to read: relative inside the project, and from `~` inside the home folder. */
+export function shortPath(root: string, path: string): string {
+  return withTilde(relativeIfInside(root, path));
+}
+
 /** The folder and each one above it, nearest first. */
 export function ancestors(folder: string): string[] {
   const parent = dirname(folder);

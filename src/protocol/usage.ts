@@ -80,6 +80,10 @@ export function addSpend(a: Spend, b: Spend): Spend {
   };
 }
 
+export function totalSpend(byModel: Record<string, Spend>): Spend {
+  return Object.values(byModel).reduce(addSpend, NO_SPEND);
+}
+
 export function promptTokens(usage: Usage | Spend): number {
   return usage.input + usage.cacheRead + usage.cacheWrite;
 }

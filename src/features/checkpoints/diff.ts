@@ -6,6 +6,7 @@ import { gitFolder, projectGit } from "../../platform/git.ts";
 import type { FileChange } from "../../protocol/view.ts";
 import type { CommandContext } from "../../session/command.ts";
 import { describeChanges } from "../../workspace/checkpoints/describe.ts";
+import { lineCounts } from "../../workspace/files/change.ts";
 import { planCode } from "./code-plan.ts";
 import { readJournal } from "./journal.ts";
 import { contentsFor } from "./storage.ts";
@@ -49,9 +50,7 @@ async function uncommitted(agent: Agent, signal: AbortSignal): Promise<Changes> 
   const tracked = patches.slice(0, FILES_SHOWN).map(({ oldFileName = "", newFileName = "", hunks }): FileChange => {
     const kind = oldFileName === "/dev/null" ? "created" : newFileName === "/dev/null" ? "deleted" : "modified";
     const path = (kind === "deleted" ? oldFileName : newFileName).slice("a/".length);
-    const count = (mark: string): number =>
-      hunks.flatMap(({ lines }) => lines).filter((line) => line.startsWith(mark)).length;
-    return { path, kind, added: count("+"), removed: count("-"), hunks: agent.hides(join(root, path)) ? [] : hunks };
+    return { path, kind, ...lineCounts(hunks), hunks: agent.hides(join(root, path)) ? [] : hunks };
   });
 
   const paths = untracked

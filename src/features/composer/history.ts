@@ -2,8 +2,10 @@ import { appendFileSync, mkdirSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Runtime } from "../../agent/runtime.ts";
 import { replaceFile } from "../../config/write.ts";
+import { orNothing } from "../../platform/disk.ts";
 import { readLimited } from "../../platform/input.ts";
 import { chantoHome, projectKey, withTilde } from "../../platform/paths.ts";
+import { jsonIn } from "../../protocol/json.ts";
 import { toProblem } from "../../protocol/problem.ts";
 
 const MOST_PROMPTS = 1000;
@@ -55,8 +57,8 @@ class PromptHistory {
 
   /** Newest first, each once. */
   private saved(): string[] {
-    const lines = attempt(() => String(readLimited(this.path)))?.split("\n") ?? [];
-    const prompts = lines.reverse().map((line): unknown => attempt(() => JSON.parse(line.trim())));
+    const lines = orNothing(() => String(readLimited(this.path)))?.split("\n") ?? [];
+    const prompts = lines.reverse().map((line) => jsonIn(line.trim()));
     return [...new Set(prompts.filter((prompt) => typeof prompt === "string"))].slice(0, MOST_PROMPTS);
   }
 
@@ -68,13 +70,5 @@ class PromptHistory {
       return room > 0;
     });
     replaceFile(this.path, kept.reverse().join("\n"));
-  }
-}
-
-function attempt<Value>(read: () => Value): Value | undefined {
-  try {
-    return read();
-  } catch {
-    return undefined;
   }
 }

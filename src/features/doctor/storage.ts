@@ -3,6 +3,7 @@ import { accessSync, constants, existsSync, statfsSync } from "node:fs";
 import { loginsPath } from "../../models/logins.ts";
 import { targetStatOf } from "../../platform/disk.ts";
 import { ancestors, chantoHome } from "../../platform/paths.ts";
+import { WINDOWS } from "../../platform/system.ts";
 import { plural } from "../../platform/text.ts";
 import { toProblem } from "../../protocol/problem.ts";
 import type { CommandContext } from "../../session/command.ts";
@@ -31,7 +32,7 @@ export function checkHome({ session }: CommandContext): Finding[] {
       warning({ message: `Its disk has ${megabytes(bavail * bsize)} free.`, fix: "Free some disk space." }),
     );
   // Windows has no such mode bits.
-  if (process.platform !== "win32" && (targetStatOf(loginsPath())?.mode ?? 0) & 0o077)
+  if (!WINDOWS && (targetStatOf(loginsPath())?.mode ?? 0) & 0o077)
     findings.push(
       warning({ message: "Other users have access to your saved keys.", fix: `Run chmod 600 ${loginsPath()}` }),
     );

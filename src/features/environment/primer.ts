@@ -1,7 +1,7 @@
-import { type Dirent, readdirSync, statSync } from "node:fs";
+import { type Dirent, readdirSync } from "node:fs";
 import { join, relative, resolve } from "node:path";
 import type { Agent } from "../../agent/agent.ts";
-import { canonicalPath, textIn } from "../../platform/disk.ts";
+import { orNothing, realPathOf, targetStatOf, textIn } from "../../platform/disk.ts";
 import { isElsewhere, isInside } from "../../platform/paths.ts";
 import { oneLine } from "../../platform/text.ts";
 import { textOf, toBlocks } from "../../protocol/content.ts";
@@ -16,14 +16,6 @@ const NAMED_FILE_BYTES = 6000;
 const PROMPT_CHARS_SEARCHED = 4000;
 const FILE_NAME = /(?<![\w@./-])[\w./-]*\w\.[A-Za-z]\w*/g;
 
-function orNothing<Item>(read: () => Item[]): Item[] {
-  try {
-    return read();
-  } catch {
-    return [];
-  }
-}
-
 /** The folder's first files, breadth first. Reading a few folders takes the same time in a project of any size. */
 export function sketchOf(cwd: string): string {
   const ignored = textIn(join(cwd, ".gitignore")).split("\n");
@@ -35,7 +27,7 @@ export function sketchOf(cwd: string): string {
 
   for (const [index, folder] of folders.entries()) {
     if (index >= FOLDERS_OPENED || room <= 0) break;
-    const items = orNothing(() => readdirSync(join(cwd, folder), { withFileTypes: true })).filter(isShown);
+    const items = orNothing(() => readdirSync(join(cwd, folder), { withFileTypes: true }).filter(isShown)) ?? [];
     const names = items.map((item) => item.name + (item.isDirectory() ? "/" : "")).sort();
     const shown: string[] = [];
     for (const name of names) {
@@ -55,11 +47,15 @@ export function sketchOf(cwd: string): string {
 export async function attachNamedFiles(agent: Agent, prompt: string, signal: AbortSignal): Promise<void> {
   const { cwd, root } = agent.runtime.config;
   const named = new Set(prompt.length <= PROMPT_CHARS_SEARCHED ? prompt.match(FILE_NAME) : []);
-  const isSmall = (path: string): boolean => statSync(path).isFile() && statSync(path).size <= NAMED_FILE_BYTES;
+  const isFit = (path: string): boolean => {
+    const stat = targetStatOf(path);
+    const real = stat?.isFile() && stat.size <= NAMED_FILE_BYTES ? realPathOf(path) : undefined;
+    return real !== undefined && isInside(root, real) && !agent.hides(path) && !agent.hides(real);
+  };
   const paths = [...named]
     .filter((name) => !isElsewhere(name, root))
-    .flatMap((name) => orNothing(() => (isSmall(resolve(cwd, name)) ? [resolve(cwd, name)] : [])))
-    .filter((path) => isInside(root, canonicalPath(path)) && !agent.hides(path) && !agent.hides(canonicalPath(path)));
+    .map((name) => resolve(cwd, name))
+    .filter(isFit);
   for (const path of paths.slice(0, NAMED_FILES)) {
     const read = await readForModel(agent, path, { maxBytes: 2 * NAMED_FILE_BYTES, signal }).catch(() => undefined);
     const text = read && textOf(toBlocks(read.content));

@@ -4,8 +4,9 @@ import { replaceFile, rewriteFile } from "../../config/write.ts";
 import { type AgentDefinition, toDefinition } from "../../extensions/agents/definition.ts";
 import { agentCatalog } from "../../extensions/agents/definitions.ts";
 import { Fields } from "../../extensions/fields.ts";
-import { parseDocument } from "../../extensions/frontmatter.ts";
+import { documentText, parseDocument } from "../../extensions/frontmatter.ts";
 import { sourceLabel } from "../../extensions/origins.ts";
+import { withLf } from "../../platform/encoding.ts";
 import { readText } from "../../platform/input.ts";
 import { chantoHome, withTilde } from "../../platform/paths.ts";
 import { oneLine } from "../../platform/text.ts";
@@ -67,10 +68,9 @@ async function add({ session, ask }: CommandContext, name: string, inProject: bo
   refuseTaken();
   const description = (await ask({ kind: "input", title: `When should the model hand work to ${name}?` }))?.trim();
   const prompt = description && (await ask({ kind: "input", title: "Its instructions", multiline: true }))?.trim();
-  if (!prompt) return undefined;
+  if (!description || !prompt) return undefined;
   refuseTaken();
-  const fields = Object.entries({ name, description }).map(([key, value]) => `${key}: ${JSON.stringify(value)}\n`);
-  replaceFile(path, `---\n${fields.join("")}---\n\n${prompt}\n`, SHARED_FILE);
+  replaceFile(path, documentText({ name, description }, prompt), SHARED_FILE);
   return `Saved ${withTilde(path)}. It has every tool; /agents edit ${name} can add tools: and model: lines.`;
 }
 
@@ -79,7 +79,7 @@ async function edit(context: CommandContext, name: string): Promise<string | und
   const before = readText(path);
   let title = `Edit ${withTilde(path)}`;
   let expected = before;
-  let text: string | null | undefined = before.replace(/\r\n/g, "\n").trim();
+  let text: string | null | undefined = withLf(before).trim();
   const unchanged = text;
   for (;;) {
     text = (await context.ask({ kind: "input", title, initial: text, multiline: true }))?.trim();

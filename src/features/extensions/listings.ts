@@ -1,4 +1,4 @@
-import { describe } from "../../agent/prefix.ts";
+import { toolTokens } from "../../agent/prefix.ts";
 import { agentDefinitions } from "../../extensions/agents/definitions.ts";
 import { sourceLabel } from "../../extensions/origins.ts";
 import { skillCatalog } from "../../extensions/skills/catalog.ts";
@@ -40,7 +40,7 @@ export const toolsCommand: Command = {
       .tools()
       .map((tool) => [
         tool.name,
-        (tool.listed?.(agent) ?? true) ? tokenCount(estimateTokens(JSON.stringify(describe(tool).spec))) : "unlisted",
+        (tool.listed?.(agent) ?? true) ? tokenCount(toolTokens(tool)) : "unlisted",
         oneLine(tool.description.trim().split(/(?<=\.)\s/)[0] ?? "", DESCRIPTION_COLUMNS),
       ]);
     show(rows.length > 0 ? { kind: "table", columns: ["Tool", "Tokens", "Description"], rows } : "No tools.");

@@ -2,8 +2,8 @@ import type { Agent } from "../../agent/agent.ts";
 import { MINUTE_MS } from "../../platform/clock.ts";
 import { plural } from "../../platform/text.ts";
 import { Failure } from "../../protocol/problem.ts";
-import { addSpend, NO_SPEND, type Spend } from "../../protocol/usage.ts";
 import { dollars } from "../../view/money.ts";
+import { sessionSpend } from "../spend/purse.ts";
 import type { CheckRun } from "../verify/run.ts";
 import { type Goal, type GoalState, passes } from "./record.ts";
 
@@ -33,13 +33,13 @@ export class Allowance {
     private readonly kind: Goal["kind"],
   ) {
     this.startedAt = this.clock();
-    this.spentBefore = this.spend().costUsd;
+    this.spentBefore = sessionSpend(agent.runtime).costUsd;
   }
 
   /** Throws `Halt` once time or money has run out. It runs before each request. */
   check(): void {
     const { max_minutes, max_cost_usd } = this.agent.settings.goal;
-    const { costUsd, priceUnknown } = this.spend();
+    const { costUsd, priceUnknown } = sessionSpend(this.agent.runtime);
     if (max_cost_usd && priceUnknown && !this.warned) {
       this.warned = true;
       this.agent.runtime.notify("warning", "This model's price is unknown, so goal.max_cost_usd cannot stop it.");
@@ -80,10 +80,6 @@ export class Allowance {
 
   private clock(): number {
     return performance.now() - this.agent.runtime.waitedMs;
-  }
-
-  private spend(): Spend {
-    return Object.values(this.agent.runtime.status.spend).reduce(addSpend, NO_SPEND);
   }
 }
 

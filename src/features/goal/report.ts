@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import type { Agent } from "../../agent/agent.ts";
-import { relativeIfInside, withTilde } from "../../platform/paths.ts";
+import { shortPath } from "../../platform/paths.ts";
 import { clipMiddle, plural } from "../../platform/text.ts";
 import type { CheckOutcome, Verdict } from "../../protocol/turn.ts";
 import { notVerified } from "../../protocol/verdict.ts";
@@ -70,10 +70,7 @@ export async function writeReport(agent: Agent, goal: Goal): Promise<string> {
   const path = join(goalFolder(goal), "report.md");
   const full = [...summary, plain(verdictOf(goal).line, 2000), evidence([...latest, ...projectAfter])];
   writeFile(path, `${full.join("\n\n")}\n`);
-  const place = relativeIfInside(root, path);
-  return [...summary, `Evidence: ${code(place === path ? withTilde(path) : place)}`, resumeHint(agent, goal)]
-    .join("\n\n")
-    .trim();
+  return [...summary, `Evidence: ${code(shortPath(root, path))}`, resumeHint(agent, goal)].join("\n\n").trim();
 }
 
 function resultsTable({ contract, baseline, latest, projectBefore = [], projectAfter }: Goal): string {

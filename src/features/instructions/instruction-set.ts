@@ -2,7 +2,7 @@ import { dirname } from "node:path";
 import type { Agent } from "../../agent/agent.ts";
 import { InstructionReader, type Instructions } from "../../extensions/instructions/load.ts";
 import { folderCandidates, startingCandidates } from "../../extensions/instructions/places.ts";
-import { ancestors, isInside, relativeIfInside, relativePath, withTilde } from "../../platform/paths.ts";
+import { ancestors, isInside, relativePath, shortPath } from "../../platform/paths.ts";
 
 const STANDING = "instructions";
 
@@ -70,8 +70,7 @@ export class InstructionSet {
   }
 
   private nameOf({ path }: Instructions): string {
-    const name = relativeIfInside(this.agent.runtime.config.root, path);
-    return name === path ? withTilde(path) : name;
+    return shortPath(this.agent.runtime.config.root, path);
   }
 
   private present(file: Instructions): string {

@@ -4,7 +4,7 @@ import type { Config } from "../../config/config.ts";
 import { realPathOf, targetStatOf } from "../../platform/disk.ts";
 import { claudeHome } from "../../platform/homes.ts";
 import { readText, reasonOf } from "../../platform/input.ts";
-import { chantoHome, isInside, relativeIfInside, withTilde } from "../../platform/paths.ts";
+import { chantoHome, isInside, shortPath } from "../../platform/paths.ts";
 import { clipMiddle } from "../../platform/text.ts";
 import MAINTENANCE from "./maintenance-prompt.md" with { type: "text" };
 
@@ -25,7 +25,7 @@ export function defaultPrompt(agent: Agent): { text: string; name: string } {
   ];
   let skipped = "";
   for (const path of paths.filter(targetStatOf)) {
-    const name = withTilde(relativeIfInside(root, path));
+    const name = shortPath(root, path);
     try {
       const text = readText(path).replace(/\r\n?/g, "\n").trim();
       if (text) return { text: clipMiddle(text, MAX_BYTES), name: name + skipped };

@@ -1,5 +1,5 @@
 import type { Agent } from "../../agent/agent.ts";
-import { describe } from "../../agent/prefix.ts";
+import { toolTokens } from "../../agent/prefix.ts";
 import type { Tool } from "../../agent/tool.ts";
 import { environment } from "../../config/environment.ts";
 import { TOOL_SEARCH } from "../../config/schema/mcp.ts";
@@ -186,7 +186,7 @@ function serversOf(tools: McpTool[]): Connection[] {
 }
 
 function tokensOf(tools: Tool[]): number {
-  return tools.reduce((sum, tool) => sum + estimateTokens(JSON.stringify(describe(tool).spec)), 0);
+  return tools.reduce((sum, tool) => sum + toolTokens(tool), 0);
 }
 
 function instructionsOf({ offer }: Connection): string {

@@ -1,7 +1,7 @@
 import { basename, join } from "node:path";
 import { MAX_EXTENSION_BYTES } from "../../config/trust.ts";
 import { replaceFile } from "../../config/write.ts";
-import { type Document, parseDocument } from "../../extensions/frontmatter.ts";
+import { type Document, documentText, parseDocument } from "../../extensions/frontmatter.ts";
 import { namesIn, targetStatOf } from "../../platform/disk.ts";
 import { readText, Unreadable } from "../../platform/input.ts";
 import { oneLine } from "../../platform/text.ts";
@@ -52,8 +52,7 @@ function documentIn(path: string): Document {
 
 export function memoryText({ name, description, type, created, body }: Memory): string {
   const updated = new Date().toISOString();
-  const fields = Object.entries({ name, description, type, created: created ?? updated, updated });
-  return `---\n${fields.map(([key, value]) => `${key}: ${JSON.stringify(value)}\n`).join("")}---\n\n${body}\n`;
+  return documentText({ name, description, type, created: created ?? updated, updated }, body);
 }
 
 export function indexLine({ name, description, body }: Memory): string {

@@ -8,15 +8,7 @@ import { readTable } from "../../config/read.ts";
 import { realPath } from "../../permissions/paths.ts";
 import { EFFECTS, type Effect, parseRule, type Rule, type Source } from "../../permissions/rules.ts";
 import type { Grounds } from "../../permissions/situation.ts";
-import {
-  chantoHome,
-  isInside,
-  mainCheckout,
-  projectKey,
-  relativeIfInside,
-  resolvePath,
-  withTilde,
-} from "../../platform/paths.ts";
+import { chantoHome, isInside, mainCheckout, projectKey, resolvePath, shortPath } from "../../platform/paths.ts";
 import { problemText, toProblem } from "../../protocol/problem.ts";
 
 export const SESSION = "this session";
@@ -213,7 +205,7 @@ export class Grants {
     const saved = launch.restricted ? undefined : this.tolerate(() => readTable(savedRulesFile(root)));
     return [
       ...layers.flatMap((layer) => {
-        const origin = withTilde(relativeIfInside(root, layer.origin));
+        const origin = shortPath(root, layer.origin);
         return read(
           this.shared.rewritten.get(layer) ?? layer.values.permissions,
           source(origin, anchorOf(layer)),

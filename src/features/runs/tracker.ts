@@ -7,7 +7,7 @@ import { type Event, MAIN_AGENT } from "../../protocol/event.ts";
 import { type Answer, type Interaction, unattendedAnswer } from "../../protocol/interaction.ts";
 import type { Status } from "../../protocol/status.ts";
 import type { TurnResult } from "../../protocol/turn.ts";
-import { addSpend, NO_SPEND } from "../../protocol/usage.ts";
+import { totalSpend } from "../../protocol/usage.ts";
 import { notify } from "./notify.ts";
 import { type Run, runFile, saveRun } from "./record.ts";
 
@@ -98,7 +98,7 @@ export class Tracker {
 
   private changed(change: Partial<Status>): void {
     this.status = { ...this.status, ...change };
-    if (change.spend) this.run.spend = Object.values(change.spend).reduce(addSpend, NO_SPEND);
+    if (change.spend) this.run.spend = totalSpend(change.spend);
     if (this.status.saved && this.status.sessionId !== this.run.sessionId)
       this.update({ sessionId: this.status.sessionId });
   }

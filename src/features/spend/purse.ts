@@ -2,7 +2,7 @@ import type { Agent } from "../../agent/agent.ts";
 import type { Runtime } from "../../agent/runtime.ts";
 import type { Settings } from "../../config/schema.ts";
 import type { Problem } from "../../protocol/problem.ts";
-import { addSpend, NO_SPEND, type Spend } from "../../protocol/usage.ts";
+import { type Spend, totalSpend } from "../../protocol/usage.ts";
 import type { Store } from "../../store/store.ts";
 
 export type Span = "session" | "day" | "month";
@@ -34,7 +34,7 @@ export function limitsOf({ spend }: Settings): Record<Span, number | undefined> 
 }
 
 export function sessionSpend({ status }: Runtime): Spend {
-  return Object.values(status.spend).reduce(addSpend, NO_SPEND);
+  return totalSpend(status.spend);
 }
 
 /** A program that drives Chanto may answer questions, but it set its limits to be stopped by them. */

@@ -8,7 +8,7 @@ import type { Event } from "../../protocol/event.ts";
 import type { JsonObject } from "../../protocol/json.ts";
 import { toProblem } from "../../protocol/problem.ts";
 import type { Status } from "../../protocol/status.ts";
-import { addSpend, NO_SPEND, promptTokens, type Usage } from "../../protocol/usage.ts";
+import { promptTokens, totalSpend, type Usage } from "../../protocol/usage.ts";
 import type { Session } from "../../session/session.ts";
 
 interface Totals {
@@ -104,7 +104,7 @@ async function run(session: Session, command: string, totals: Totals): Promise<s
 function commandInput({ runtime: { config, status } }: Session, totals: Totals): JsonObject {
   const { cwd, root, mode, model, context, effort } = status;
   const claude = config.layers.findLast(({ values }) => "status_line" in values)?.agent === "claude";
-  const spend = Object.values(status.spend).reduce(addSpend, NO_SPEND);
+  const spend = totalSpend(status.spend);
   const used = context && Math.round((100 * context.used) / context.window);
   const { lastUsage: last } = totals;
   return {

@@ -3,7 +3,7 @@ import { MODES, type Mode } from "../../protocol/call.ts";
 import { EFFORTS } from "../../protocol/model.ts";
 import { UsageFailure } from "../../protocol/problem.ts";
 import type { Status } from "../../protocol/status.ts";
-import { addSpend, NO_SPEND } from "../../protocol/usage.ts";
+import { totalSpend } from "../../protocol/usage.ts";
 import { MODE_LOOKS, MODE_MEANINGS } from "../../view/modes.ts";
 
 /** A detail for each model's spec. */
@@ -67,7 +67,7 @@ export function* stateUpdates(status: Status, change: Partial<Status>, models: M
     yield { sessionUpdate: "plan", entries };
   }
   if (changed("context", "spend") && context) {
-    const { costUsd, priceUnknown } = Object.values(spend).reduce(addSpend, NO_SPEND);
+    const { costUsd, priceUnknown } = totalSpend(spend);
     const cost = priceUnknown ? undefined : { amount: costUsd, currency: "USD" };
     yield { sessionUpdate: "usage_update", used: context.used, size: context.window, cost };
   }

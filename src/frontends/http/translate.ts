@@ -7,7 +7,7 @@ import type { JsonObject } from "../../protocol/json.ts";
 import { problemText } from "../../protocol/problem.ts";
 import type { Status } from "../../protocol/status.ts";
 import type { TurnResult } from "../../protocol/turn.ts";
-import { addSpend, NO_SPEND } from "../../protocol/usage.ts";
+import { totalSpend } from "../../protocol/usage.ts";
 import { answerWithVerdict } from "../../protocol/verdict.ts";
 import { bareText } from "../../view/bare.ts";
 import type { ApiEvent } from "./events.ts";
@@ -113,7 +113,7 @@ export class Translator {
 
   turnDone(result: TurnResult): ApiEvent {
     const { outcome, problem, steps, structured, verdict } = result;
-    const { costUsd, priceUnknown } = Object.values(this.status.spend ?? {}).reduce(addSpend, NO_SPEND);
+    const { costUsd, priceUnknown } = totalSpend(this.status.spend ?? {});
     const text = steps === 0 && this.shown.length > 0 ? this.shown.join("\n") : result.text;
     this.shown = [];
     return {

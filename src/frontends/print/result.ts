@@ -3,7 +3,7 @@ import type { JsonObject } from "../../protocol/json.ts";
 import { type Problem, problemText } from "../../protocol/problem.ts";
 import type { Status } from "../../protocol/status.ts";
 import type { TurnResult } from "../../protocol/turn.ts";
-import { addSpend, NO_SPEND, type Spend } from "../../protocol/usage.ts";
+import { NO_SPEND, type Spend, totalSpend } from "../../protocol/usage.ts";
 
 export interface Ending extends TurnResult {
   /** The turn ended while the model's calls were being run. */
@@ -43,7 +43,7 @@ export function modelName(spec: string): string {
 
 /** Claude Code's `result` message. Costs are always the session's; `counts` says what the other numbers cover. */
 export function resultMessage(result: Ending, status: Status, counts: "turn" | "session"): JsonObject {
-  const session = Object.values(status.spend).reduce(addSpend, NO_SPEND);
+  const session = totalSpend(status.spend);
   const whole = counts === "session";
   const time = whole ? status.time : result;
   // Claude Code counts each message to the model. Earlier prompts and compactions count by their requests.

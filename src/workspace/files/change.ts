@@ -21,13 +21,8 @@ export function fileChange(path: string, before: string | undefined, after: stri
   const patch = old && next ? structuredPatch("", "", old, next, undefined, undefined, options) : undefined;
   const hunks = patch?.hunks ?? wholeHunk(old, next);
 
-  const change: FileChange = { path, kind, added: 0, removed: 0, hunks: [] };
-  let chars = 0;
-  for (const line of hunks.flatMap((hunk) => hunk.lines)) {
-    if (line[0] === "+") change.added++;
-    if (line[0] === "-") change.removed++;
-    chars += line.length;
-  }
+  const change: FileChange = { path, kind, ...lineCounts(hunks), hunks: [] };
+  const chars = hunks.flatMap(({ lines }) => lines).reduce((sum, line) => sum + line.length, 0);
   if (chars > MAX_HUNK_CHARS) return patch ? change : { ...change, ...unmatchedLines(old, next) };
   change.hunks = hunks.map((hunk) => ({
     ...hunk,
@@ -36,6 +31,15 @@ export function fileChange(path: string, before: string | undefined, after: stri
     lines: hunk.lines.map((line) => line.replace(/\r$/, "")),
   }));
   return change;
+}
+
+export function lineCounts(hunks: Hunk[]): Pick<FileChange, "added" | "removed"> {
+  const counts = { added: 0, removed: 0 };
+  for (const line of hunks.flatMap(({ lines }) => lines)) {
+    if (line[0] === "+") counts.added++;
+    if (line[0] === "-") counts.removed++;
+  }
+  return counts;
 }
 
 /** A change as a short unified diff, for a model. */

@@ -4,6 +4,7 @@ import type { ToolCategory } from "../../../protocol/call.ts";
 import { type CallBlock, toBlocks } from "../../../protocol/content.ts";
 import type { ResultMessage } from "../../../protocol/entry.ts";
 import type { FileChange } from "../../../protocol/view.ts";
+import { lineCounts } from "../../../workspace/files/change.ts";
 import { hunkSchema } from "../schema.ts";
 import { type Block, type Row, resultText } from "./rows.ts";
 
@@ -46,7 +47,5 @@ export function toResult({ id, name, input }: CallBlock, { row, block }: Answer)
 
 function changeIn({ toolUseResult }: Row, path: string): FileChange | undefined {
   const hunks = patchSchema.safeParse(toolUseResult).data?.structuredPatch;
-  const count = (sign: string): number =>
-    hunks?.flatMap(({ lines }) => lines).filter((line) => line.startsWith(sign)).length ?? 0;
-  return hunks && { path, kind: "modified", added: count("+"), removed: count("-"), hunks };
+  return hunks && { path, kind: "modified", ...lineCounts(hunks), hunks };
 }
