@@ -33,14 +33,9 @@ export interface TextChange {
 export async function promptsSince(agent: Agent, promptId?: string): Promise<PromptRecord[]> {
   await agent.use(recorderOf).caughtUp();
   const prompts = readJournal(agent);
-  return prompts.slice(
-    promptId
-      ? Math.max(
-          prompts.findIndex(({ id }) => id === promptId),
-          0,
-        )
-      : -1,
-  );
+  if (!promptId) return prompts.slice(-1);
+  const start = prompts.findIndex(({ id }) => id === promptId);
+  return prompts.slice(Math.max(start, 0));
 }
 
 /** The project's files that the agent has touched from a prompt on, each as it was first. */

@@ -6,6 +6,7 @@ import { gitFolder, projectGit } from "../../platform/git.ts";
 import type { FileChange } from "../../protocol/view.ts";
 import type { CommandContext } from "../../session/command.ts";
 import { describeChanges } from "../../workspace/checkpoints/describe.ts";
+import { reversed } from "../../workspace/checkpoints/plan.ts";
 import { lineCounts } from "../../workspace/files/change.ts";
 import { planCode } from "./code-plan.ts";
 import { readJournal } from "./journal.ts";
@@ -68,7 +69,7 @@ async function uncommitted(agent: Agent, signal: AbortSignal): Promise<Changes> 
 /** Outside git, the agent's own changes: a rewind's moves, the other way round. */
 async function sessionChanges(agent: Agent): Promise<Changes> {
   const { moves, conflicts, contents } = await planCode(agent, readJournal(agent), false);
-  const changes = [...moves, ...conflicts].map(({ path, before, after }) => ({ path, before: after, after: before }));
+  const changes = reversed([...moves, ...conflicts]);
   const files = await describeChanges(changes.slice(0, FILES_SHOWN), contents, agent.runtime.config.root, (path) =>
     agent.hides(path),
   );

@@ -53,7 +53,7 @@ export async function pickRewind(context: CommandContext, all: PromptRecord[]): 
   const chosen = await ask({
     kind: "select",
     title: `Go back to before "${oneLine(initial, PROMPT_COLUMNS)}"`,
-    view: await preview(agent, plan, false),
+    view: await preview(agent, plan),
     options: [
       { value: "both", label: "Restore code and conversation" },
       { value: "conversation", label: "Restore the conversation only" },

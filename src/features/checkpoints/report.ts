@@ -60,8 +60,8 @@ export async function diffOf(agent: Agent, moves: Move[], { contents }: CodePlan
 }
 
 /** What restoring the code would do. */
-export async function preview(agent: Agent, plan: CodePlan, all: boolean): Promise<View> {
-  const notes = planNotes(agent, plan, all).map((text): View => ({ kind: "text", text, tone: "warning" }));
+export async function preview(agent: Agent, plan: CodePlan): Promise<View> {
+  const notes = planNotes(agent, plan, false).map((text): View => ({ kind: "text", text, tone: "warning" }));
   const counts: View = { kind: "text", text: `Restoring the code: ${countMoves(plan.moves)}` };
   return { kind: "group", views: [counts, ...notes, await diffOf(agent, plan.moves, plan)] };
 }

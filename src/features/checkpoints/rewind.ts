@@ -7,7 +7,7 @@ import type { Entry, EntryBody } from "../../protocol/entry.ts";
 import { Failure, toProblem } from "../../protocol/problem.ts";
 import type { Session } from "../../session/session.ts";
 import type { Contents } from "../../workspace/checkpoints/contents.ts";
-import { type Move, type Plan, planTakeBack } from "../../workspace/checkpoints/plan.ts";
+import { type Move, type Plan, planTakeBack, reversed } from "../../workspace/checkpoints/plan.ts";
 import { restore } from "../../workspace/checkpoints/restore.ts";
 import { sweepScratch } from "../../workspace/files/scratch.ts";
 import type { CodePlan } from "./code-plan.ts";
@@ -42,8 +42,6 @@ interface Restoring {
 }
 
 const state = (key: string, value: unknown): EntryBody => ({ kind: "state", key, value });
-const reversed = (moves: Move[]): Move[] =>
-  moves.map(({ path, before, after }) => ({ path, before: after, after: before }));
 
 const markerOf = ({ sessionId }: Restoring): string => join(unfinishedFolder(), sessionId);
 

@@ -44,8 +44,16 @@ export async function startGoal(context: CommandContext, kind: Goal["kind"], arg
   const { root, launch } = agent.runtime.config;
   const goal: Goal = {
     ...goals.place(root),
-    ...{ kind, aim: agent.redact(wanted), state: "running", sessionId: agent.log.info.id, run: launch.run },
-    ...{ baseline: [], latest: [], iteration: 0, tampering: [], progress: [] },
+    kind,
+    aim: agent.redact(wanted),
+    state: "running",
+    sessionId: agent.log.info.id,
+    run: launch.run,
+    baseline: [],
+    latest: [],
+    iteration: 0,
+    tampering: [],
+    progress: [],
     projectChecks: checksFor(agent.runtime.config),
   };
   await pursue(lead, goal.id, async () => goal);

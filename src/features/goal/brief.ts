@@ -1,8 +1,8 @@
 import { clipMiddle } from "../../platform/text.ts";
 import type { CheckRun } from "../verify/run.ts";
 import { regressions } from "./judge.ts";
+import { codeBlock } from "./markdown.ts";
 import { type Goal, passes } from "./record.ts";
-import { codeBlock } from "./views.ts";
 import WORK_PROMPT from "./work-prompt.md" with { type: "text" };
 
 const OUTPUT_BYTES = 6000;

@@ -1,5 +1,5 @@
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { mkdtempSync, rmSync } from "node:fs";
+import { join } from "node:path";
 import { authorize } from "../../agent/pipeline.ts";
 import type { Call } from "../../agent/policy.ts";
 import { Turn } from "../../agent/turn.ts";
@@ -13,6 +13,7 @@ import { withBaseline } from "../verify/report.ts";
 import { type CheckRun, runCheck } from "../verify/run.ts";
 import { type Contract, contractFiles } from "./criteria.ts";
 import { current } from "./current.ts";
+import { writeFile } from "./files.ts";
 import type { Lead } from "./lead.ts";
 import { passes } from "./record.ts";
 import { contractView } from "./views.ts";
@@ -57,12 +58,6 @@ export async function permitChecks(lead: Lead, checks: readonly Check[]): Promis
 
 function turnOf({ agent, context, signal }: Lead): Turn {
   return context.turn.agent === agent ? context.turn : Object.assign(new Turn(agent), { signal });
-}
-
-export function writeFile(path: string, text: string): void {
-  mkdirSync(dirname(path), { recursive: true });
-  rmSync(path, { force: true, recursive: true });
-  writeFileSync(path, text, { mode: text.startsWith("#!") ? 0o755 : 0o644 });
 }
 
 /** The criteria get a fresh copy of their files, in the one part of Chanto's home that the sandbox may read. */

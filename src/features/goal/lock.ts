@@ -3,7 +3,7 @@ import { join } from "node:path";
 import type { Agent } from "../../agent/agent.ts";
 import { textIn } from "../../platform/disk.ts";
 import { type Contract, contractFiles } from "./criteria.ts";
-import { writeFile } from "./judge.ts";
+import { writeFile } from "./files.ts";
 import { type Goal, goalFolder, goals } from "./record.ts";
 
 /** What counts is the copy in memory, and after a crash the one in the conversation's log. Files only mirror it. */

@@ -9,10 +9,12 @@ import { readChanges, touchedSince } from "../checkpoints/changes.ts";
 import { isTestFile } from "../test-guard/test-files.ts";
 import type { CheckRun } from "../verify/run.ts";
 import { pathsIn } from "./criteria.ts";
-import { regressions, writeFile } from "./judge.ts";
+import { writeFile } from "./files.ts";
+import { regressions } from "./judge.ts";
+import { code, codeBlock, markdownTable, plain } from "./markdown.ts";
 import { type Goal, goalFolder, passes } from "./record.ts";
 import { reviewSection } from "./review-list.ts";
-import { code, codeBlock, markdownTable, plain, STATUS_WORDS } from "./views.ts";
+import { STATUS_WORDS } from "./views.ts";
 
 const EVIDENCE_BYTES = 2000;
 

@@ -1,7 +1,7 @@
 import { plural } from "../../platform/text.ts";
 import type { TextChange } from "../checkpoints/changes.ts";
 import { isTestFile } from "../test-guard/test-files.ts";
-import { code } from "./views.ts";
+import { code } from "./markdown.ts";
 
 const PATHS_NAMED = 12;
 const LONGEST_LINE = 1000;

@@ -5,6 +5,7 @@ import { namesIn, textIn } from "../../platform/disk.ts";
 import { commonGitFolder } from "../../platform/git.ts";
 import { tryLock, waitForLock } from "../../platform/lock.ts";
 import { chantoHome } from "../../platform/paths.ts";
+import { jsonIn } from "../../protocol/json.ts";
 import { Failure } from "../../protocol/problem.ts";
 
 /** Long work that outlives the process that began it. */
@@ -105,11 +106,7 @@ export class Shelf<Item extends Shelved> {
   }
 
   private read(id: string): Item | undefined {
-    try {
-      const item: Item = JSON.parse(textIn(this.path(id, `${this.noun}.json`)));
-      return item.id === id ? item : undefined;
-    } catch {
-      return undefined;
-    }
+    const item = jsonIn(textIn(this.path(id, `${this.noun}.json`))) as Item | null | undefined;
+    return item?.id === id ? item : undefined;
   }
 }

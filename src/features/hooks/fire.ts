@@ -42,7 +42,7 @@ class Runs {
 const runs = (): Runs => new Runs();
 
 /** Every hook in force. Each mistake in one is reported once. */
-export function allHooks(agent: Agent): Hook[] {
+function allHooks(agent: Agent): Hook[] {
   return hookSources(agent).flatMap((source) => {
     const { hooks, problems } = readHooks(source);
     for (const problem of problems) warnOnce(agent, problem);

@@ -46,6 +46,11 @@ export function readBook(root: string): Book {
   return data;
 }
 
+/** What a model has yet to draw rules from. A command only ever leads to a check. */
+export function unreviewed({ evidence }: Book): Evidence[] {
+  return evidence.filter(({ kind, reviewed }) => !reviewed && kind !== "command");
+}
+
 /** Sessions in one project share the book. If `change` throws, nothing is saved. */
 export async function changeBook<Value>(root: string, change: (book: Book) => Value): Promise<Value> {
   using _lock = await waitForLock(`${bookFile(root)}.lock`, AbortSignal.timeout(LOCK_WAIT_MS));

@@ -3,10 +3,9 @@ import type { Agent } from "../../agent/agent.ts";
 import { plural } from "../../platform/text.ts";
 import { Failure } from "../../protocol/problem.ts";
 import type { Command, CommandContext } from "../../session/command.ts";
-import { applyChanges } from "../memory/changes.ts";
 import { memoryFolder } from "../memory/places.ts";
-import { refuseUnfit, saveMemory } from "../memory/store.ts";
-import { type Book, changeBook, type Lesson, readBook } from "./book.ts";
+import { deleteMemory, refuseUnfit, saveMemory } from "../memory/store.ts";
+import { type Book, changeBook, type Lesson, readBook, unreviewed } from "./book.ts";
 import { draftRules } from "./draft.ts";
 import { learns } from "./learns.ts";
 import { propose, sameLesson } from "./lessons.ts";
@@ -39,12 +38,12 @@ export const learnedCommand: Command = {
 };
 
 function list({ agent: { runtime }, show }: CommandContext): void {
-  const { lessons, evidence } = readBook(runtime.config.root);
-  const rows = lessons.map(({ id, status, kind, text, because }) => [`${id}`, status, kind, text, because]);
+  const book = readBook(runtime.config.root);
+  const rows = book.lessons.map(({ id, status, kind, text, because }) => [`${id}`, status, kind, text, because]);
   show(
     rows.length > 0 ? { kind: "table", columns: ["Id", "Status", "Kind", "Lesson", "Why"], rows } : "No lessons yet.",
   );
-  const fresh = evidence.filter(({ kind, reviewed }) => !reviewed && kind !== "command").length;
+  const fresh = unreviewed(book).length;
   if (fresh > 0) show(`/learned review looks for lessons in ${plural(fresh, "new observation")}.`);
   if (!learns(runtime.config)) show("Learning is off in this session.");
 }
@@ -68,7 +67,7 @@ function setStatus(agent: Agent, lesson: Lesson, status: Lesson["status"]): stri
   if (lesson.kind === "rule" && status === "accepted")
     saveMemory(agent, { name, scope: "project", type: "feedback", body: lesson.text });
   else if (lesson.kind === "rule" && lesson.status === "accepted")
-    applyChanges(root, `deleting ${name}`, [{ path: join(memoryFolder("project", root), `${name}.md`), text: null }]);
+    deleteMemory(root, { name, path: join(memoryFolder("project", root), `${name}.md`) });
   lesson.status = status;
   return `Lesson ${lesson.id} is ${status}: ${lesson.text}`;
 }

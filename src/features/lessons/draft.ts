@@ -3,7 +3,7 @@ import type { Turn } from "../../agent/turn.ts";
 import { oneLine } from "../../platform/text.ts";
 import { textOf, toBlocks } from "../../protocol/content.ts";
 import { holdsSecret } from "../memory/store.ts";
-import { changeBook, readBook } from "./book.ts";
+import { changeBook, readBook, unreviewed } from "./book.ts";
 import { propose } from "./lessons.ts";
 
 const MAX_EVIDENCE = 20;
@@ -16,9 +16,7 @@ Write each on a line of its own, after the number of its evidence: "2: Use pnpm,
 export async function draftRules(turn: Turn): Promise<void> {
   const { agent } = turn;
   const { root } = agent.runtime.config;
-  const fresh = readBook(root)
-    .evidence.filter(({ kind, reviewed }) => !reviewed && kind !== "command")
-    .slice(-MAX_EVIDENCE);
+  const fresh = unreviewed(readBook(root)).slice(-MAX_EVIDENCE);
   if (fresh.length === 0) return;
   const listed = fresh.map(({ kind, text }, index) => `${index + 1}. ${kind}: ${JSON.stringify(text)}`).join("\n");
   const messages = [{ kind: "user" as const, content: toBlocks(listed) }];

@@ -4,7 +4,7 @@ import type { Session } from "../../session/session.ts";
 import type { Hub } from "./hub.ts";
 
 /** All that a session holds until it has a server. */
-export class McpState {
+class McpState {
   session?: Session;
   /** The project whose servers these are. Moving to another does not start that one's. */
   root?: string;

@@ -1,9 +1,8 @@
 import type { Agent } from "../../agent/agent.ts";
 import type { Preview, ToolOutput } from "../../agent/tool.ts";
 import { Failure } from "../../protocol/problem.ts";
-import { applyChanges } from "./changes.ts";
 import { indexLine } from "./files.ts";
-import { allMemories, type Draft, findMemory, refuseUnfit, saveMemory } from "./store.ts";
+import { allMemories, type Draft, deleteMemory, findMemory, refuseUnfit, saveMemory } from "./store.ts";
 import type { MemoryCall } from "./tool.ts";
 
 function draftOf({ name, scope, type, description, body = description }: MemoryCall, agent: Agent): Draft {
@@ -40,9 +39,9 @@ export function runCall(call: MemoryCall, agent: Agent): ToolOutput {
     }
     case "delete": {
       // Only the scope that `access` named: a missing one must not reach the user's memories unasked.
-      const { name, path } = findMemory(root, call.name, call.scope ?? agent.settings.memory.scope);
-      applyChanges(root, `deleting ${name}`, [{ path, text: null }]);
-      return { content: `Deleted the memory ${name}.`, display: { summary: "Deleted" } };
+      const memory = findMemory(root, call.name, call.scope ?? agent.settings.memory.scope);
+      deleteMemory(root, memory);
+      return { content: `Deleted the memory ${memory.name}.`, display: { summary: "Deleted" } };
     }
   }
 }

@@ -9,7 +9,7 @@ import { Failure } from "../../protocol/problem.ts";
 import type { Command, CommandContext } from "../../session/command.ts";
 import { applyChanges, contentOf, undoChange } from "./changes.ts";
 import { memoryFolder, SCOPES, type Scope } from "./places.ts";
-import { allMemories, findMemory, refuseUnfit, saveMemory } from "./store.ts";
+import { allMemories, deleteMemory, findMemory, refuseUnfit, saveMemory } from "./store.ts";
 
 const FLAG = /^--(user|project|agents)(?:\s+|$)|\s+--(user|project|agents)$/;
 const UNDO = "/memory undo takes it back.";
@@ -55,7 +55,7 @@ const memoryCommand: Command = {
     }
     if (["delete", "rm", "forget"].includes(verb)) {
       const memory = findMemory(root, name, within);
-      applyChanges(root, `deleting ${memory.name}`, [{ path: memory.path, text: null }]);
+      deleteMemory(root, memory);
       return show(`Deleted the ${memory.scope} memory ${memory.name}. ${UNDO}`);
     }
     if (fromShell) throw new Failure(`chanto memory does not know "${text}".`, { fix: "Use list, show, rm or undo." });

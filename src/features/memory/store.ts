@@ -90,6 +90,10 @@ export function saveMemory(agent: Agent, draft: Draft): Memory {
   return memory;
 }
 
+export function deleteMemory(root: string, { name, path }: Pick<Memory, "name" | "path">): void {
+  applyChanges(root, `deleting ${name}`, [{ path, text: null }]);
+}
+
 function freeName(description: string, known: Memory[]): string {
   const taken = new Set(known.map(({ name }) => slug(name)));
   const start = slug([...slug(description).split("-").slice(0, 5).join("-")].slice(0, MAX_NAME_CHARS - 8).join(""));

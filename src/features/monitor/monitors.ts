@@ -13,7 +13,7 @@ const GAP_MS = 1000;
 export const monitors = (agent: Agent): Monitors => new Monitors(agent);
 
 /** A conversation's monitors, and the ways that their lines reach the model. */
-export class Monitors {
+class Monitors {
   readonly active = new Set<Monitor>();
   private readonly ended = new AbortController();
   private change = Promise.withResolvers<void>();

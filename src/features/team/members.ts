@@ -1,5 +1,5 @@
 import type { Lead } from "../goal/lead.ts";
-import { codeBlock } from "../goal/views.ts";
+import { codeBlock } from "../goal/markdown.ts";
 import { stopRun } from "../runs/control.ts";
 import { listRuns, type Run, readRun } from "../runs/record.ts";
 import { startRun } from "../runs/start.ts";

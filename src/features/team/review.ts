@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { oneLine } from "../../platform/text.ts";
 import type { Lead } from "../goal/lead.ts";
-import { codeBlock } from "../goal/views.ts";
+import { codeBlock } from "../goal/markdown.ts";
 import { gatherWork } from "../runs/control.ts";
 import type { Run } from "../runs/record.ts";
 import { findWeakened } from "../test-guard/weakened.ts";

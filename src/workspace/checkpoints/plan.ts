@@ -93,3 +93,7 @@ async function takeBack(
   const merged = ours && base && theirs && (await mergeTexts(ours, base, theirs));
   return merged ? { hash: contents.hold(merged), mode, inode } : CONFLICT;
 }
+
+export function reversed(moves: Move[]): Move[] {
+  return moves.map(({ path, before, after }) => ({ path, before: after, after: before }));
+}
