@@ -3,6 +3,7 @@
 import { renameSync } from "node:fs";
 
 const SOURCE = "https://huggingface.co/openai/whisper-tiny/resolve/main";
+const TIMEOUT_MS = 10 * 60_000;
 const MAGIC = 0x67676d6c;
 const HYPERPARAMETERS = `vocab_size max_source_positions d_model encoder_attention_heads encoder_layers
   max_target_positions d_model decoder_attention_heads decoder_layers num_mel_bins`.split(/\s+/);
@@ -34,7 +35,7 @@ interface Tensor {
 }
 
 async function download(name: string): Promise<Response> {
-  const response = await fetch(`${SOURCE}/${name}`);
+  const response = await fetch(`${SOURCE}/${name}`, { signal: AbortSignal.timeout(TIMEOUT_MS) });
   if (!response.ok) throw new Error(`${SOURCE}/${name} answered ${response.status}`);
   return response;
 }
@@ -61,6 +62,7 @@ function tensorParts(safetensors: ArrayBuffer): Bun.BlobPart[] {
   const header: Record<string, Tensor> = JSON.parse(new TextDecoder().decode(safetensors.slice(8, start)));
   return Object.entries(header).flatMap(([given, { shape, data_offsets }]) => {
     if (!given.startsWith("model.")) return [];
+    if (start + data_offsets[1] > safetensors.byteLength) throw new Error("The download of the weights was cut short.");
     const name = RENAMES.reduce((text, [from, to]) => text.replace(from, to), given);
     const values = new Float32Array(safetensors.slice(start + data_offsets[0], start + data_offsets[1]));
     const half = shape.length > 1 && !name.includes("positional");

@@ -26,9 +26,19 @@ const licence = (name: string): string => read(import.meta.dir, "licenses", name
 const mit = (holder: string): string => `MIT License\n\nCopyright (c) ${holder}\n\n${licence("MIT")}`;
 const manifestOf = (folder: string): Manifest => JSON.parse(read(folder, "package.json"));
 
+const RIPGREP = /\/bin\/rg(?:\.exe)?$/;
+
+/** What the repositories of these grammars grant, which tm-grammars does not record. */
+const GRAMMAR_LICENCES: Record<string, string> = {
+  toml: licence("TextMate"),
+  yaml: mit("2015 FichteFoll <fichtefoll2@googlemail.com>"),
+};
+
 /** Others' work that a package carries without its licence, by the file that brings it in. */
 const CARRIED: [file: RegExp, title: string, text: string][] = [
-  [/\/bin\/rg(?:\.exe)?$/, "ripgrep (https://github.com/BurntSushi/ripgrep)", mit("2015 Andrew Gallant")],
+  [RIPGREP, "ripgrep (https://github.com/BurntSushi/ripgrep), with its crates", licence("ripgrep")],
+  [RIPGREP, "Rust's standard library", mit("The Rust Project Contributors")],
+  [/ripgrep-linux-\w+\/bin\/rg$/, "musl, in ripgrep", mit("2005-2020 Rich Felker, et al.")],
   [
     /unpdf\/dist\/pdfjs/,
     "PDF.js, by the Mozilla Foundation (https://github.com/mozilla/pdf.js)",
@@ -78,7 +88,10 @@ WebKit's source: https://github.com/oven-sh/WebKit, at ${process.versions.webkit
 
 function packagesOf(source: string, files: string[]): string[] {
   const folders = files.flatMap((file) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(file) ?? []);
-  const bundled = [...new Set(folders)].map((folder) => join(source, folder));
+  const bundled = [...new Set(folders)]
+    // Its notice is about every grammar that it has. Those that were bundled get their own.
+    .filter((folder) => !folder.endsWith("/tm-grammars"))
+    .map((folder) => join(source, folder));
   const inside = bundled.filter((folder) => PREBUNDLED.includes(manifestOf(folder).name)).flatMap(dependenciesOf);
   return [...new Set([...bundled, ...inside])].sort();
 }
@@ -103,16 +116,17 @@ function packageNotice(folder: string): Notice {
 
 /** Shiki's grammars are those of tm-grammars, which keeps the licence of each. */
 function grammarNotices(files: string[]): Notice[] {
-  const names = new Set(files.flatMap((file) => /@shikijs\/langs\/dist\/(.*)\.mjs$/.exec(file)?.[1] ?? []));
+  const names = new Set(
+    files.flatMap((file) => /(?:@shikijs\/langs\/dist|tm-grammars\/grammars)\/(.*)\.\w+$/.exec(file)?.[1] ?? []),
+  );
   const sections = read(ROOT, "node_modules/tm-grammars/NOTICE").split(/^={20,}$/m);
   const covers = (section: string, name: string): boolean =>
     /^Files: +(.*)/m.exec(section)?.[1]?.split(", ").includes(`${name}.json`) ?? false;
-  const byText = Map.groupBy(
-    [...names].sort(),
-    (name) =>
-      sections.find((section) => covers(section, name))?.replace(/^Files:.*/m, "") ??
-      "tm-grammars records no licence for these. See their sources.",
-  );
+  const byText = Map.groupBy([...names].sort(), (name) => {
+    const text = sections.find((section) => covers(section, name))?.replace(/^Files:.*/m, "") ?? GRAMMAR_LICENCES[name];
+    if (!text) throw new Error(`The grammar ${name} is bundled, and has no known licence.`);
+    return text;
+  });
   const origins = new Map([...grammars, ...injections].map(({ name, source }) => [name, source]));
   return [...byText].map(([text, covered]) => ({
     title: `TextMate grammars: ${covered.join(", ")}`,

@@ -4,7 +4,7 @@ import { dirname, join } from "node:path";
 import { statOf, targetStatOf } from "../platform/disk.ts";
 import { tryLock } from "../platform/lock.ts";
 import { typedText } from "../protocol/entry.ts";
-import { hasCode, openDatabase } from "./database.ts";
+import { BUSY_TIMEOUT_MS, hasCode, openDatabase } from "./database.ts";
 import { indexEntry, KEYS_PER_SESSION, keyRange, spokenEntries } from "./entries.ts";
 import { previewOf } from "./log.ts";
 import { type Row, rowsOnPages } from "./pages.ts";
@@ -18,12 +18,15 @@ export const keptName = (path: string): string => `${path}.damaged-${Date.now()}
 /** A damaged file has this name until its rows are safe, so that a kill or a full disk only puts the rescue off. */
 const pendingName = (path: string): string => `${path}.rescuing`;
 
-/** Holds the sessions' locks. It is made only once the database has its tables. */
+/** Holds the sessions' locks, and stays when they have gone. */
 export const locksFolder = (path: string): string => join(dirname(path), "locks");
 
 /** SQLite takes a file of no bytes for a new database. It is not one if sessions have been kept in it. */
 export function wasEmptied(path: string): boolean {
-  return existsSync(locksFolder(path)) && targetStatOf(path)?.size === 0;
+  const stat = targetStatOf(path);
+  if (stat?.size !== 0) return false;
+  const isBeingMade = stat.mtimeMs === stat.birthtimeMs && Date.now() - stat.mtimeMs < BUSY_TIMEOUT_MS;
+  return !isBeingMade && existsSync(locksFolder(path));
 }
 
 /** Moves a damaged database aside, unless another process has already put a new file in its place. */

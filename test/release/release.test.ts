@@ -3,6 +3,7 @@ import { join, relative } from "node:path";
 import manifest from "../../package.json";
 import { ROOT } from "../../scripts/build.ts";
 import { thirdPartyNotices } from "../../scripts/release/notices.ts";
+import { ripgrep } from "../../src/platform/ripgrep.ts";
 import { Scratch } from "../support/index.ts";
 
 const entrypoints = ["src/main.ts", "scripts/build.ts", ...new Bun.Glob("src/**/*.worker.ts").scanSync(ROOT)];
@@ -44,4 +45,26 @@ test("something bundled without a known licence stops the release", async () => 
   await using scratch = new Scratch({ files: { "node_modules/bare/package.json": '{ "name": "bare" }' } });
   expect(() => thirdPartyNotices(scratch.project, ["node_modules/bare/index.js"])).toThrow("bare is bundled");
   expect(() => thirdPartyNotices(ROOT, ["node_modules/@opentui/core/tree-sitter-go.wasm"])).toThrow("Add the licence");
+  expect(() => thirdPartyNotices(ROOT, ["node_modules/@shikijs/langs/dist/glsl.mjs"])).toThrow("no known licence");
+});
+
+test("every grammar that is bundled has its licence's text", async () => {
+  const entrypoints = [join(ROOT, "src/view/highlight/languages.ts")];
+  const { metafile } = await Bun.build({ entrypoints, splitting: true, metafile: true });
+  const notices = thirdPartyNotices(ROOT, Object.keys(metafile.inputs));
+  for (const text of [
+    /grammars: toml\n[^]*Permission to copy, use/,
+    /grammars: yaml\n[^]*FichteFoll/,
+    /grammars: .*cpp-macro/,
+  ])
+    expect(notices).toMatch(text);
+  expect(notices).not.toMatch(/glsl/i);
+});
+
+test("the crates' licences are those of the ripgrep that is embedded", async () => {
+  const lines = [];
+  await ripgrep(["--version"], { cwd: ROOT, separator: "\n", onRecord: (line) => lines.push(line) > 0 });
+  const notices = thirdPartyNotices(ROOT, [`node_modules/@vscode/ripgrep-${process.platform}-${process.arch}/bin/rg`]);
+  for (const text of [/^ripgrep [\d.]+/.exec(lines[0])[0], "regex-automata", "University of Cambridge", "Jason Evans"])
+    expect(notices).toContain(text);
 });

@@ -1,6 +1,6 @@
 import { Database } from "bun:sqlite";
 import { expect, test } from "bun:test";
-import { readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { closeSync, openSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { tryLock } from "../../src/platform/lock.ts";
 import { toBlocks } from "../../src/protocol/content.ts";
 import { rowsOnPages } from "../../src/store/pages.ts";
@@ -203,5 +203,7 @@ test("a database cut to zero bytes is named as damage once, and its log is kept"
   expect((await app.print("three")).stderr).toBe("");
   // Removing it is the user's own doing.
   for (const suffix of ["", "-wal", "-shm"]) rmSync(path + suffix, { force: true });
+  // And this is how it looks while another process makes it.
+  closeSync(openSync(path, "wx"));
   expect((await app.print("four")).stderr).toBe("");
 });

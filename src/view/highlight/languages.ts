@@ -1,7 +1,7 @@
 /** The grammars in the executable. Each loads when code in its language is first shown. */
 export const GRAMMARS = {
   c: () => import("shiki/langs/c.mjs"),
-  cpp: () => import("shiki/langs/cpp.mjs"),
+  cpp: async () => ({ default: (await import("./cpp.ts")).grammars }),
   csharp: () => import("shiki/langs/csharp.mjs"),
   css: () => import("shiki/langs/css.mjs"),
   dart: () => import("shiki/langs/dart.mjs"),
