@@ -14,6 +14,7 @@ import type { Store } from "../store/store.ts";
 import type { Arrival, Feature } from "./feature.ts";
 import { Inbox } from "./inbox.ts";
 import { SessionRuntime } from "./runtime.ts";
+import { started } from "./started.ts";
 
 export interface SessionParts {
   config: Config;
@@ -62,6 +63,7 @@ export class Session {
       const warn = (warning: string): void => this.runtime.notify("warning", warning);
       this.runtime.config.warnings.forEach(warn);
       this.store.onWarning(warn);
+      this.runtime.use(started).session = this;
       const first = this.agent;
       const errors = await this.tellFeatures((feature) => feature.start?.(this));
       // A feature may have opened another conversation, which was entered then.

@@ -1,10 +1,6 @@
 import type { Agent } from "../../agent/agent.ts";
 import { configuredHooks, type HookSource, hooksAreOff } from "../../extensions/hooks/sources.ts";
 import type { JsonObject } from "../../protocol/json.ts";
-import type { Session } from "../../session/session.ts";
-
-/** The session, once it has started. A subcommand's never does. */
-export const current = (): { session?: Session } => ({});
 
 const added = (): HookSource[] => [];
 

@@ -1,6 +1,6 @@
 import type { Agent } from "../../agent/agent.ts";
 import type { Feature } from "../../session/feature.ts";
-import { current, hookSources } from "./added.ts";
+import { hookSources } from "./added.ts";
 
 let loaded: typeof import("./policy.ts") | undefined;
 
@@ -19,9 +19,6 @@ function hooked<Value>(
 export const hooksFeature: Feature = {
   commands: async () => [(await import("./command.ts")).hooksCommand],
 
-  start(session) {
-    session.runtime.use(current).session = session;
-  },
   enter: (session, arrival) => hooked(session.agent, (hooks) => hooks.enter(session, arrival)),
   leave: (session, reason) => hooked(session.agent, (hooks) => hooks.leave(session, reason)),
   reconfigure: (session) => hooked(session.agent, (hooks) => hooks.reconfigure(session)),

@@ -5,7 +5,7 @@ import { combine } from "../../extensions/hooks/answer.ts";
 import { MAIN_AGENT } from "../../protocol/event.ts";
 import type { Arrival } from "../../session/feature.ts";
 import type { Session } from "../../session/session.ts";
-import { current } from "./added.ts";
+import { started } from "../../session/started.ts";
 import { occasionOf } from "./call-events.ts";
 import { fire, passContext } from "./fire.ts";
 import { watchers } from "./watchers.ts";
@@ -35,7 +35,7 @@ export function reconfigure({ runtime }: Session): void {
 /** Any milestone that is named like an event runs that event's hooks. */
 export async function milestone({ name, data, signal, reply }: Milestone, agent: Agent): Promise<string | undefined> {
   const { runtime } = agent;
-  const { session } = runtime.use(current);
+  const { session } = runtime.use(started);
   // An announcer that gives no signal must still not hold up an interrupt or an exit.
   const turn = session?.inbox.turn?.signal;
   const occasion = {

@@ -7,7 +7,7 @@ import { MAIN_AGENT } from "../../protocol/event.ts";
 import type { ModelFailure, ModelFailureKind } from "../../protocol/model.ts";
 import { attachedPath } from "../../protocol/requests/composer.ts";
 import type { TurnResult } from "../../protocol/turn.ts";
-import { current } from "./added.ts";
+import { started } from "../../session/started.ts";
 import { stopped } from "./call-events.ts";
 import { fire, hooksFor, modelName, passContext, transcriptPath } from "./fire.ts";
 
@@ -39,7 +39,7 @@ export async function beforePrompt({ content, shown, literal }: Prompt, turn: Tu
   const { sessionTitle } = answer.specific;
   if (typeof sessionTitle !== "string" || !sessionTitle.trim()) return;
   agent.log.rename(oneLine(sessionTitle, MAX_TITLE_COLUMNS));
-  agent.runtime.use(current).session?.showConversation();
+  agent.runtime.use(started).session?.showConversation();
 }
 
 export function presenter(turn: Turn): ((text: string) => Promise<string | undefined>) | undefined {

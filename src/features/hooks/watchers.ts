@@ -6,7 +6,7 @@ import { resolvePath } from "../../platform/paths.ts";
 import type { Event } from "../../protocol/event.ts";
 import type { JsonObject } from "../../protocol/json.ts";
 import type { Session } from "../../session/session.ts";
-import { current } from "./added.ts";
+import { started } from "../../session/started.ts";
 import { hooksFor } from "./fire.ts";
 
 /** Polling sees a file come, go and be replaced, in folders that may not exist yet. */
@@ -78,4 +78,4 @@ class Watchers {
   }
 }
 
-export const watchers = (runtime: Runtime): Watchers => new Watchers(runtime.use(current).session);
+export const watchers = (runtime: Runtime): Watchers => new Watchers(runtime.use(started).session);

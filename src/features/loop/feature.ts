@@ -1,13 +1,10 @@
 import type { Feature } from "../../session/feature.ts";
 import { current } from "./current.ts";
-import { home, keepListing, renewListing, withScheduling } from "./interactive.ts";
+import { keepListing, renewListing, withScheduling } from "./interactive.ts";
 import { wakeupTool } from "./wakeup-tool.ts";
 
 export const loopFeature: Feature = {
   commands: async () => [(await import("./command.ts")).loopCommand],
-  start(session) {
-    session.runtime.use(home).session = session;
-  },
   interrupted: ({ runtime }) => runtime.use(current).loop?.end("Stopped the loop."),
   leave({ runtime }, reason) {
     if (reason !== "rewind") runtime.use(current).loop?.end("The loop ended with its conversation.");

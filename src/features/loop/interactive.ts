@@ -4,12 +4,10 @@ import type { Tool } from "../../agent/tool.ts";
 import { isOn } from "../../config/environment.ts";
 import { Failure } from "../../protocol/problem.ts";
 import type { Session } from "../../session/session.ts";
-
-/** For `runtime.use`: how a tool reaches the session, to give it work later. */
-export const home = (): { session?: Session } => ({});
+import { started } from "../../session/started.ts";
 
 export function sessionOf({ runtime, parent }: Agent): Session {
-  const { session } = runtime.use(home);
+  const { session } = runtime.use(started);
   if (parent || !session) throw new Failure("Only the main conversation can schedule work.");
   return session;
 }

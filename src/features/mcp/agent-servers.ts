@@ -1,8 +1,9 @@
 import type { Agent } from "../../agent/agent.ts";
 import { declare, hasManagedServers } from "../../extensions/mcp/sources.ts";
 import { waitFor } from "../../platform/process.ts";
+import { started } from "../../session/started.ts";
 import { shelf } from "./shelf.ts";
-import { mcpState, openHub } from "./state.ts";
+import { openHub } from "./state.ts";
 
 /**
  * Connects the servers that an agent's definition spells out, for that conversation alone. They end with it.
@@ -10,7 +11,7 @@ import { mcpState, openHub } from "./state.ts";
  */
 export async function connectAgentServers(agent: Agent, items: unknown[], signal: AbortSignal): Promise<void> {
   const { runtime } = agent;
-  const { session } = runtime.use(mcpState);
+  const { session } = runtime.use(started);
   const { own } = agent.use(shelf);
   const servers = items.flatMap((item) => declare(item, { scope: "agent", origin: "an agent's definition" }));
   if (!session || servers.length === 0 || runtime.config.launch.strictMcpConfig || hasManagedServers()) return;

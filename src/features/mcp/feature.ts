@@ -14,7 +14,8 @@ function hubOf({ runtime }: Pick<Agent, "runtime">): Hub | undefined {
 
 async function start(session: Session): Promise<void> {
   const { runtime } = session;
-  const state = Object.assign(runtime.use(mcpState), { session, root: runtime.config.root });
+  const state = runtime.use(mcpState);
+  state.root = runtime.config.root;
   const { permissionPromptTool: approver, frontend } = runtime.config.launch;
   // Last, so that hooks answer first.
   if (approver && approver !== "stdio" && frontend === "print")

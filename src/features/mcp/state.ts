@@ -5,7 +5,6 @@ import type { Hub } from "./hub.ts";
 
 /** All that a session holds until it has a server. */
 class McpState {
-  session?: Session;
   /** The project whose servers these are. Moving to another does not start that one's. */
   root?: string;
   hub?: Hub;

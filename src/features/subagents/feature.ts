@@ -16,7 +16,6 @@ export const subagentsFeature: Feature = {
   },
 
   async start(session) {
-    session.runtime.use(roster).session = session;
     session.runtime.use(backgroundJobs).stopAgent = (parent, name) => session.runtime.use(roster).stopFor(parent, name);
     session.runtime.use(forkRunner).run = async (fork, turn) => (await import("./task.ts")).runFork(fork, turn);
     if (session.runtime.config.launch.agent) (await import("./main-agent.ts")).startAsAgent(session);

@@ -6,7 +6,7 @@ import { Slots } from "../../platform/slots.ts";
 import { plural } from "../../platform/text.ts";
 import { toBlocks } from "../../protocol/content.ts";
 import { Failure } from "../../protocol/problem.ts";
-import type { Session } from "../../session/session.ts";
+import { started } from "../../session/started.ts";
 import type { Subagent } from "./subagent.ts";
 
 /** How many finished subagents stay resumable. */
@@ -16,18 +16,17 @@ export const roster = (runtime: Runtime): Roster => new Roster(runtime);
 
 /** A conversation's subagents, and the reports of background ones on their way to whoever started them. */
 export class Roster {
-  session?: Session;
   readonly members: Subagent[] = [];
   /** What the user chose for this session, to spend less. */
   readonly thrift: { model?: string; limit?: number } = {};
-  private started = 0;
+  private named = 0;
   private readonly pools = new Map<string, Slots>();
   private readonly reports = new WeakMap<Agent, string[]>();
 
   constructor(private readonly runtime: Runtime) {}
 
   nextName(): string {
-    return `agent_${++this.started}`;
+    return `agent_${++this.named}`;
   }
 
   add(member: Subagent): void {
@@ -86,7 +85,10 @@ export class Roster {
     if (awaitsReports(parent)) keep();
     else {
       const submission = { content: toBlocks(parent.note(text).text), shown: heading, automatic: true, literal: true };
-      void this.session?.submit(submission).then(({ outcome }) => outcome === "withdrawn" && keep());
+      void this.runtime
+        .use(started)
+        .session?.submit(submission)
+        .then(({ outcome }) => outcome === "withdrawn" && keep());
     }
   }
 

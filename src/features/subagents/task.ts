@@ -6,6 +6,7 @@ import { toBlocks } from "../../protocol/content.ts";
 import type { Model } from "../../protocol/model.ts";
 import { Failure } from "../../protocol/problem.ts";
 import { addSpend, promptTokens } from "../../protocol/usage.ts";
+import { started } from "../../session/started.ts";
 import { tokenCount } from "../../view/format.ts";
 import { requestedModel } from "../models/requested.ts";
 import type { Fork } from "../skills/fork.ts";
@@ -23,7 +24,7 @@ export function createSubagent(turn: Turn, job: Omit<TaskInput, "prompt"> & Pick
   if (agent.parent && agent.depth >= config.settings.resources.max_agent_depth) {
     throw new Failure("Subagents may not nest any deeper.", { fix: "Do the work yourself." });
   }
-  const { session } = agent.runtime.use(roster);
+  const { session } = agent.runtime.use(started);
   if (!session) throw new Failure("Subagents need a session that has started.");
   const definition = findType(config, job.subagent_type ?? GENERAL);
   const choice = {
