@@ -11,17 +11,28 @@ import { keepOrphanedLog, keepTornLog, trimLog } from "./wal.ts";
 /** Once a lock has outlasted the full wait, the writes that follow do not each wait as long. */
 const SHORT_WAIT_MS = 200;
 
+interface OpenFile {
+  db?: Database;
+  /** The file that was last opened. */
+  inode?: number;
+  impatient: boolean;
+  users: Set<Connection>;
+}
+
+/** A server's sessions share one handle, since each costs half a megabyte. No transaction outlasts its call. */
+const files = new Map<string, OpenFile>();
+
 /** The way to the database: it opens on first use, survives damage, and explains other failures. */
 export class Connection {
-  private db?: Database;
-  /** The file that was last opened. */
-  private inode?: number;
-  private impatient = false;
+  private readonly file: OpenFile;
 
   constructor(
     readonly path: string,
     readonly warn: (message: string) => void,
-  ) {}
+  ) {
+    this.file = files.get(path) ?? { impatient: false, users: new Set() };
+    if (path !== IN_MEMORY) files.set(path, this.file);
+  }
 
   read<Result>(work: (db: Database) => Result): Result {
     try {
@@ -35,8 +46,7 @@ export class Connection {
 
   /** One short transaction. `work` may run twice, so it should change nothing but the database. */
   write<Result>(work: (db: Database) => Result): Result {
-    // Another process has set the file aside as damaged, and what is added to it now would be lost.
-    if (this.db && this.inode !== statOf(this.path)?.ino) this.close();
+    this.leaveIfMoved();
     return this.read((db) => {
       try {
         const result = db.transaction(work).immediate(db);
@@ -56,27 +66,41 @@ export class Connection {
   }
 
   close(): void {
-    this.db?.close();
-    this.db = undefined;
+    this.file.users.delete(this);
+    if (this.file.users.size === 0) this.closeFile();
+  }
+
+  /** Its other users open it again when they need it. */
+  private closeFile(): void {
+    this.file.db?.close();
+    this.file.db = undefined;
+    this.file.impatient = false;
+  }
+
+  /** Another process may have set the file aside as damaged, and what is added to it then would be lost. */
+  private leaveIfMoved(): void {
+    if (this.file.db && this.file.inode !== statOf(this.path)?.ino) this.closeFile();
   }
 
   private surviveDamage<Result>(work: (db: Database) => Result): Result {
     try {
       return work(this.open());
     } catch (error) {
-      const wasDropped = toProblem(error).message.includes("no such table") && this.db && lacksTable(this.db);
+      const wasDropped = toProblem(error).message.includes("no such table") && this.file.db && lacksTable(this.file.db);
       if (!isDamage(error) && !wasDropped) throw error;
-      this.close();
-      setAside(this.path, this.inode);
+      this.closeFile();
+      setAside(this.path, this.file.inode);
       return work(this.open());
     }
   }
 
   private open(): Database {
-    if (this.db) return this.db;
+    if (!this.file.users.has(this)) this.leaveIfMoved();
+    this.file.users.add(this);
+    if (this.file.db) return this.file.db;
     if (this.path === IN_MEMORY) {
-      this.db = openDatabase(IN_MEMORY);
-      return this.db;
+      this.file.db = openDatabase(IN_MEMORY);
+      return this.file.db;
     }
     mkdirSync(dirname(this.path), { recursive: true, mode: 0o700 });
     const kept = rescue(this.path);
@@ -87,21 +111,21 @@ export class Connection {
         `The session database was damaged: ${this.path} had been emptied, so its sessions are gone unless you have a backup.${log ? ` Its log is kept as ${log}.` : ""}`,
       );
     }
-    this.inode = statOf(this.path)?.ino;
-    this.db = openDatabase(this.path);
-    this.inode ??= statOf(this.path)?.ino;
-    const torn = keepTornLog(this.db);
+    this.file.inode = statOf(this.path)?.ino;
+    this.file.db = openDatabase(this.path);
+    this.file.inode ??= statOf(this.path)?.ino;
+    const torn = keepTornLog(this.file.db);
     if (torn)
       this.warn(
         `The session database's log was cut short, so its latest steps may be missing. A copy is kept as ${torn}.`,
       );
-    return this.db;
+    return this.file.db;
   }
 
   private setImpatient(impatient: boolean): void {
-    if (impatient !== this.impatient)
-      this.db?.run(`PRAGMA busy_timeout = ${impatient ? SHORT_WAIT_MS : BUSY_TIMEOUT_MS}`);
-    this.impatient = impatient;
+    if (impatient !== this.file.impatient)
+      this.file.db?.run(`PRAGMA busy_timeout = ${impatient ? SHORT_WAIT_MS : BUSY_TIMEOUT_MS}`);
+    this.file.impatient = impatient;
   }
 
   private explain(error: unknown): Failure {

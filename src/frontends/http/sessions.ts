@@ -6,8 +6,6 @@ import { type Opening, Served } from "./served.ts";
 const MAX_SESSIONS = 256;
 const UNUSED_MS = 60 * 60_000;
 const SWEEP_MS = 60_000;
-const CROWD = 16;
-const COLLECT_MS = 500;
 
 /** The sessions that are open in this server. */
 export class Sessions {
@@ -21,8 +19,6 @@ export class Sessions {
     private readonly launch: Launch,
   ) {
     setInterval(() => this.closeUnused(Date.now()), SWEEP_MS).unref();
-    // Left to itself, the collector lets many streams' garbage grow to several times what is in use.
-    setInterval(() => this.all.filter(({ busy }) => busy).length >= CROWD && Bun.gc(true), COLLECT_MS).unref();
   }
 
   get all(): Served[] {
