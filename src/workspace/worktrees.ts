@@ -52,6 +52,10 @@ export async function headCommit(root: string): Promise<string> {
   }
 }
 
+export async function branchTip({ root, branch }: Pick<Worktree, "root" | "branch">): Promise<string> {
+  return (await projectGit(root, ["rev-parse", "--verify", `refs/heads/${branch}`])).trim();
+}
+
 /** It is never cut short, since half a worktree is worse than one that has to be removed again. */
 export async function addWorktree(worktree: Worktree): Promise<Worktree> {
   const { root, path, branch, base, trust } = worktree;

@@ -7,7 +7,7 @@ const STATE = SETTING_STATE.style;
 /** What `/output-style` chose, which outlasts `/clear`. */
 const sessionChoice = (): { name?: string } => ({});
 
-export function wantedStyle(agent: Agent): string | undefined {
+function wantedStyle(agent: Agent): string | undefined {
   const { runtime, settings } = agent;
   const saved = runtime.config.launch.safeMode ? undefined : agent.state<string>(STATE);
   return saved ?? runtime.use(sessionChoice).name ?? settings.output_style;

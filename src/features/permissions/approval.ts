@@ -6,6 +6,7 @@ import type { Access } from "../../protocol/call.ts";
 import type { Permission, PermissionAnswer } from "../../protocol/interaction.ts";
 import type { JsonObject } from "../../protocol/json.ts";
 import { toProblem } from "../../protocol/problem.ts";
+import { quote } from "../../workspace/shell/quote.ts";
 import { dialogFor } from "./dialog.ts";
 import { grants } from "./grants.ts";
 import { enterMode, modeMemory } from "./mode.ts";
@@ -52,7 +53,7 @@ export function refusal(turn: Turn, { feedback, verbatim, interrupt }: Permissio
 }
 
 function unapproved({ reason, rules, editsOnly }: Verdict, circumstance: string): Denied {
-  const quoted = rules.map((rule) => `'${rule.replaceAll("'", String.raw`'\''`)}'`).join(" ");
+  const quoted = rules.map(quote).join(" ");
   const flags = `--allowedTools ${quoted}${editsOnly ? ", or --mode acceptEdits" : ""}`;
   return new Denied(`The call needs approval because ${reason}. ${circumstance}`, {
     fix: rules.length > 0 ? `The user can allow it with ${flags}.` : undefined,

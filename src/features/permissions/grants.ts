@@ -198,9 +198,7 @@ export class Grants {
       agent === "claude" && scope === "user" ? realPath(dirname(origin)) : root;
     const read = (table: unknown, from: Source, managed = false): Rule[] =>
       EFFECTS.filter((effect) => effect !== "allow" || managed || this.takesAllowRules).flatMap((effect) =>
-        strings(valueAt({ table }, ["table", effect])).flatMap(
-          (text) => this.tolerate(() => parseRule(effect, text, from)) ?? [],
-        ),
+        strings(valueAt(table, [effect])).flatMap((text) => this.tolerate(() => parseRule(effect, text, from)) ?? []),
       );
     const saved = launch.restricted ? undefined : this.tolerate(() => readTable(savedRulesFile(root)));
     return [

@@ -55,5 +55,5 @@ async function apply(agent: Agent, update: PermissionUpdate): Promise<void> {
 }
 
 function rulesIn(table: unknown, effect: Effect): string[] {
-  return [valueAt({ table }, ["table", effect]) ?? []].flat().map((rule) => String(rule).trim());
+  return [valueAt(table, [effect]) ?? []].flat().map((rule) => String(rule).trim());
 }

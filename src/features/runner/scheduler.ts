@@ -19,7 +19,7 @@ export function nextSlot({ key, enabled, schedule }: Job, { since }: State, now:
   return schedule.next(Math.min(last ?? now, now));
 }
 
-export function activeRunOf({ key }: Job, { runs }: State): string | undefined {
+function activeRunOf({ key }: Job, { runs }: State): string | undefined {
   const run = runs[key] && readRun(runs[key]);
   return run && isActive(run) ? run.id : undefined;
 }

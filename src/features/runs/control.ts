@@ -6,7 +6,7 @@ import { WINDOWS } from "../../platform/system.ts";
 import { oneLine } from "../../platform/text.ts";
 import { Failure } from "../../protocol/problem.ts";
 import { applyCommits, commitAll, pickCommits } from "../../workspace/commits.ts";
-import { changeWorktrees } from "../../workspace/worktrees.ts";
+import { branchTip, changeWorktrees } from "../../workspace/worktrees.ts";
 import { findRun, isActive, type Run, runFile, savedRun, saveRun, withoutWorker } from "./record.ts";
 import { launchWorker } from "./start.ts";
 
@@ -94,7 +94,7 @@ export function resumeRun(id: string, prompt?: string): Promise<Run> {
 /** Commits whatever lies loose in the run's worktree, and gives its last commit. */
 export async function gatherWork({ worktree, task }: Run): Promise<string> {
   if (existsSync(worktree.path)) return commitAll(worktree, oneLine(task, SUBJECT_COLUMNS));
-  return (await projectGit(worktree.root, ["rev-parse", "--verify", `refs/heads/${worktree.branch}`])).trim();
+  return branchTip(worktree);
 }
 
 /** Brings the run's new commits into the checkout that it came from. Throws `Conflict`, having changed nothing. */
@@ -111,10 +111,9 @@ export function applyRun(id: string): ReturnType<typeof applyCommits> {
 export function pickRunOnto(id: string, branch: string): Promise<string> {
   return withEndedRun(id, async (run) => {
     const { root, base, trust } = run.worktree;
-    const ref = `refs/heads/${branch}`;
-    const onto = (await projectGit(root, ["rev-parse", "--verify", ref])).trim();
+    const onto = await branchTip({ root, branch });
     const tip = await pickCommits(root, base, await gatherWork(run), onto, trust);
-    await projectGit(root, ["update-ref", ref, tip, onto]);
+    await projectGit(root, ["update-ref", `refs/heads/${branch}`, tip, onto]);
     return tip;
   });
 }

@@ -22,7 +22,7 @@ function hasNewWork({ tip, applied, worktree }: Run): boolean {
 }
 
 /** What the user would do next. */
-export function nextSteps(run: Run): string[] {
+function nextSteps(run: Run): string[] {
   const { id, state } = run;
   if (isActive(run)) return [`${state === "needs-input" ? "Answer" : "Follow"} it with: chanto attach ${id}`];
   return [

@@ -1,4 +1,5 @@
 import { runProcess } from "../../platform/process.ts";
+import { MACOS } from "../../platform/system.ts";
 import { toProblem } from "../../protocol/problem.ts";
 import { isActive, type Run } from "./record.ts";
 
@@ -28,9 +29,8 @@ async function post(name: string, url: string, body: string, headers: Record<str
 
 /** `text` is Chanto's own, with no quote or markup in it. */
 async function showOnDesktop(text: string): Promise<void> {
-  const argv: [string, ...string[]] =
-    process.platform === "darwin"
-      ? ["osascript", "-e", `display notification "${text}" with title "${TITLE}"`]
-      : ["notify-send", TITLE, text];
+  const argv: [string, ...string[]] = MACOS
+    ? ["osascript", "-e", `display notification "${text}" with title "${TITLE}"`]
+    : ["notify-send", TITLE, text];
   if (Bun.which(argv[0])) await runProcess(argv, { timeoutMs: TIMEOUT_MS });
 }

@@ -17,8 +17,8 @@ const refusals = new WeakMap<Message, Promise<string[]>>();
 /** Throws `Denied` for a Task call that is part of a fan-out which the user cancels or caps. */
 export async function guardTask(call: Call, turn: Turn): Promise<void> {
   const { agent } = turn;
-  const reply = agent.context.messages.findLast(({ kind }) => kind === "assistant");
-  if (reply?.kind !== "assistant") return;
+  const reply = agent.context.messages.findLast((message) => message.kind === "assistant");
+  if (!reply) return;
   const refused = await refusals.getOrInsertComputed(reply, async () => {
     const tasks = callsOf(reply.content).filter(({ name }) => findTool(agent, name) === taskTool);
     const allowed = await allow(tasks.length, call.input as TaskInput, turn);

@@ -6,14 +6,13 @@ import { Failure, UsageFailure } from "../../protocol/problem.ts";
 import { notVerified } from "../../protocol/verdict.ts";
 import type { CommandContext } from "../../session/command.ts";
 import { applyCommits, snapshotCommit } from "../../workspace/commits.ts";
-import { headCommit } from "../../workspace/worktrees.ts";
+import { branchTip, headCommit } from "../../workspace/worktrees.ts";
 import { Lead } from "../goal/lead.ts";
 import { typedAs } from "../goal/report.ts";
 import { aimIn, orderIn } from "../goal/words.ts";
 import { removeRun, withEndedRun } from "../runs/control.ts";
 import { saveRun } from "../runs/record.ts";
 import { guardSpend } from "../spend/guard.ts";
-import { tipOf } from "./branch.ts";
 import { checkBudget, meterLead, teamBudget } from "./budget.ts";
 import { Leadership } from "./leadership.ts";
 import { runsOf, stopMembers } from "./members.ts";
@@ -123,7 +122,7 @@ async function applyTeam({ agent, show }: CommandContext, { id, root }: Team): P
   const team = teams.find(root, id);
   if (team.state === "working")
     throw new Failure(`The team ${id} has not finished.`, { fix: `First: ${typedAs(agent, `team resume ${id}`)}` });
-  const tip = await tipOf(team);
+  const tip = await branchTip(team);
   if (tip === team.base) throw new Failure(`The team ${id} has merged nothing.`);
   const how = await applyCommits(root, team.applied ?? team.base, tip, agent.runtime.config.launch.trust);
   teams.save({ ...team, applied: tip });

@@ -7,7 +7,7 @@ import { canonicalPath } from "../../platform/disk.ts";
 import { git, projectGit } from "../../platform/git.ts";
 import { clipMiddle } from "../../platform/text.ts";
 import { lendDependencies } from "../../workspace/checkpoints/scratch-copy.ts";
-import { changeWorktrees } from "../../workspace/worktrees.ts";
+import { branchTip, changeWorktrees } from "../../workspace/worktrees.ts";
 import type { TextChange } from "../checkpoints/changes.ts";
 import { permitChecks, runChecks } from "../goal/judge.ts";
 import type { Lead } from "../goal/lead.ts";
@@ -19,10 +19,6 @@ const DIFF = ["diff-tree", "-r", "--no-renames", "--no-ext-diff", "--no-textconv
 const DIFF_BYTES = 24_000;
 const NO_BLOB = /^0+$/;
 const SUBMODULE = "160000";
-
-export async function tipOf({ root, branch }: Team): Promise<string> {
-  return (await projectGit(root, ["rev-parse", "--verify", `refs/heads/${branch}`])).trim();
-}
 
 /** The files that differ between two commits, with both texts. */
 export async function changesBetween(root: string, from: string, to: string): Promise<TextChange[]> {
@@ -55,7 +51,7 @@ export async function checkBranch(lead: Lead, team: Team): Promise<CheckRun[]> {
   const folder = canonicalPath(mkdtempSync(join(tmpdir(), "chanto-team-")));
   using _ = { [Symbol.dispose]: () => rmSync(folder, { recursive: true, force: true }) };
   const cwd = join(folder, basename(root));
-  await changeWorktrees(root, ["add", "--quiet", "--detach", "--", cwd, await tipOf(team)], config.launch.trust);
+  await changeWorktrees(root, ["add", "--quiet", "--detach", "--", cwd, await branchTip(team)], config.launch.trust);
   try {
     lendDependencies(root, cwd, (await projectGit(cwd, ["ls-files", "-z"])).split("\0"));
     const known = checksFor(config);

@@ -1,9 +1,9 @@
+import { branchTip } from "../../workspace/worktrees.ts";
 import type { Lead } from "../goal/lead.ts";
 import { codeBlock } from "../goal/markdown.ts";
 import { stopRun } from "../runs/control.ts";
 import { listRuns, type Run, readRun } from "../runs/record.ts";
 import { startRun } from "../runs/start.ts";
-import { tipOf } from "./branch.ts";
 import { type Member, type Team, teams } from "./record.ts";
 
 export function runsOf({ runs }: Member): Run[] {
@@ -42,7 +42,7 @@ export async function enlist(lead: Lead, team: Team, member: Member): Promise<vo
     (await startRun(lead.agent.runtime.config, {
       label,
       task: assignment(team, member),
-      base: member.redo ? await tipOf(team) : team.base,
+      base: member.redo ? await branchTip(team) : team.base,
       model: team.model,
       overrides: { ...team.overrides, background },
       attends: lead.attended ? undefined : [],

@@ -7,13 +7,14 @@ import { notVerified } from "../../protocol/verdict.ts";
 import type { View } from "../../protocol/view.ts";
 import { ago } from "../../view/format.ts";
 import { costText, dollars } from "../../view/money.ts";
+import { branchTip } from "../../workspace/worktrees.ts";
 import { writeFile } from "../goal/files.ts";
 import { code, markdownTable, plain } from "../goal/markdown.ts";
 import { passes } from "../goal/record.ts";
 import { evidence, outcomeOf, typedAs } from "../goal/report.ts";
 import { reviewSection } from "../goal/review-list.ts";
 import { STATUS_WORDS } from "../goal/views.ts";
-import { changesBetween, tipOf } from "./branch.ts";
+import { changesBetween } from "./branch.ts";
 import { runsOf } from "./members.ts";
 import { type Member, mergedCount, stateOf, type Team, teams } from "./record.ts";
 
@@ -55,7 +56,7 @@ export function standing(team: Team): string {
 
 /** Writes `report.md`, and gives the part of it that is for the screen. */
 export async function writeReport(agent: Agent, team: Team): Promise<string> {
-  const changes = await changesBetween(team.root, team.base, await tipOf(team));
+  const changes = await changesBetween(team.root, team.base, await branchTip(team));
   const summary = [standing(team), reviewSection(changes)];
   const path = teams.path(team.id, "report.md");
   writeFile(path, `${[...summary, plain(verdictOf(team).line, 2000), evidence(team.checks ?? [])].join("\n\n")}\n`);

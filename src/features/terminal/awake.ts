@@ -1,3 +1,4 @@
+import { WINDOWS } from "../../platform/system.ts";
 import type { SessionRuntime } from "../../session/runtime.ts";
 
 type Release = () => void;
@@ -66,7 +67,7 @@ function share(onLost: () => void): Release | undefined {
 
 /** `onLost` is called if the system refuses. Returns nothing where there is no way to ask. */
 function inhibit(onLost: () => void): Release | undefined {
-  if (process.platform === "win32") {
+  if (WINDOWS) {
     void setExecutionState(ES_CONTINUOUS + ES_SYSTEM_REQUIRED);
     return () => void setExecutionState(ES_CONTINUOUS);
   }

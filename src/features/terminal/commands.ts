@@ -2,6 +2,7 @@ import { existsSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { replaceFile, saveSetting } from "../../config/write.ts";
 import { chantoHome, withTilde } from "../../platform/paths.ts";
+import { WINDOWS } from "../../platform/system.ts";
 import { plural } from "../../platform/text.ts";
 import { textOf } from "../../protocol/content.ts";
 import { Failure } from "../../protocol/problem.ts";
@@ -97,8 +98,7 @@ const statusline: Command = {
   args: "[description]",
   summary: "Have the model write a status line script",
   async run({ session, args, prompt, show }) {
-    const windows = process.platform === "win32";
-    const path = join(chantoHome(), windows ? "statusline.ps1" : "statusline.sh");
+    const path = join(chantoHome(), WINDOWS ? "statusline.ps1" : "statusline.sh");
     const modified = (): number | undefined => statSync(path, { throwIfNoEntry: false })?.mtimeMs;
     const before = modified();
     const shell = process.env.SHELL ?? "the shell";
@@ -110,7 +110,7 @@ const statusline: Command = {
     const file = saveSetting(
       "user",
       "status_line",
-      windows ? `& '${path.replaceAll("'", "''")}'` : `bash ${quote(path)}`,
+      WINDOWS ? `& '${path.replaceAll("'", "''")}'` : `bash ${quote(path)}`,
     );
     await session.reconfigure();
     show(`Set status_line in ${withTilde(file)}.`);

@@ -3,6 +3,7 @@ import type { Runtime } from "../../agent/runtime.ts";
 import { claudeHome } from "../../platform/homes.ts";
 import { chantoHome, resolvePath } from "../../platform/paths.ts";
 import { runProcess } from "../../platform/process.ts";
+import { MACOS } from "../../platform/system.ts";
 import { type Problem, toProblem } from "../../protocol/problem.ts";
 import type { TerminalSettings, ThemeChoice } from "../../protocol/requests/terminal.ts";
 import { loadTheme } from "./themes.ts";
@@ -84,7 +85,7 @@ class Preferences {
   }
 
   private async reducesMotion(): Promise<boolean> {
-    if (process.platform !== "darwin") return false;
+    if (!MACOS) return false;
     const argv = ["/usr/bin/defaults", "read", "com.apple.universalaccess", "reduceMotion"];
     this.reduceMotion ??= runProcess(argv, { timeoutMs: 1000 }).then(({ stdout }) => stdout.trim() === "1");
     return this.reduceMotion;

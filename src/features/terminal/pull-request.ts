@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { jsonIn } from "../../protocol/json.ts";
 
 const pullRequest = z.object({
   number: z.int(),
@@ -18,12 +19,8 @@ const UNFINISHED = ["PENDING", "EXPECTED", "QUEUED", "IN_PROGRESS", "WAITING", "
 
 /** "PR #12 checks failing", from the output of `gh pr view --json`. */
 export function describePullRequest(json: string): string | null {
-  try {
-    const parsed = pullRequest.parse(JSON.parse(json));
-    return parsed.state === "CLOSED" ? null : `PR #${parsed.number} ${waitingOn(parsed)}`;
-  } catch {
-    return null;
-  }
+  const { data } = pullRequest.safeParse(jsonIn(json));
+  return data && data.state !== "CLOSED" ? `PR #${data.number} ${waitingOn(data)}` : null;
 }
 
 function waitingOn({ state, isDraft, reviewDecision, statusCheckRollup }: z.output<typeof pullRequest>): string {

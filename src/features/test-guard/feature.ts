@@ -11,8 +11,8 @@ const AGREES = /^\W*(?:y|yes|yep|yeah|ok|okay|sure|go ahead|do it|please do|cont
 const started = new WeakMap<object, number>();
 
 function lastAnswer({ context }: Agent): string {
-  const reply = context.messages.findLast(({ kind }) => kind === "assistant");
-  return reply?.kind === "assistant" ? textOf(reply.content) : "";
+  const reply = context.messages.findLast((message) => message.kind === "assistant");
+  return reply ? textOf(reply.content) : "";
 }
 
 /** With verification on, its gate does all this and more. */

@@ -2,7 +2,6 @@ import { join } from "node:path";
 import type { Agent } from "../../agent/agent.ts";
 import { textIn } from "../../platform/disk.ts";
 import { oneLine } from "../../platform/text.ts";
-import { typedText } from "../../protocol/entry.ts";
 import { readChanges, type Touched } from "../checkpoints/changes.ts";
 import { isTestConfig, mayHoldTests } from "./test-files.ts";
 import type { Finding } from "./weakened.ts";
@@ -49,13 +48,6 @@ async function hadTests({ runtime }: Agent, touched: Touched[]): Promise<boolean
 function shadowed({ runtime }: Agent, path: string): string | undefined {
   const hidden = path.replace(/(?<=^|\/)(?:GNU)?makefile$/, "Makefile");
   return (hidden !== path && textIn(join(runtime.config.root, hidden))) || undefined;
-}
-
-function _typedSince(agent: Agent, promptId: string): string {
-  const prompts = agent.log.all("user");
-  const start = prompts.findIndex(({ id }) => id === promptId);
-  const typed = prompts.slice(Math.max(start, 0)).filter(({ automatic }) => !automatic);
-  return typed.map(typedText).join("\n");
 }
 
 export function listed(items: { text: string }[]): string {

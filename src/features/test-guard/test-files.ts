@@ -1,4 +1,4 @@
-import { isObject } from "../../protocol/json.ts";
+import { isObject, jsonIn } from "../../protocol/json.ts";
 
 /** Names that runners collect by themselves. */
 const COLLECTED =
@@ -30,12 +30,8 @@ export function mayHoldTests(path: string): boolean {
 }
 
 export function packageFields(text: string): Record<string, unknown> {
-  try {
-    const fields: unknown = JSON.parse(text.replace(/^\uFEFF/, ""));
-    return isObject(fields) ? fields : {};
-  } catch {
-    return {};
-  }
+  const fields = jsonIn(text.replace(/^\uFEFF/, ""));
+  return isObject(fields) ? fields : {};
 }
 
 /** A package.json's scripts, less those that only print or exit, as the one from `npm init` does. */

@@ -1,5 +1,4 @@
 import { textIn } from "../../../platform/disk.ts";
-import { toBlocks } from "../../../protocol/content.ts";
 import { Failure } from "../../../protocol/problem.ts";
 import type { Command, CommandContext } from "../../../session/command.ts";
 import { logFiles, logFolder } from "../../logs/files.ts";
@@ -8,6 +7,7 @@ import CHANGES from "./changes.md" with { type: "text" };
 import DEBUG from "./debug.md" with { type: "text" };
 import FEWER_PROMPTS from "./fewer-permission-prompts.md" with { type: "text" };
 import PR_COMMENTS from "./pr-comments.md" with { type: "text" };
+import { promptOf } from "./prompt.ts";
 import SECURITY_REVIEW from "./security-review.md" with { type: "text" };
 import SIMPLIFY from "./simplify.md" with { type: "text" };
 
@@ -19,8 +19,7 @@ function labelled(label: string, text: string): string {
 }
 
 function send({ prompt, args }: CommandContext, ...sections: string[]): Promise<void> {
-  const text = sections.filter(Boolean).map((section) => section.trim());
-  return prompt(toBlocks(text.join("\n\n")), { mentions: args });
+  return prompt(promptOf(sections), { mentions: args });
 }
 
 function sessionLog(sessionId: string): string {

@@ -2,13 +2,13 @@ import { join } from "node:path";
 import { readTable } from "../../../config/read.ts";
 import { replaceFile } from "../../../config/write.ts";
 import { chantoHome } from "../../../platform/paths.ts";
-import { toBlocks } from "../../../protocol/content.ts";
 import { Failure } from "../../../protocol/problem.ts";
 import type { CommandContext } from "../../../session/command.ts";
 import { deliver } from "../deliver.ts";
 import CHANGES from "./changes.md" with { type: "text" };
 import REVIEW from "./code-review.md" with { type: "text" };
 import COMMENT from "./code-review-comment.md" with { type: "text" };
+import { promptOf } from "./prompt.ts";
 
 const CLEANUPS =
   "After the bugs, report cleanups: logic that the project already has, needless complexity, and wasted work.";
@@ -99,12 +99,7 @@ export function review(context: CommandContext): Promise<void> {
       : "Change no files.",
     options.comment ? COMMENT : "Post nothing anywhere.",
   ];
-  const content = toBlocks(
-    sections
-      .filter(Boolean)
-      .map((section) => section.trim())
-      .join("\n\n"),
-  );
+  const content = promptOf(sections);
   const background = agent.runtime.config.launch.frontend === "tui";
   return deliver({ name: "code-review", content, background }, background, context);
 }
