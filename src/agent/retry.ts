@@ -1,10 +1,11 @@
+import { waitFor } from "../platform/process.ts";
 import type { Model, ModelFailure, ModelFailureKind } from "../protocol/model.ts";
 import { currentModel, ModelError } from "./attempt.ts";
 import type { Turn } from "./turn.ts";
 
 /** How often each kind of failure is tried again, and whether another model might do better. */
 const RECOVERY: Record<ModelFailureKind, { retries: number; fallBack: boolean }> = {
-  unreachable: { retries: 3, fallBack: true },
+  unreachable: { retries: 5, fallBack: true },
   timeout: { retries: 2, fallBack: true },
   cut: { retries: 3, fallBack: true },
   server: { retries: 5, fallBack: true },
@@ -16,24 +17,29 @@ const RECOVERY: Record<ModelFailureKind, { retries: number; fallBack: boolean }>
   rejected: { retries: 0, fallBack: false },
 };
 
+/** For a server that has never answered, with nobody there to start it: its address is probably wrong. */
+const STRANGER_RETRIES = 3;
 const FIRST_WAIT_MS = 250;
 const LONGEST_WAIT_MS = 60_000;
 const LONGEST_PLAN_LIMIT_MS = 8 * 24 * 3_600_000;
 
 /** Failures that have had their retries. */
 const retried = new WeakSet<ModelError>();
+const hasAnswered = new WeakSet<Model>();
 
 /** Runs `send` until it succeeds, waiting between tries and moving the turn to a fallback model where that helps. */
 export async function withRetries<Result>(turn: Turn, send: (model: Model) => Promise<Result>): Promise<Result> {
   for (let attempt = 1; ; attempt++) {
     const model = currentModel(turn);
     try {
-      return await send(model);
+      const result = await send(model);
+      hasAnswered.add(model);
+      return result;
     } catch (error) {
       if (!(error instanceof ModelError) || turn.signal.aborted) throw error;
       const failure = error.problem;
       const fallback = fallbackFor(turn, model, failure);
-      const waitMs = retried.has(error) ? undefined : retryWait(failure, attempt, fallback !== undefined);
+      const waitMs = retried.has(error) ? undefined : retryWait(turn, model, failure, attempt);
 
       if (waitMs !== undefined) {
         await pause(turn, failure, attempt, waitMs);
@@ -58,7 +64,7 @@ export async function retryOn<Result>(turn: Turn, model: Model, send: () => Prom
       return await send();
     } catch (error) {
       if (!(error instanceof ModelError) || turn.signal.aborted) throw error;
-      const waitMs = retryWait(error.problem, attempt, fallbackFor(turn, model, error.problem) !== undefined);
+      const waitMs = retryWait(turn, model, error.problem, attempt);
       retried.add(error);
       if (waitMs === undefined) throw error;
       await pause(turn, error.problem, attempt, waitMs);
@@ -76,10 +82,16 @@ export function isOutage(error: unknown): boolean {
   return error instanceof ModelError && RECOVERY[error.problem.kind].fallBack;
 }
 
-function retryWait(failure: ModelFailure, attempt: number, hasFallback: boolean): number | undefined {
+function retriesAllowed(turn: Turn, model: Model, failure: ModelFailure): number {
   const { retries } = RECOVERY[failure.kind];
   // A short rate limit passes by itself; anything else gets one more try before the fallback takes over.
-  const allowed = hasFallback && failure.kind !== "rate-limit" ? Math.min(retries, 1) : retries;
+  if (failure.kind !== "rate-limit" && fallbackFor(turn, model, failure)) return Math.min(retries, 1);
+  const mayComeBack = hasAnswered.has(model) || turn.agent.runtime.attends("confirm");
+  return failure.kind === "unreachable" && !mayComeBack ? STRANGER_RETRIES : retries;
+}
+
+function retryWait(turn: Turn, model: Model, failure: ModelFailure, attempt: number): number | undefined {
+  const allowed = retriesAllowed(turn, model, failure);
   const backoff = Math.min(FIRST_WAIT_MS * 3 ** (attempt - 1), LONGEST_WAIT_MS / 2) * (0.9 + Math.random() / 5);
   const waitMs = Math.round(failure.retryAfterMs ?? backoff);
   return attempt <= allowed && waitMs <= LONGEST_WAIT_MS ? waitMs : undefined;
@@ -96,14 +108,9 @@ async function waitsOutLimit({ agent, signal }: Turn, failure: ModelFailure): Pr
 }
 
 async function pause(turn: Turn, failure: ModelFailure, attempt: number, waitMs: number): Promise<void> {
-  const { promise, resolve } = Promise.withResolvers<void>();
-  const wake = (): void => resolve();
-  const timer = setTimeout(wake, waitMs);
-  turn.skipWait = wake;
-  turn.signal.addEventListener("abort", wake);
+  const skipped = Promise.withResolvers<void>();
+  turn.skipWait = skipped.resolve;
   turn.agent.emit({ type: "retry", failure, attempt, waitMs });
-  await promise;
-  clearTimeout(timer);
-  turn.signal.removeEventListener("abort", wake);
+  await waitFor(skipped.promise, waitMs, turn.signal);
   turn.signal.throwIfAborted();
 }

@@ -27,6 +27,19 @@ test("a stream that never ends properly fails in the end, keeping its text", asy
   expect(app.server.requests).toHaveLength(4);
 });
 
+test.each([
+  ["while the user is there", {}, false, 5],
+  ["after it has answered", { attends: [] }, true, 5],
+  ["from the start, with nobody there,", { attends: [] }, false, 3],
+])("a server that is down %s is tried again", async (_, launch, answered, retries) => {
+  await using app = new App({ script: ["Up."] });
+  const session = await impatient(app, launch);
+  if (answered) expect((await session.submit("one")).text).toBe("Up.");
+  await app.server[Symbol.asyncDispose]();
+  expect((await session.submit("two")).problem.message).toContain("the connection was refused");
+  expect(session.events.filter(({ type }) => type === "retry")).toHaveLength(retries);
+});
+
 test("a rate limit is waited out for as long as the server says, and can be interrupted", async () => {
   await using app = new App({ script: [fail(429, "Slow down", { "retry-after": "40" })] });
   const session = await app.open();
