@@ -10,8 +10,13 @@ export function codexHome(): string {
   return resolve(process.env.CODEX_HOME || join(homedir(), ".codex"));
 }
 
+/** Where other programs keep their settings. */
+export function configHome(): string {
+  return resolve(process.env.XDG_CONFIG_HOME || join(homedir(), ".config"));
+}
+
 export function opencodeHome(): string {
-  return resolve(process.env.XDG_CONFIG_HOME || join(homedir(), ".config"), "opencode");
+  return join(configHome(), "opencode");
 }
 
 /** Where an administrator keeps Claude Code's policy, which binds Chanto too. */

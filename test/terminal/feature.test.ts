@@ -99,6 +99,13 @@ test("/terminal-setup writes only on consent, once, and keeps what was there", a
   expect(read()).toStartWith("// mine [keep]");
 });
 
+test("/terminal-setup takes an empty XDG_CONFIG_HOME for an unset one", async () => {
+  await using app = new App({ env: { TERM_PROGRAM: "vscode", XDG_CONFIG_HOME: "" } });
+  const session = await app.open({}, [false]);
+  await session.submit("/terminal-setup");
+  expect(session.all("interaction")[0].interaction.title).toMatch(/^Add this to ~\/.+\/Code\/User\//);
+});
+
 describe("the repository", () => {
   test("the branch follows a checkout, in a worktree too, and its pull request comes from gh", async () => {
     await using app = new App({ git: true });

@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { rewriteFile } from "../../config/write.ts";
+import { configHome } from "../../platform/homes.ts";
 import { readText } from "../../platform/input.ts";
 import { withTilde } from "../../platform/paths.ts";
 import { terminalName } from "../../platform/terminal.ts";
@@ -29,7 +30,7 @@ const ADVICE: Record<string, string> = {
 const NATIVE = ["iterm", "wezterm", "ghostty", "kitty", "foot", "alacritty"];
 
 function tmuxRecipe(): Recipe {
-  const modern = join(process.env.XDG_CONFIG_HOME ?? join(homedir(), ".config"), "tmux", "tmux.conf");
+  const modern = join(configHome(), "tmux", "tmux.conf");
   const addition = "set -s extended-keys on\nset -as terminal-features 'xterm*:extkeys'\n";
   return {
     path: existsSync(modern) ? modern : join(homedir(), ".tmux.conf"),
@@ -45,7 +46,7 @@ function vscodeRecipe(): Recipe {
     darwin: join(homedir(), "Library", "Application Support"),
     win32: process.env.APPDATA,
   };
-  const base = folders[process.platform] ?? process.env.XDG_CONFIG_HOME ?? join(homedir(), ".config");
+  const base = folders[process.platform] ?? configHome();
   const path = join(base, "Code", "User", "keybindings.json");
   const binding = {
     key: "shift+enter",
