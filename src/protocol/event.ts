@@ -54,6 +54,8 @@ export type EventBody =
   | { type: "dictation"; dictation: Dictation }
   /** Text for the user's clipboard. */
   | { type: "clipboard"; text: string }
+  /** A frontend that has key bindings shows them. */
+  | { type: "list-keys" }
   | { type: "terminal-settings"; settings: TerminalSettings }
   /** The conversation was replaced or rewound: take a new snapshot. */
   | { type: "reset" }

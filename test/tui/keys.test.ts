@@ -3,6 +3,7 @@ import { parseKeypress } from "@opentui/core";
 import { parseStroke, toKey } from "../../src/frontends/tui/keys/key.ts";
 import { Keymap } from "../../src/frontends/tui/keys/keymap.ts";
 import { parseKeybindings } from "../../src/frontends/tui/keys/parse.ts";
+import { keysView } from "../../src/frontends/tui/prompt/shortcuts.ts";
 import { matching } from "../../src/view/matching.ts";
 
 const file = (context: string, bindings: object) => JSON.stringify({ bindings: [{ context, bindings }] }, null, 2);
@@ -28,6 +29,20 @@ test("a chord must be finished within three seconds, and a broken one lets its l
   expect([press("ctrl+k", 0), press("ctrl+t", 3000)]).toEqual(["chord", ["app:toggleTodos"]]);
   expect([press("ctrl+k", 4000), press("ctrl+t", 7001)]).toEqual(["chord", []]);
   expect([press("ctrl+k", 8000), press("enter", 8001)]).toEqual(["chord", ["chat:submit"]]);
+});
+
+test("a hint never names a key that another binding hides", () => {
+  const bindings = { "ctrl+s": null, "ctrl+t": "command:diff", "ctrl+g g": "chat:stash", "alt+n": "chat:newline" };
+  const keymap = new Keymap(parseKeybindings(file("Chat", bindings)).bindings);
+  const actions = ["app:toggleMouse", "app:toggleTodos", "chat:externalEditor", "chat:newline"] as const;
+  expect(actions.map((action) => keymap.keysFor(action))).toEqual(["f2", undefined, "ctrl+x ctrl+e", "alt+n"]);
+});
+
+test("/help lists every key that Chanto comes with at the prompt", () => {
+  const keymap = new Keymap();
+  const view = keysView(keymap, false);
+  const listed = view.kind === "table" ? view.rows.flatMap(([keys = ""]) => keys.split(", ")) : [];
+  expect(listed.sort()).toEqual(["/", "@", "!", ...keymap.inForce().map(({ keys }) => keys)].sort());
 });
 
 test("each bad binding is named, and the good ones still apply", () => {

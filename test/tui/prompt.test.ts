@@ -276,7 +276,20 @@ test("keybindings apply as soon as they are saved, and their problems are listed
   await terminal.sees(IDLE);
 });
 
-inBothModes((open) => {
+inBothModes((open, flags) => {
+  test("/help lists the keys in force after the commands", async () => {
+    const bindings = { "alt+n": "chat:newline", "alt+enter": null, "alt+p": null, "ctrl+k d": "command:diff", q: 1 };
+    await using app = new App({
+      homeFiles: { ".chanto/keybindings.json": JSON.stringify({ bindings: [{ context: "Chat", bindings }] }) },
+    });
+    const terminal = await open(app, [], { rows: 60 });
+    await terminal.sees("were left out");
+    terminal.send("/help");
+    await terminal.sees(/all its arguments\.\s+Keys.*alt\+n, ctrl\+j, shift\+enter +new line.*ctrl\+k d +\/diff/s);
+    expect(terminal.screen).not.toContain("pick a model");
+    expect(terminal.screen.includes("scroll up a page")).toBe(flags.length === 0);
+  });
+
   test.each([1, 9, 40])("a list leaves the prompt on its row, under %d rows of reply", async (count) => {
     await using app = new App({ script: [numbered(count), "Second answer."] });
     const terminal = await open(app);

@@ -4,15 +4,16 @@ import type { View } from "../../protocol/view.ts";
 import type { Command } from "../../session/command.ts";
 import { findCommand, slashCommands } from "../../session/dispatch.ts";
 
-const KEYS = {
-  tui: "Press ? on an empty prompt for the keys. Esc stops a turn, and shift+tab changes the mode.",
+/** The terminal interface lists its own keys, since only it knows how they are bound. */
+const HINTS = {
+  tui: undefined,
   plain: "Ctrl+c stops a turn, ctrl+d exits, and a backslash at the end of a line continues it.",
   print: "chanto --help lists the flags.",
   http: "Start a message with a command's name to run it.",
   acp: "Start a message with a command's name to run it.",
 };
 
-const MORE: View = { kind: "text", text: "/help <command> gives all its arguments.", tone: "dim" };
+const MORE = "/help <command> gives all its arguments.";
 
 /** Longer arguments would squeeze every summary in the list. */
 const LISTED_COLUMNS = 26;
@@ -34,11 +35,14 @@ const help: Command = {
   async run({ session, args, show }) {
     const all = (await slashCommands(session)).sort((a, b) => a.name.localeCompare(b.name));
     if (!args) {
-      const keys: View = { kind: "text", text: KEYS[session.runtime.config.launch.frontend], tone: "dim" };
-      return show({
+      const notes = [MORE, HINTS[session.runtime.config.launch.frontend]].flatMap((text): View[] =>
+        text ? [{ kind: "text", text, tone: "dim" }] : [],
+      );
+      show({
         kind: "group",
-        views: [{ kind: "table", title: "Commands", rows: all.map((one) => row(one, LISTED_COLUMNS)) }, MORE, keys],
+        views: [{ kind: "table", title: "Commands", rows: all.map((one) => row(one, LISTED_COLUMNS)) }, ...notes],
       });
+      return session.agent.emit({ type: "list-keys" });
     }
     const name = args.replace(/^\//, "").toLowerCase();
     const command = findCommand(all, name);

@@ -14,6 +14,7 @@ import { fullFrame, InlineFrame } from "./frame.ts";
 import { followKeybindings } from "./keys/file.ts";
 import { Keymap } from "./keys/keymap.ts";
 import { Pacer } from "./pacer.ts";
+import { keysView } from "./prompt/shortcuts.ts";
 import { Clipboard } from "./terminal/clipboard.ts";
 import { Screen } from "./terminal/screen.ts";
 import type { Listener } from "./terminal/surface.ts";
@@ -185,6 +186,8 @@ export class App implements Ui {
     else if (event.type === "draft") controls.prompt.restore([event.text]);
     else if (event.type === "dictation") controls.dictating.apply(event.dictation);
     else if (event.type === "clipboard") this.attempt(copy(this, event.text));
+    else if (event.type === "list-keys")
+      this.session.transcript.apply({ ...event, type: "view", view: keysView(this.keymap, this.screen.inline) });
     else if (event.type === "terminal-settings") this.applySettings(event.settings);
     else if (event.type === "interaction" || event.type === "interaction-end") controls.dialogs.sync();
     else if (event.type === "reset") {

@@ -48,7 +48,7 @@ export class InputDialog implements Dialog {
     const { title, secret, multiline } = this.question;
     const heading = titleLines(title, undefined, width);
     const lead = [{ text: "> ", fg: focused ? "accent" : "faint" } as const];
-    const newline = multiline && `${this.ui.keymap.keysFor("chat:newline")} new line`;
+    const newline = multiline && `${this.ui.keymap.keysFor("chat:newline") ?? "\\ enter"} new line`;
     return stack(
       heading,
       this.field.render({ lead, width, secret, maxRows: Math.max(1, rows - heading.length - 1) }),

@@ -29,7 +29,7 @@ function confirmation({ title, view, yes = "Yes", no = "No" }: Confirm, answer: 
 
 function approval(ui: Ui, permission: Permission, answer: (answer: PermissionAnswer) => void): Dialog {
   const { question, place, view, reason, always, amendable, deadline } = permission;
-  const amendKey = ui.keymap.keysFor("confirm:amend");
+  const amendKey = ui.keymap.keysFor("confirm:amend", ["Confirmation", "Select", "Global"]);
   const dialog = new ChoiceDialog(
     {
       title: question,

@@ -1,7 +1,7 @@
 import type { Action, Actions, Context } from "./defaults.ts";
 import type { Focus } from "./focus.ts";
 import type { Key } from "./key.ts";
-import type { Keymap } from "./keymap.ts";
+import { commandOf, type Keymap } from "./keymap.ts";
 
 export interface Fallback {
   contexts: Context[];
@@ -19,8 +19,9 @@ export function dispatch(key: Key, focus: Focus, keymap: Keymap, fallback: Fallb
     // An unbound key does nothing, unless it is one that types.
     if (action === null && key.text) break;
     if (action === null) return "used";
-    if (action.startsWith("command:")) {
-      fallback.command(`/${action.slice("command:".length).replace(/^\//, "")}`);
+    const command = commandOf(action);
+    if (command) {
+      fallback.command(command);
       return "used";
     }
     const handlers = [focus.actions[action as Action], fallback.actions[action as Action]];

@@ -9,6 +9,12 @@ export interface Binding {
 }
 
 const CHORD_MS = 3000;
+const AT_PROMPT: readonly Context[] = ["Chat", "Task", "Scroll", "Global"];
+
+/** The command that a `command:NAME` action runs. */
+export function commandOf(action: string): string | undefined {
+  return action.startsWith("command:") ? action.replace(/^command:\/?/, "/") : undefined;
+}
 
 /** Turns keystrokes into the names of actions. */
 export class Keymap {
@@ -44,13 +50,28 @@ export class Keymap {
     return [];
   }
 
-  /** The keys to name in a hint: the user's own choice before a default. */
-  keysFor(action: Action): string | undefined {
-    const bound = [...this.contexts].flatMap(([context, table]) =>
-      [...table].filter(([, one]) => one === action).map(([keys]) => ({ context: context as Context, keys })),
+  /** What each key does in these contexts, less those that another binding hides. The user's own choices come first. */
+  inForce(active: readonly Context[] = AT_PROMPT): { keys: string; action: string }[] {
+    const all = active.flatMap((context) =>
+      Array.from(this.contexts.get(context) ?? [], ([keys, action]) => ({
+        keys,
+        action,
+        isDefault: (DEFAULT_BINDINGS[context] as Record<string, string>)[keys] === action,
+      })),
     );
-    const isDefault = ({ context, keys }: (typeof bound)[number]): boolean =>
-      (DEFAULT_BINDINGS[context] as Record<string, string>)[keys] === action;
-    return (bound.find((one) => !isDefault(one)) ?? bound[0])?.keys.replace("escape", "esc");
+    const chordStarts = new Set(
+      all.flatMap(({ keys, action }) =>
+        action ? Array.from(keys.matchAll(/ /g), ({ index }) => keys.slice(0, index)) : [],
+      ),
+    );
+    return [...Map.groupBy(all, ({ keys }) => keys)]
+      .flatMap(([keys, rivals]) => (chordStarts.has(keys) ? [] : rivals.slice(0, 1)))
+      .sort((a, b) => Number(a.isDefault) - Number(b.isDefault))
+      .flatMap(({ keys, action }) => (action ? [{ keys: keys.replace("escape", "esc"), action }] : []));
+  }
+
+  /** The keys to name in a hint. */
+  keysFor(action: Action, active?: readonly Context[]): string | undefined {
+    return this.inForce(active).find((bound) => bound.action === action)?.keys;
   }
 }

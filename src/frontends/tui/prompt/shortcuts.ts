@@ -1,10 +1,13 @@
+import type { View } from "../../../protocol/view.ts";
 import { type Line, type Span, spaces } from "../../../view/line.ts";
 import type { Action } from "../keys/defaults.ts";
-import type { Keymap } from "../keys/keymap.ts";
+import { commandOf, type Keymap } from "../keys/keymap.ts";
 import { menuRow } from "../menu.ts";
 
 /** An action, whose keys are looked up, or what to type; then what it does. */
-const SHORTCUTS: [Action | [typed: string], string][] = [
+type Shortcut = [Action | [typed: string], string];
+
+const MAIN: Shortcut[] = [
   [["/"], "commands"],
   [["@"], "attach a file"],
   [["!"], "run in your shell"],
@@ -25,17 +28,61 @@ const SHORTCUTS: [Action | [typed: string], string][] = [
   ["app:toggleMouse", "release the mouse"],
   ["app:interrupt", "clear; twice: quit"],
 ];
-const FULL_SCREEN_ONLY: unknown[] = ["transcript:search", "app:toggleMouse"];
+/** Only /help has room for these. */
+const OTHERS: Shortcut[] = [
+  ["app:exit", "quit"],
+  ["chat:submit", "send"],
+  ["history:previous", "earlier prompt"],
+  ["history:next", "later prompt"],
+  ["chat:acceptSuggestion", "take the suggested prompt"],
+  ["chat:undo", "undo an edit of the draft"],
+  ["chat:stash", "set the draft aside"],
+  ["chat:clearInput", "clear the draft"],
+  ["chat:thinkingToggle", "thinking on or off"],
+  ["chat:killAgents", "stop all background work"],
+  ["scroll:lineUp", "scroll up a line"],
+  ["scroll:lineDown", "scroll down a line"],
+  ["scroll:halfPageUp", "scroll up half a page"],
+  ["scroll:halfPageDown", "scroll down half a page"],
+  ["scroll:pageUp", "scroll up a page"],
+  ["scroll:pageDown", "scroll down a page"],
+  ["scroll:top", "go to the start"],
+  ["scroll:bottom", "follow the end"],
+  ["selection:copy", "copy the selection"],
+  ["selection:clear", "clear the selection"],
+  ["app:redraw", "redraw the screen"],
+  ["chat:clearScreen", "redraw the screen"],
+  ["app:suspend", "suspend"],
+  ["chat:help", "the main keys, on an empty prompt"],
+];
+const FULL_SCREEN_ONLY = /^(transcript:search|app:toggleMouse|scroll:|selection:)/;
 const KEY_COLUMNS = 15;
 const ITEM_COLUMNS = 35;
 
-/** The `?` panel, with the keys as the user has bound them. */
+/** Those of the shortcuts that have keys, as the user has bound them. */
+function bound(shortcuts: Shortcut[], keymap: Keymap, inline: boolean): { keys: string[]; what: string }[] {
+  const inForce = keymap.inForce().filter(({ action }) => !inline || !FULL_SCREEN_ONLY.test(action));
+  return shortcuts.flatMap(([how, what]) => {
+    const keys = typeof how === "string" ? inForce.filter(({ action }) => action === how).map((one) => one.keys) : how;
+    return keys.length > 0 ? [{ keys, what }] : [];
+  });
+}
+
+/** What /help lists: every key that works at the prompt. */
+export function keysView(keymap: Keymap, inline: boolean): View {
+  const commands = keymap.inForce().flatMap(({ keys, action }) => {
+    const command = commandOf(action);
+    return command ? [[keys, command]] : [];
+  });
+  const actions = bound([...MAIN, ...OTHERS], keymap, inline).map(({ keys, what }) => [keys.join(", "), what]);
+  return { kind: "table", title: "Keys (/keybindings changes them)", rows: [...actions, ...commands] };
+}
+
+/** The `?` panel. */
 export function shortcutLines(keymap: Keymap, width: number, room: number, inline: boolean): Line[] {
-  const items = SHORTCUTS.flatMap(([how, what]): Span[][] => {
-    const keys = typeof how === "string" ? keymap.keysFor(how) : how[0];
-    if (!keys || (inline && FULL_SCREEN_ONLY.includes(how))) return [];
-    const name = `${keys} `.padEnd(KEY_COLUMNS);
-    return [[{ text: name, fg: "accent" }, { text: what }, spaces(ITEM_COLUMNS + 2 - name.length - what.length)]];
+  const items = bound(MAIN, keymap, inline).map(({ keys, what }): Span[] => {
+    const name = `${keys[0]} `.padEnd(KEY_COLUMNS);
+    return [{ text: name, fg: "accent" }, { text: what }, spaces(ITEM_COLUMNS + 2 - name.length - what.length)];
   });
   const rows = Math.ceil(items.length / Math.max(1, Math.min(3, Math.floor(width / (ITEM_COLUMNS + 2)))));
   const lines = Array.from({ length: rows }, (_, row) =>
