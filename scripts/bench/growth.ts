@@ -41,7 +41,7 @@ if (values.help || workloads.length === 0 || !(values.shape in SHAPES && times >
 }
 
 async function best({ options, prepare, run, countsCpu, size: [, unit] }: Workload, count: number): Promise<number> {
-  const input = { count, text: unit === "characters" ? textOf(values.shape as Shape, count) : "" };
+  const input = { count, text: textOf(values.shape as Shape, unit === "characters" ? count : 10_000) };
   await using app = new App({ untooled: "A summary.", warming: ".", ...options?.(input) });
   await prepare?.(app, input);
   let least = Infinity;

@@ -3,9 +3,11 @@ import { toBlocks } from "../../src/protocol/content.ts";
 import { type Entry, type EntryBody, unrunResult } from "../../src/protocol/entry.ts";
 import { Store } from "../../src/store/store.ts";
 
-const OUTPUT = "const total = items.reduce((sum, item) => sum + item.price, 0);\n".repeat(150);
-/** About what `exchange` stores. */
+const CODE = "const total = items.reduce((sum, item) => sum + item.price, 0);\n".repeat(150);
+/** About what `exchange` stores, with `CODE` as the tool's output. */
 const EXCHANGE_BYTES = 10_900;
+
+const [shape = "", size, OUTPUT = CODE] = process.argv.slice(2);
 
 const stamped = <Body extends EntryBody>(body: Body) => ({ ...body, id: crypto.randomUUID(), time: Date.now() });
 
@@ -35,7 +37,6 @@ const SHAPES: Record<string, (size: number) => Entry[][]> = {
   compacted: (megabytes) => [[...longSession(megabytes), compaction, ...exchange(-1)]],
 };
 
-const [shape = "", size] = process.argv.slice(2);
 const store = new Store(false);
 for (const entries of SHAPES[shape]?.(Number(size)) ?? []) {
   const log = store.create({ root: process.cwd(), cwd: process.cwd() });

@@ -2,7 +2,7 @@
 import { readFileSync } from "node:fs";
 import { type App, call, WIRE_NAMES } from "../../../test/support/index.ts";
 import { onScreen } from "./interfaces.ts";
-import { listOf } from "./shapes.ts";
+import { END, listOf } from "./shapes.ts";
 import { DONE, ENDLESS, type Input, mustHold, play, prints, seed, turn, type Workload } from "./workload.ts";
 
 const LAST_ANSWER = "module-1x is";
@@ -11,7 +11,7 @@ const secret = (index: number): string => Bun.SHA256.hash(String(index), "hex").
 /** A conversation of about a megabyte. */
 const SAVED = {
   size: [100, "exchanges"] as Workload["size"],
-  prepare: (app: App, { count }: Input): void => seed(app, "exchanges", count),
+  prepare: (app: App, input: Input): void => seed(app, "exchanges", input),
 };
 
 const wires = WIRE_NAMES.flatMap((wire): Workload[] => [
@@ -27,7 +27,7 @@ const wires = WIRE_NAMES.flatMap((wire): Workload[] => [
     async run(app, { count }) {
       play(app, DONE);
       const cost = await prints(app, ["-c", "-p", "Go on"], DONE);
-      const whole = app.server.last.results.filter(({ text }) => text.includes("item.price"));
+      const whole = app.server.last.results.filter(({ text }) => text.endsWith(END));
       if (whole.length !== count) throw new Error(`${whole.length} of ${count} results were sent.`);
       return cost;
     },
@@ -52,7 +52,7 @@ async function redacts(app: App): ReturnType<Workload["run"]> {
   return cost;
 }
 
-function claudeTranscript(count: number): string {
+function claudeTranscript({ count, text }: Input): string {
   const messages = listOf(count, (index) => [
     { role: "user", content: `Fix module ${index}` },
     {
@@ -62,7 +62,7 @@ function claudeTranscript(count: number): string {
     },
     {
       role: "user",
-      content: [{ type: "tool_result", tool_use_id: `t${index}`, content: "const total = 1;\n".repeat(600) }],
+      content: [{ type: "tool_result", tool_use_id: `t${index}`, content: text }],
     },
     { role: "assistant", id: `b${index}`, content: [{ type: "text", text: "Fixed." }] },
   ]).flat();
@@ -142,7 +142,7 @@ export const CONVERSATIONS: Workload[] = [
   {
     name: "`import-session`, Claude Code's",
     size: SAVED.size,
-    options: ({ count }) => ({ files: { "a.jsonl": claudeTranscript(count) } }),
+    options: (input) => ({ files: { "a.jsonl": claudeTranscript(input) } }),
     run: (app) => prints(app, ["import-session", "a.jsonl"], "Imported"),
   },
   { name: "Resume in the TUI", ...SAVED, run: (app) => onScreen(app, ["-c"], LAST_ANSWER) },

@@ -7,6 +7,9 @@ export const SHAPES = {
   word: (index: number): string => index.toString(36),
   tiny: (index: number): string => `${index % 10}\n`,
   unicode: (index: number): string => `合計 ${index} は正しい。Größe, naïve, ελληνικά, 👩‍👩‍👧 e\u0301\n`,
+  fence: (index: number): string => (index === 0 ? "```ts\n" : `const total${index} = sum(items, ${index});\n`),
+  list: (index: number): string => `- Item **${index}**\n`,
+  table: (index: number): string => (index === 0 ? "\n| A | B |\n| - | - |\n" : `| ${index} | some words |\n`),
   markdown: (index: number): string => `## Part ${index}\n\nA **bold** [link](a.md), \`code\`.\n\n- one\n- two\n\n`,
 };
 

@@ -28,7 +28,7 @@ const RULES: Setting = {
   }),
 };
 const SKILLS: Setting = { size: [30, "skills"], options: ({ count }) => ({ homeFiles: skillFiles(count) }) };
-const SESSIONS: Setting = { size: [200, "sessions"], prepare: (app, { count }) => seed(app, "many", count) };
+const SESSIONS: Setting = { size: [200, "sessions"], prepare: (app, input) => seed(app, "many", input) };
 
 const QUIET =
   'mode = "acceptEdits"\n[permissions]\nallow = ["Bash"]\n[notify]\ndesktop = false\n[background]\nverify = false';
@@ -103,8 +103,8 @@ export const SUBCOMMANDS: Workload[] = [
     {
       size: [100, "exchanges"],
       options: () => ({ ...ENDLESS, otherwise: DONE }),
-      prepare(app, { count }) {
-        seed(app, "exchanges", count);
+      prepare(app, input) {
+        seed(app, "exchanges", input);
         return prints(app, ["-c", "-p", "Go on"], DONE);
       },
     },

@@ -3,7 +3,7 @@ import type { App, AppOptions, Running, Step } from "../../../test/support/index
 
 export interface Input {
   count: number;
-  /** About `count` characters, where that is the unit. */
+  /** About `count` characters where that is the unit, and otherwise 10,000. */
   text: string;
 }
 
@@ -68,9 +68,9 @@ export async function turn(app: App, steps: Step[], wanted: string, ...flags: st
   return cost;
 }
 
-/** Saves this many small sessions, or one of this many exchanges of 11 KB. */
-export function seed(app: App, shape: "many" | "exchanges", count: number): void {
-  const command = [process.execPath, join(import.meta.dir, "../seed.ts"), shape, String(count)];
+/** Saves this many small sessions, or one of this many exchanges, each with a tool's result of `text`. */
+export function seed(app: App, shape: "many" | "exchanges", { count, text }: Input): void {
+  const command = [process.execPath, join(import.meta.dir, "../seed.ts"), shape, String(count), text];
   const { success, stderr } = Bun.spawnSync(command, { cwd: app.project, env: app.env });
   if (!success) throw new Error(String(stderr));
 }
