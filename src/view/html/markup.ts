@@ -5,15 +5,23 @@ export class Html {
 
 export type Content = Html | string | number | false | undefined | readonly Content[];
 
-const ENTITIES: Record<string, string> = { "&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;", "'": "&#39;" };
+function escaped(text: string): string {
+  return text
+    .replaceAll("&", "&amp;")
+    .replaceAll("<", "&lt;")
+    .replaceAll(">", "&gt;")
+    .replaceAll('"', "&quot;")
+    .replaceAll("'", "&#39;");
+}
 
+// Pieces are added up, not joined: a join would copy the whole text at each level of nesting.
 function sourceOf(content: Content): string {
   if (content instanceof Html) return content.source;
-  if (Array.isArray(content)) return content.map(sourceOf).join("");
+  if (Array.isArray(content)) return content.reduce((source, item) => source + sourceOf(item), "");
   if (content === false || content === undefined) return "";
-  return String(content).replace(/[&<>"']/g, (sign) => ENTITIES[sign] ?? "");
+  return escaped(String(content));
 }
 
 export function html(parts: TemplateStringsArray, ...values: Content[]): Html {
-  return new Html(parts.map((part, index) => part + sourceOf(values[index])).join(""));
+  return new Html(parts.reduce((source, part, index) => source + part + sourceOf(values[index]), ""));
 }
