@@ -61,6 +61,20 @@ test("hooks make and remove a worktree without git, but never one with changes",
   expect(existsSync(join(copy, "b.txt"))).toBe(true);
 });
 
+test("a worktree that cannot be looked through is kept, and its agent's report still arrives", async () => {
+  // Not even root can walk a path this long.
+  const deep = `for level in $(seq 30); do mkdir ${"d".repeat(200)} && cd -P ${"d".repeat(200)}; done`;
+  const task = call("Task", { description: "d", prompt: "p", isolation: "worktree" });
+  const script = [task, call("Bash", { command: `(${deep})` }), "Dug deep.", "Over."];
+  await using app = new App({ homeFiles: hooks('mkdir "$HOME/copy"; echo "$HOME/copy"'), script });
+  const copy = join(app.home, "copy");
+  await app.print("delegate", "--dangerously-skip-permissions");
+  const kept = existsSync(copy);
+  Bun.spawnSync(["rm", "-rf", copy]);
+  expect(app.server.last.lastResult).toStartWith(`Dug deep.\n\nThe worktree ${copy} was kept`);
+  expect(kept).toBe(true);
+});
+
 test("a WorktreeCreate hook that fails stops the session from starting", async () => {
   await using app = new App({ git: true, homeFiles: hooks("echo no space >&2; exit 1") });
   const { code, stderr } = await app.print("look", "-w");

@@ -5,7 +5,7 @@ import { realPathOf, statOf, targetStatOf } from "../../platform/disk.ts";
 import { currentBranch, gitFolder } from "../../platform/git.ts";
 import { oneLine } from "../../platform/text.ts";
 import type { JsonObject } from "../../protocol/json.ts";
-import { Failure } from "../../protocol/problem.ts";
+import { Failure, toProblem } from "../../protocol/problem.ts";
 import {
   headCommit,
   ignoredIn,
@@ -24,7 +24,7 @@ const NAMES_COLUMNS = 120;
 export interface Isolation {
   place: { root: string; cwd: string };
   branch?: string;
-  /** Removes it if nothing would be lost. Otherwise says where the work is. */
+  /** Removes it if nothing would be lost. Otherwise says where the work is. Never rejects. */
   close(): Promise<string | undefined>;
 }
 
@@ -50,18 +50,24 @@ export async function isolate(agent: Agent, name: string): Promise<Isolation> {
   return {
     place: placeIn(path, config),
     branch,
-    async close() {
-      if (!existsSync(path)) return undefined;
-      if (!(await checkout.isUnchanged()))
-        return `Its changes are in the worktree ${path}${branch ? `, on the branch ${branch}` : ""}.`;
-      const ignored = await checkout.ignored();
-      if (ignored.length > 0)
-        return `The worktree ${path} was kept for the files in it that git ignores: ${oneLine(ignored.join(", "), NAMES_COLUMNS)}`;
-      const refusal = await agent.announce("WorktreeRemove", { worktree_path: path }, { signal: NEVER, reply: {} });
-      if (refusal === undefined && (await checkout.remove())) return undefined;
-      return `The worktree ${path} has no changes, but was not removed: ${refusal ?? "nothing here can remove it"}.`;
-    },
+    close: () =>
+      removeIfSpare(agent, checkout).catch(
+        (error: unknown) => `The worktree ${path} was kept: ${oneLine(toProblem(error).message, NAMES_COLUMNS)}`,
+      ),
   };
+}
+
+async function removeIfSpare(agent: Agent, checkout: Checkout): Promise<string | undefined> {
+  const { path, branch } = checkout;
+  if (!existsSync(path)) return undefined;
+  if (!(await checkout.isUnchanged()))
+    return `Its changes are in the worktree ${path}${branch ? `, on the branch ${branch}` : ""}.`;
+  const ignored = await checkout.ignored();
+  if (ignored.length > 0)
+    return `The worktree ${path} was kept for the files in it that git ignores: ${oneLine(ignored.join(", "), NAMES_COLUMNS)}`;
+  const refusal = await agent.announce("WorktreeRemove", { worktree_path: path }, { signal: NEVER, reply: {} });
+  if (refusal === undefined && (await checkout.remove())) return undefined;
+  return `The worktree ${path} has no changes, but was not removed: ${refusal ?? "nothing here can remove it"}.`;
 }
 
 async function madeByGit(project: Project, name: string): Promise<Checkout> {
