@@ -53,8 +53,8 @@ test("every grammar that is bundled has its licence's text", async () => {
   const { metafile } = await Bun.build({ entrypoints, splitting: true, metafile: true });
   const notices = thirdPartyNotices(ROOT, Object.keys(metafile.inputs));
   for (const text of [
-    /grammars: toml\n[^]*Permission to copy, use/,
-    /grammars: yaml\n[^]*FichteFoll/,
+    /grammars: toml\n.*Permission to copy, use/s,
+    /grammars: yaml\n.*FichteFoll/s,
     /grammars: .*cpp-macro/,
   ])
     expect(notices).toMatch(text);

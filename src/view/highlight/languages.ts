@@ -1,7 +1,9 @@
+import { cpp, ruby } from "./without-glsl.ts";
+
 /** The grammars in the executable. Each loads when code in its language is first shown. */
 export const GRAMMARS = {
   c: () => import("shiki/langs/c.mjs"),
-  cpp: async () => ({ default: (await import("./cpp.ts")).grammars }),
+  cpp,
   csharp: () => import("shiki/langs/csharp.mjs"),
   css: () => import("shiki/langs/css.mjs"),
   dart: () => import("shiki/langs/dart.mjs"),
@@ -25,7 +27,7 @@ export const GRAMMARS = {
   proto: () => import("shiki/langs/proto.mjs"),
   python: () => import("shiki/langs/python.mjs"),
   r: () => import("shiki/langs/r.mjs"),
-  ruby: () => import("shiki/langs/ruby.mjs"),
+  ruby,
   rust: () => import("shiki/langs/rust.mjs"),
   scala: () => import("shiki/langs/scala.mjs"),
   shellscript: () => import("shiki/langs/shellscript.mjs"),
