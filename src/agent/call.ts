@@ -8,14 +8,14 @@ import type { Agent } from "./agent.ts";
 import { coerceFields } from "./coerce.ts";
 import type { Call } from "./policy.ts";
 import { describe } from "./prefix.ts";
-import type { Tool } from "./tool.ts";
+import { namesOf, type Tool } from "./tool.ts";
 
 export function findTool(agent: Agent, name: string): Tool | undefined {
   const tools = agent.tools();
   const wanted = name.toLowerCase();
   return (
     tools.find((tool) => tool.name === name) ??
-    tools.find((tool) => [tool.name, ...(tool.aliases ?? [])].some((known) => known.toLowerCase() === wanted))
+    tools.find((tool) => namesOf(tool).some((known) => known.toLowerCase() === wanted))
   );
 }
 

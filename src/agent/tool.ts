@@ -2,6 +2,7 @@ import type * as z from "zod";
 import type { Access, ToolCategory, ToolDisplay } from "../protocol/call.ts";
 import type { InputBlock } from "../protocol/content.ts";
 import type { JsonObject } from "../protocol/json.ts";
+import type { Launch } from "../protocol/launch.ts";
 import type { View } from "../protocol/view.ts";
 import type { Agent } from "./agent.ts";
 import type { Turn } from "./turn.ts";
@@ -64,4 +65,13 @@ export interface Tool<Input = JsonObject> {
 /** Infers the input type from the schema, then forgets it so that tools can share a list. */
 export function defineTool<Input extends JsonObject>(tool: Tool<Input>): Tool {
   return tool;
+}
+
+export function namesOf({ name, aliases = [] }: Pick<Tool, "name" | "aliases">): string[] {
+  return [name, ...aliases];
+}
+
+/** Whether `--tools` names it. Nothing where that flag was not given. */
+export function isChosen(tool: Pick<Tool, "name" | "aliases">, { tools }: Launch): boolean | undefined {
+  return tools && namesOf(tool).some((name) => tools.includes(name));
 }

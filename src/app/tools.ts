@@ -1,4 +1,4 @@
-import type { Tool } from "../agent/tool.ts";
+import { isChosen, type Tool } from "../agent/tool.ts";
 import type { Launch } from "../protocol/launch.ts";
 import { applyPatchTool } from "../tools/apply-patch.ts";
 import { askUserQuestionTool } from "../tools/ask-user-question.ts";
@@ -40,8 +40,9 @@ const TOOLS: readonly Tool[] = [
 const BARE_TOOLS = ["Bash", "Read", "Edit"];
 const UNRESTRICTED_ONLY = ["Bash", "BashOutput", "KillShell", "WebFetch"];
 
-export function chooseTools({ tools, bare, restricted }: Launch): readonly Tool[] {
-  if (tools) return TOOLS.filter(({ name, aliases = [] }) => [name, ...aliases].some((one) => tools.includes(one)));
+export function chooseTools(launch: Launch): readonly Tool[] {
+  const { tools, bare, restricted } = launch;
+  if (tools) return TOOLS.filter((tool) => isChosen(tool, launch));
   return TOOLS.filter(
     ({ name }) => (!bare || BARE_TOOLS.includes(name)) && !(restricted && UNRESTRICTED_ONLY.includes(name)),
   );

@@ -35,6 +35,11 @@ export function plural(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? "" : "s"}`;
 }
 
+/** "a, b and 3 more", where `names` are those shown of `total`. */
+export function someOf(names: readonly string[], total: number): string {
+  return names.join(", ") + (total > names.length ? ` and ${total - names.length} more` : "");
+}
+
 /** A rough count for when no server has given one. */
 export function estimateTokens(text: string): number {
   return tokensInBytes(Buffer.byteLength(text));

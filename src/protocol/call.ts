@@ -16,6 +16,10 @@ export function isReadOnly(access: readonly Access[]): boolean {
   return access.every((one) => (one.kind === "shell" ? one.readOnly : one.kind !== "write" && one.kind !== "external"));
 }
 
+export function writtenPaths(access: readonly Access[]): string[] {
+  return access.flatMap((one) => (one.kind === "write" ? [one.path] : []));
+}
+
 /** Decides how the transcript groups and folds a call. */
 export type ToolCategory = "read" | "search" | "edit" | "shell" | "todo" | "other";
 

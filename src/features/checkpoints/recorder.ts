@@ -1,6 +1,7 @@
 import type { Agent } from "../../agent/agent.ts";
 import { redactDeep } from "../../agent/pipeline.ts";
 import type { Call } from "../../agent/policy.ts";
+import { writtenPaths } from "../../protocol/call.ts";
 import { toProblem } from "../../protocol/problem.ts";
 import { compare } from "../../workspace/checkpoints/compare.ts";
 import type { Contents } from "../../workspace/checkpoints/contents.ts";
@@ -63,7 +64,7 @@ export class Recorder {
 
   async beforeRun(call: Call, signal: AbortSignal): Promise<void> {
     const { root } = this.agent.runtime.config;
-    const paths = call.access.flatMap((one) => (one.kind === "write" ? [linkTarget(one.path)] : []));
+    const paths = writtenPaths(call.access).map((path) => linkTarget(path));
     const isFileTool = call.access.every(({ kind }) => kind === "write" || kind === "read");
     const before = await this.awaitVisibly(
       isFileTool ? this.enqueue(async () => undefined) : this.snapshot(root),

@@ -1,7 +1,7 @@
 import type { Agent } from "../../agent/agent.ts";
 import { redactDeep } from "../../agent/pipeline.ts";
 import { relativeIfInside } from "../../platform/paths.ts";
-import { plural } from "../../platform/text.ts";
+import { plural, someOf } from "../../platform/text.ts";
 import type { View } from "../../protocol/view.ts";
 import { describeChanges, kindOf } from "../../workspace/checkpoints/describe.ts";
 import type { Move } from "../../workspace/checkpoints/plan.ts";
@@ -12,7 +12,7 @@ const DIFFS_SHOWN = 30;
 
 export function nameFiles(agent: Agent, paths: string[], total = paths.length, shown = NAMES_SHOWN): string {
   const names = paths.slice(0, shown).map((path) => relativeIfInside(agent.runtime.config.root, path));
-  return names.join(", ") + (total > names.length ? ` and ${total - names.length} more` : "");
+  return someOf(names, total);
 }
 
 /** "2 files changed, 1 deleted", of what the moves do. */

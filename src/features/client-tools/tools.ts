@@ -1,5 +1,5 @@
 import * as z from "zod";
-import type { Tool } from "../../agent/tool.ts";
+import { namesOf, type Tool } from "../../agent/tool.ts";
 import { oneLine } from "../../platform/text.ts";
 import type { ClientTool } from "../../protocol/client-call.ts";
 import { Failure } from "../../protocol/problem.ts";
@@ -9,9 +9,7 @@ const LABEL_COLUMNS = 80;
 
 /** Throws for a name that is taken, or a schema that is not one. */
 export function toTools(given: ClientTool[], others: readonly Tool[]): Promise<Tool[]> {
-  const taken = new Set(
-    others.flatMap(({ name, aliases = [] }) => [name, ...aliases]).map((name) => name.toLowerCase()),
-  );
+  const taken = new Set(others.flatMap(namesOf).map((name) => name.toLowerCase()));
   for (const { name } of given) {
     if (taken.has(name.toLowerCase()) || name.startsWith("mcp__"))
       throw new Failure(`The tool name ${name} is taken.`, { fix: "Give your tool another." });

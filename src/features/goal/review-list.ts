@@ -1,4 +1,4 @@
-import { plural } from "../../platform/text.ts";
+import { plural, someOf } from "../../platform/text.ts";
 import type { TextChange } from "../checkpoints/changes.ts";
 import { isTestFile } from "../test-guard/test-files.ts";
 import { code } from "./markdown.ts";
@@ -54,6 +54,5 @@ export function reviewSection(changes: readonly TextChange[], more: Record<strin
 }
 
 function named(paths: string[]): string {
-  const rest = paths.length - PATHS_NAMED;
-  return paths.slice(0, PATHS_NAMED).map(code).join(", ") + (rest > 0 ? ` and ${rest} more` : "");
+  return someOf(paths.slice(0, PATHS_NAMED).map(code), paths.length);
 }

@@ -1,6 +1,6 @@
 import type { Agent } from "../../agent/agent.ts";
 import type { Prompt } from "../../agent/policy.ts";
-import type { Tool } from "../../agent/tool.ts";
+import { isChosen, type Tool } from "../../agent/tool.ts";
 import type { Turn } from "../../agent/turn.ts";
 import { Connection } from "../../extensions/mcp/connection.ts";
 import { RelayTransport } from "../../extensions/mcp/relay.ts";
@@ -94,7 +94,7 @@ export class Hub {
     const helpers = [
       ...(connections.some(({ offer }) => offer?.hasResources) ? RESOURCE_TOOLS : []),
       ...(connections.length > 0 ? [toolSearchTool] : []),
-    ].filter(({ name, aliases = [] }) => launch.tools?.some((one) => [name, ...aliases].includes(one)) ?? true);
+    ].filter((tool) => isChosen(tool, launch) ?? true);
     return [...tools, ...helpers, ...own];
   }
 

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { defineTool } from "../../agent/tool.ts";
+import { defineTool, isChosen } from "../../agent/tool.ts";
 import type { Feature } from "../../session/feature.ts";
 import { bashTool } from "../../tools/bash.ts";
 import { monitors } from "./monitors.ts";
@@ -20,8 +20,8 @@ const monitorTool = defineTool({
 
 export const monitorFeature: Feature = {
   tools(tools, { runtime }) {
-    const { tools: named, bare } = runtime.config.launch;
-    const wanted = named?.includes(monitorTool.name) ?? (!bare && tools.includes(bashTool));
+    const { launch } = runtime.config;
+    const wanted = isChosen(monitorTool, launch) ?? (!launch.bare && tools.includes(bashTool));
     return wanted ? [...tools, monitorTool] : tools;
   },
   beforeStep({ agent }) {

@@ -1,4 +1,5 @@
 import type { Turn } from "../../agent/turn.ts";
+import { someOf } from "../../platform/text.ts";
 import { textOf } from "../../protocol/content.ts";
 import type { Logged, ResultMessage } from "../../protocol/entry.ts";
 import { claimsIn, unsupported } from "./claims.ts";
@@ -20,8 +21,7 @@ export function checkProvenance(results: Logged<ResultMessage>[], turn: Turn): s
   const missing = unsupported(claims, [...results.map(evidenceIn), ...reportsSince(results, turn)].join("\n"));
   if (missing.length === 0) return undefined;
 
-  const more = missing.length > MOST_NAMED ? ` and ${missing.length - MOST_NAMED} more` : "";
-  const named = missing.slice(0, MOST_NAMED).join(", ") + more;
+  const named = someOf(missing.slice(0, MOST_NAMED), missing.length);
   const first = !bounced.has(turn) && turn.steps < turn.maxSteps;
   bounced.add(turn);
   turn.agent.runtime.notify("warning", {

@@ -1,5 +1,6 @@
 import { headingOf, redactDeep } from "../../agent/pipeline.ts";
 import { type Call, Denied } from "../../agent/policy.ts";
+import { namesOf } from "../../agent/tool.ts";
 import type { Turn } from "../../agent/turn.ts";
 import { judge, type Verdict } from "../../permissions/judge.ts";
 import type { Access } from "../../protocol/call.ts";
@@ -61,7 +62,7 @@ async function decide(call: Call, access: Access[], turn: Turn): Promise<void> {
 /** Throws `Denied` for a call that nothing may approve. */
 async function weigh(call: Call, access: Access[], turn: Turn): Promise<Verdict> {
   const { tool, label } = call;
-  const names = [tool.name, ...(tool.aliases ?? [])];
+  const names = namesOf(tool);
   // A hook has seen the call, but not what comes to light later.
   const advice = access === call.access ? call.advice : undefined;
   const situation = situationOf(turn);

@@ -1,4 +1,4 @@
-import type { Tool } from "../../agent/tool.ts";
+import { namesOf, type Tool } from "../../agent/tool.ts";
 import { namesTool } from "../../permissions/rules.ts";
 import type { Feature } from "../../session/feature.ts";
 import { surroundings } from "../../tools/shell/surroundings.ts";
@@ -33,8 +33,7 @@ export const permissionsFeature: Feature = {
 
   tools(tools, { runtime }) {
     const bare = grants(runtime).rules.filter(({ effect, spec }) => effect === "deny" && spec === undefined);
-    const isDenied = ({ name, aliases = [] }: Tool): boolean =>
-      bare.some((rule) => namesTool(rule, [name, ...aliases]));
+    const isDenied = (tool: Tool): boolean => bare.some((rule) => namesTool(rule, namesOf(tool)));
     return [...tools, exitPlanModeTool].filter((tool) => !isDenied(tool));
   },
   beforeStep({ agent }) {

@@ -1,11 +1,11 @@
 import * as z from "zod";
 import type { Agent } from "../../agent/agent.ts";
-import { defineTool } from "../../agent/tool.ts";
+import { defineTool, isChosen, type Tool } from "../../agent/tool.ts";
 
 const PLANNING =
   "Plan mode is on. Read and search as you need, but change nothing: edits and commands that are not read-only are refused.";
 
-export const exitPlanModeTool = defineTool({
+export const exitPlanModeTool: Tool = defineTool({
   name: "ExitPlanMode",
   description: "In plan mode only: ask the user to approve your plan.",
   category: "other",
@@ -13,8 +13,8 @@ export const exitPlanModeTool = defineTool({
   exclusive: true,
   // This must not follow the mode: a change to the list of tools would void the server's cache.
   listed({ runtime }) {
-    const { tools, bare } = runtime.config.launch;
-    return tools ? tools.includes("ExitPlanMode") : !bare;
+    const { launch } = runtime.config;
+    return isChosen(exitPlanModeTool, launch) ?? !launch.bare;
   },
   label: () => "",
   access: () => [],

@@ -1,6 +1,7 @@
 import type { Call } from "../../agent/policy.ts";
 import { realPath } from "../../permissions/paths.ts";
 import { oneLine } from "../../platform/text.ts";
+import { writtenPaths } from "../../protocol/call.ts";
 import { shownText } from "../../protocol/entry.ts";
 import type { Feature } from "../../session/feature.ts";
 import { presence } from "./presence.ts";
@@ -8,7 +9,7 @@ import { presence } from "./presence.ts";
 const PROMPT_COLUMNS = 200;
 
 function writtenBy({ access }: Call): string[] {
-  return access.flatMap((one) => (one.kind === "write" ? [realPath(one.path)] : []));
+  return writtenPaths(access).map((path) => realPath(path));
 }
 
 export const presenceFeature: Feature = {

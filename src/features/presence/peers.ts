@@ -4,7 +4,7 @@ import type { Agent } from "../../agent/agent.ts";
 import { textIn } from "../../platform/disk.ts";
 import { tryLock } from "../../platform/lock.ts";
 import { relativeIfInside } from "../../platform/paths.ts";
-import { oneLine } from "../../platform/text.ts";
+import { oneLine, someOf } from "../../platform/text.ts";
 import { Failure } from "../../protocol/problem.ts";
 import type { Command } from "../../session/command.ts";
 import { ago } from "../../view/format.ts";
@@ -48,8 +48,8 @@ function peersOf({ runtime }: Agent): PeerRecord[] {
 
 function filesOf({ edits }: PeerRecord, { runtime }: Agent): string {
   const names = edits.slice(-LISTED_FILES).map(([path]) => relativeIfInside(runtime.config.root, path));
-  const more = edits.length > names.length ? ` and ${edits.length - names.length} more` : "";
-  return names.map((name) => oneLine(name, PATH_COLUMNS)).join(", ") + more;
+  const shown = names.map((name) => oneLine(name, PATH_COLUMNS));
+  return someOf(shown, edits.length);
 }
 
 export function remindOfPeers(agent: Agent): void {

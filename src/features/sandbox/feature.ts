@@ -1,3 +1,4 @@
+import { writtenPaths } from "../../protocol/call.ts";
 import type { Feature } from "../../session/feature.ts";
 import { surroundings } from "../../tools/shell/surroundings.ts";
 import { sandboxState, wantsSandbox } from "./state.ts";
@@ -12,8 +13,7 @@ export const sandboxFeature: Feature = {
   },
   beforeRun: (_call, { agent, signal }) => agent.runtime.use(sandboxState).confiner?.reviewChanges(signal),
   afterRun({ access }, _output, { agent }) {
-    const approved = access.flatMap((one) => (one.kind === "write" ? [one.path] : []));
-    agent.runtime.use(sandboxState).confiner?.acceptChanges(approved);
+    agent.runtime.use(sandboxState).confiner?.acceptChanges(writtenPaths(access));
   },
   afterTurn: (_result, { agent }) => agent.runtime.use(sandboxState).confiner?.reviewChanges(),
   leave: ({ runtime }) => runtime.use(sandboxState).confiner?.reviewChanges(),

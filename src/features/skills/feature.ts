@@ -1,12 +1,13 @@
 import type { Agent } from "../../agent/agent.ts";
+import { isChosen } from "../../agent/tool.ts";
 import { skillCatalog } from "../../extensions/skills/catalog.ts";
 import type { Feature } from "../../session/feature.ts";
 import { briefSkills, modelSkills, revealSkills } from "./offer.ts";
 import { skillTool } from "./tool.ts";
 
 function offersSkills({ runtime: { config } }: Agent): boolean {
-  const { tools, bare } = config.launch;
-  return (tools ? tools.includes(skillTool.name) : !bare) && modelSkills(config).length > 0;
+  const { launch } = config;
+  return (isChosen(skillTool, launch) ?? !launch.bare) && modelSkills(config).length > 0;
 }
 
 export const skillsFeature: Feature = {

@@ -1,3 +1,4 @@
+import { isChosen } from "../../agent/tool.ts";
 import type { Feature } from "../../session/feature.ts";
 import { backgroundJobs } from "../../tools/shell/jobs.ts";
 import { forkRunner } from "../skills/fork.ts";
@@ -23,8 +24,8 @@ export const subagentsFeature: Feature = {
   leave: ({ runtime }, reason) => runtime.use(roster).clear(reason !== "exit"),
 
   tools(tools, agent) {
-    const { tools: named, bare } = agent.runtime.config.launch;
-    const wanted = named ? named.includes("Task") || named.includes("Agent") : !bare;
+    const { launch } = agent.runtime.config;
+    const wanted = isChosen(taskTool, launch) ?? !launch.bare;
     return wanted && agent.depth < agent.settings.resources.max_agent_depth ? [...tools, taskTool] : tools;
   },
   brief: remindOfTypes,

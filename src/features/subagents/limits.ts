@@ -1,6 +1,6 @@
 import { Denied, type Policy } from "../../agent/policy.ts";
 import type { Runtime } from "../../agent/runtime.ts";
-import type { Tool } from "../../agent/tool.ts";
+import { namesOf, type Tool } from "../../agent/tool.ts";
 import type { Turn } from "../../agent/turn.ts";
 import type { AgentDefinition } from "../../extensions/agents/definition.ts";
 import { judge } from "../../permissions/judge.ts";
@@ -8,8 +8,6 @@ import { namesTool, type Rule } from "../../permissions/rules.ts";
 import { isReadOnly } from "../../protocol/call.ts";
 import { grants } from "../permissions/grants.ts";
 import { situationOf } from "../permissions/situation.ts";
-
-const namesOf = ({ name, aliases = [] }: Tool): string[] => [name, ...aliases];
 
 /** Keeps an agent to what its definition allows. It only ever takes away from what the session permits. */
 export function limitsOf(definition: AgentDefinition, runtime: Runtime, readOnly: boolean): Policy {
