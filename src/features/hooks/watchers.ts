@@ -1,7 +1,7 @@
-import { type Stats, unwatchFile, watchFile } from "node:fs";
 import type { Runtime } from "../../agent/runtime.ts";
 import { namesOf } from "../../extensions/hooks/definition.ts";
 import { systemClock } from "../../platform/clock.ts";
+import { targetStatOf } from "../../platform/disk.ts";
 import { resolvePath } from "../../platform/paths.ts";
 import type { Event } from "../../protocol/event.ts";
 import type { JsonObject } from "../../protocol/json.ts";
@@ -13,9 +13,16 @@ import { hooksFor } from "./fire.ts";
 const POLL_MS = 500;
 const IDLE_MS = 60_000;
 
+/** Empty for a missing file. */
+function stampOf(path: string): string {
+  const stat = targetStatOf(path);
+  return stat ? `${stat.ino} ${stat.mtimeMs} ${stat.size}` : "";
+}
+
 /** Announces what happens outside the loop: files that change, and a session that waits for its user. */
 class Watchers {
-  private readonly files = new Map<string, (now: Stats, before: Stats) => void>();
+  private files = new Map<string, string>();
+  private polling?: Timer;
   private asked: string[] = [];
   private unsubscribe?: () => void;
   private cancelIdle?: () => void;
@@ -40,20 +47,20 @@ class Watchers {
     this.cancelIdle?.();
   }
 
+  /** Not `watchFile`, whose first look comes later and so misses a change that follows at once. */
   private watch(paths: string[]): void {
-    for (const [path, listener] of this.files) {
-      if (paths.includes(path)) continue;
-      unwatchFile(path, listener);
-      this.files.delete(path);
-    }
-    for (const path of paths) {
-      if (this.files.has(path)) continue;
-      const listener = (now: Stats, before: Stats): void => {
-        if (now.ino === before.ino && now.mtimeMs === before.mtimeMs && now.size === before.size) return;
-        this.announce("FileChanged", { file_path: path, event: !now.ino ? "unlink" : before.ino ? "change" : "add" });
-      };
-      this.files.set(path, listener);
-      watchFile(path, { interval: POLL_MS, persistent: false }, listener);
+    const known = this.files;
+    this.files = new Map(paths.map((path) => [path, known.get(path) ?? stampOf(path)]));
+    clearInterval(this.polling);
+    if (paths.length > 0) this.polling = setInterval(() => this.poll(), POLL_MS).unref();
+  }
+
+  private poll(): void {
+    for (const [path, before] of this.files) {
+      const now = stampOf(path);
+      if (now === before) continue;
+      this.files.set(path, now);
+      this.announce("FileChanged", { file_path: path, event: !now ? "unlink" : before ? "change" : "add" });
     }
   }
 
