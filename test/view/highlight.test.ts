@@ -33,6 +33,18 @@ test("code shows plain at once, and is final only when coloured", async () => {
   expect(worker.highlighter.highlight("no-such-language", ["x"])).toBeUndefined();
 });
 
+test("old code is forgotten even if the worker is never idle", async () => {
+  await using scratch = new Scratch();
+  using _ = scratch.enter();
+  using worker = start();
+  await worker.colored("json", ["1"]);
+  for (let part = 0; part < 4; part++) await worker.colored("json", [`[${part}]`, ...Array(4999).fill("")]);
+  expect(worker.highlighter.highlight("json", ["1"])).toHaveLength(1);
+  await worker.colored("json", ["2"]);
+  expect(worker.highlighter.highlight("json", ["1"])).toEqual([]);
+  await worker.colored("json", ["1"]);
+});
+
 test("a line's colours follow the lines before it, with saved patterns, none, or a spoilt file", async () => {
   await using scratch = new Scratch();
   using _ = scratch.enter();

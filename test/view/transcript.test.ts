@@ -2,6 +2,7 @@ import { describe, expect, test } from "bun:test";
 import { attachmentText } from "../../src/protocol/requests/composer.ts";
 import { NO_SPEND } from "../../src/protocol/usage.ts";
 import { copyText, spansWidth, toText } from "../../src/view/line.ts";
+import { packBlocks } from "../../src/view/transcript/packing.ts";
 import { renderBlock } from "../../src/view/transcript/render.ts";
 import { renderView } from "../../src/view/views.ts";
 import { forAll } from "../support/random.ts";
@@ -313,6 +314,30 @@ test("only the latest automatic turns stay on show, and all of the user's own", 
   const screen = stage.screen();
   expect(screen.match(/mine|Earlier automatic|run \d+/g).slice(0, 3)).toEqual(["mine", "Earlier automatic", "run 4"]);
   expect(screen.match(/fine/g)).toHaveLength(100);
+});
+
+test.each([false, true])("old blocks are packed, and look as they did (quiet: %p)", (quiet) => {
+  const [whole, packed] = [{}, { pack: packBlocks }].map((options) => {
+    const stage = new Stage([], options);
+    stage.emit({ type: "status", change: { quiet } });
+    for (const steps of [200, ...Array(150).fill(2)]) {
+      stage.prompt(`go for ${steps}`);
+      for (let step = 0; step < steps; step++) {
+        stage.emit({ type: "reasoning", text: "Hm.\nYes." }, { type: "text", text: `Step **${step}** 你好` });
+        stage.reply(`Step **${step}** 你好`);
+        stage.start("Read", "a.png")("", { content: [{ type: "image", mediaType: "image/png", data: "AAAA" }] });
+        stage.start("Bash", "make")("for the model", { display: { exitCode: 0, data: { stdout: `made ${step}` } } });
+        stage.edit(FIX);
+        stage.emit({ type: "step-start", model: "m" });
+      }
+      stage.reply("Done.");
+      stage.end();
+    }
+    return stage;
+  });
+  const all = packed.transcript.blocks.flatMap((block) => (block.kind === "steps" ? block.blocks : [block]));
+  expect(all.filter(({ kind }) => kind === "packed").length / all.length).toBeGreaterThan(0.5);
+  for (const expanded of [false, true]) expect(packed.lines({ expanded })).toEqual(whole.lines({ expanded }));
 });
 
 test("a command's late changes go under its call, unless that has been printed", () => {

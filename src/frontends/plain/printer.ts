@@ -4,6 +4,7 @@ import { type Event, MAIN_AGENT } from "../../protocol/event.ts";
 import { bareText } from "../../view/bare.ts";
 import type { Line } from "../../view/line.ts";
 import type { Block } from "../../view/transcript/block.ts";
+import { packBlocks } from "../../view/transcript/packing.ts";
 import { forgetLayout, layoutBlock, renderBlock } from "../../view/transcript/render.ts";
 import { Transcript } from "../../view/transcript/transcript.ts";
 import type { Style } from "./style.ts";
@@ -25,7 +26,7 @@ export class Printer {
     private readonly style: Style,
     private readonly write: (text: string, isNotice: boolean) => void,
   ) {
-    this.transcript = new Transcript(snapshot, { showThinking: style.settings.showThinking });
+    this.transcript = new Transcript(snapshot, { showThinking: style.settings.showThinking, pack: packBlocks });
     const { blocks } = this.transcript;
     for (const block of blocks.slice(-RECAP_BLOCKS)) this.print(block);
     this.lastSeen = blocks.at(-1)?.id ?? 0;

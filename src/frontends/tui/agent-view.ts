@@ -1,6 +1,7 @@
 import type { Entry } from "../../protocol/entry.ts";
 import type { Event } from "../../protocol/event.ts";
 import type { AgentStatus } from "../../protocol/requests/agents.ts";
+import { packBlocks } from "../../view/transcript/packing.ts";
 import { Transcript } from "../../view/transcript/transcript.ts";
 import type { Ui } from "./ui.ts";
 
@@ -73,6 +74,9 @@ export class AgentView {
   private transcriptOf(entries: Entry[]): Transcript {
     const { session, settings } = this.ui;
     const snapshot = { seq: 0, status: { ...session.status, busy: false }, interactions: [], queued: [], omitted: 0 };
-    return new Transcript({ ...snapshot, entries }, { agent: this.agent.id, showThinking: settings.showThinking });
+    return new Transcript(
+      { ...snapshot, entries },
+      { agent: this.agent.id, showThinking: settings.showThinking, pack: packBlocks },
+    );
   }
 }

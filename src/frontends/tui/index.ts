@@ -3,6 +3,7 @@ import type { Frontend } from "../../protocol/client.ts";
 import { toBlocks } from "../../protocol/content.ts";
 import { toAnsi } from "../../view/ansi.ts";
 import { BLANK, type Line } from "../../view/line.ts";
+import { packBlocks } from "../../view/transcript/packing.ts";
 import { renderView } from "../../view/views.ts";
 import { App } from "./app.ts";
 import { Connection } from "./connection.ts";
@@ -15,7 +16,8 @@ export const tui: Frontend = async (host, launch) => {
   const client = await host.open(launch);
   const [snapshot, settings] = await Promise.all([client.snapshot({ entries: true }), client.send("terminalSettings")]);
   await loadRenderLibrary();
-  const session = new Connection(client, snapshot, { showThinking: settings.showThinking, redraws: !settings.inline });
+  const { showThinking, inline } = settings;
+  const session = new Connection(client, snapshot, { showThinking, redraws: !inline, pack: packBlocks });
   const app = new App(session, settings);
 
   const crash = (error: unknown): void => app.crash(error);

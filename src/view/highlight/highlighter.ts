@@ -38,6 +38,7 @@ export class WorkerHighlighter implements Highlighter {
   highlight(name: string, lines: readonly string[]): Span[][] | undefined {
     const language = languageNamed(name);
     if (!language || this.closed || lines.length > MOST_LINES / 4) return undefined;
+    const full = this.known > MOST_LINES && this.awaited.size === 0;
     let node = this.roots.get(language) ?? { id: 0, text: "" };
     this.roots.set(language, node);
     const path = lines.map((text) => {
@@ -47,7 +48,13 @@ export class WorkerHighlighter implements Highlighter {
       node = child;
       return child;
     });
-    if (!node.spans && !node.worker && path.length > 0) this.send(language, path);
+    const unseen = !node.spans && !node.worker && path.length > 0;
+    if (unseen && full) {
+      // A long turn may never leave the worker idle.
+      this.stop();
+      return this.highlight(name, lines);
+    }
+    if (unseen) this.send(language, path);
     const pending = path.findIndex(({ spans }) => !spans);
     return (pending < 0 ? path : path.slice(0, pending)).map(({ spans }) => spans ?? []);
   }

@@ -32,7 +32,9 @@ export type BlockBody =
   | { kind: "retry"; problem: Problem; attempt: number; retryAt: number }
   | { kind: "view"; view: View }
   | { kind: "compaction"; summary: string; tokensBefore: number }
-  | { kind: "receipt"; receipt: Receipt };
+  | { kind: "receipt"; receipt: Receipt }
+  /** An old block of another kind, put away to save memory. */
+  | { kind: "packed"; unpack(): WholeBlock };
 
 export interface BlockState {
   /** Rises along a transcript, and is never used twice. */
@@ -48,4 +50,7 @@ export interface BlockState {
 }
 
 export type Block = BlockBody & BlockState;
+export type WholeBlock = Exclude<Block, { kind: "packed" }>;
+/** Replaces a stretch of blocks with packed ones. */
+export type Pack = (blocks: Block[], from: number, to: number) => void;
 export type BlockOf<Kind extends Block["kind"]> = Extract<Block, { kind: Kind }>;

@@ -1,4 +1,4 @@
-import type { Block, BlockBody, BlockOf, BlockState, CallState } from "./block.ts";
+import type { Block, BlockBody, BlockOf, BlockState, CallState, Pack } from "./block.ts";
 
 /** Kinds that stack with no blank row between them. */
 export const STEPS: readonly Block["kind"][] = ["call", "reads", "changes", "thinking"];
@@ -15,6 +15,10 @@ const KEPT_AUTOMATIC_TURNS = 100;
 const GAP: Block = { kind: "steps", blocks: [], id: 0, version: 0, settled: true, expandable: false, spaced: false };
 const FORGOTTEN = { message: "Earlier automatic turns are not shown.", fix: "/export has them all." };
 
+/** The latest blocks stay as they are. Older ones are packed, a page at a time. */
+const UNPACKED_BLOCKS = 200;
+const PAGE_BLOCKS = 100;
+
 /** A transcript's blocks, with their ids, versions and spacing. */
 export class BlockList {
   readonly blocks: Block[] = [];
@@ -23,6 +27,7 @@ export class BlockList {
   private group?: BlockOf<"reads">;
   private readonly automaticTurns: { from: number; to: number }[] = [];
   private forgottenTo = -1;
+  private packedTo = 0;
 
   add<Body extends BlockBody>(body: Body, settled = true): Body & BlockState {
     this.closeGroup();
@@ -73,6 +78,14 @@ export class BlockList {
       this.blocks[from] = { ...GAP, id, kind: "notice", level: "info", problem: FORGOTTEN, spaced: true };
     this.forgottenTo = to;
     this.version++;
+  }
+
+  /** Packs one page at most, so that a long resumed conversation is never waited for. */
+  packOld(pack: Pack): void {
+    const to = this.packedTo + PAGE_BLOCKS;
+    if (to > this.blocks.length - UNPACKED_BLOCKS) return;
+    pack(this.blocks, this.packedTo, to);
+    this.packedTo = to;
   }
 
   remove(block: Block): void {

@@ -1,4 +1,4 @@
-import type { Block, BlockBody, BlockOf, BlockState } from "./block.ts";
+import type { Block, BlockBody, BlockOf, BlockState, Pack } from "./block.ts";
 import { BlockList, STEPS } from "./list.ts";
 
 interface Fold {
@@ -49,6 +49,11 @@ export class QuietList extends BlockList {
       fold.list.remove(block);
       this.touch(fold);
     } else super.remove(block);
+  }
+
+  override packOld(pack: Pack): void {
+    super.packOld(pack);
+    this.fold?.list.packOld(pack);
   }
 
   /** Takes the answer out of the fold. */

@@ -14,7 +14,8 @@ export class Receipt {
   result?: TurnResult;
   /** Set for a local model, whose speed and cache are the user's to tune. */
   local?: { speed?: number };
-  private readonly changes: FileChange[] = [];
+  private readonly paths = new Set<string>();
+  private readonly lines = { added: 0, removed: 0 };
   private unlisted = 0;
   private command?: { label: string; exitCode: number; stale: boolean };
 
@@ -26,21 +27,25 @@ export class Receipt {
   }
 
   addChanges(files: readonly FileChange[], unlisted: number): void {
-    for (const file of files) this.changes.push(file);
+    for (const { path, added, removed } of files) {
+      this.paths.add(path);
+      this.lines.added += added;
+      this.lines.removed += removed;
+    }
     this.unlisted += unlisted;
   }
 
   /** Whether there is anything to report. A command that asked the model nothing has no receipt. */
   get worthShowing(): boolean {
     const { result } = this;
-    return result ? result.steps > 0 || result.outcome === "interrupted" : this.changes.length > 0 || !!this.command;
+    return result ? result.steps > 0 || result.outcome === "interrupted" : this.paths.size > 0 || !!this.command;
   }
 
   spans(width: number): Span[] {
     const { result, command, local } = this;
     const { outcome, spend = NO_SPEND, denials = [], verdict } = result ?? {};
-    const files = new Set(this.changes.map(({ path }) => path)).size + this.unlisted;
-    const counts = changeCounts(this.changes);
+    const files = this.paths.size + this.unlisted;
+    const counts = changeCounts([this.lines]);
     const dim = (text: string): Span[] => [{ text, fg: "dim" }];
     const ran: Span[] | undefined = command && [
       phrase(command.label, { fg: "dim" }, Math.max(12, Math.floor(width / 4))),

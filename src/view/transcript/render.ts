@@ -47,13 +47,14 @@ export function layoutBlock(block: Block, wanted: BlockCanvas): Layout {
   const last = drawings.get(block);
   if (last?.key === key && (last.awaiting === undefined || last.awaiting === highlighter?.version)) return last.layout;
 
+  const content = block.kind === "packed" ? block.unpack() : block;
   let markdown = last?.markdown;
   const { drawn, ready } = drawWatched({ ...wanted, width: Math.max(width, NARROWEST) }, (canvas): Layout => {
-    if (block.kind === "prose") {
+    if (content.kind === "prose") {
       markdown ??= new Markdown(2);
-      return markdown.layout(block.text, block.settled, canvas);
+      return markdown.layout(content.text, block.settled, canvas);
     }
-    const lines = blockLines(block, canvas);
+    const lines = blockLines(content, canvas);
     return { lines, final: block.settled ? lines.length : 0 };
   });
   const final = ready || markdown ? drawn.final : 0;
@@ -77,7 +78,7 @@ export function forgetLayout(block: Block): void {
   drawings.delete(block);
 }
 
-function blockLines(block: Exclude<Block, { kind: "prose" }>, canvas: BlockCanvas): Line[] {
+function blockLines(block: Exclude<Block, { kind: "prose" | "packed" }>, canvas: BlockCanvas): Line[] {
   const inner = narrowed(canvas, 2);
   switch (block.kind) {
     case "user":

@@ -7,7 +7,7 @@ import type { Problem } from "../../protocol/problem.ts";
 import { attachedPath } from "../../protocol/requests/composer.ts";
 import type { Status } from "../../protocol/status.ts";
 import type { TurnResult } from "../../protocol/turn.ts";
-import type { Block, BlockOf, CallState } from "./block.ts";
+import type { Block, BlockOf, CallState, Pack } from "./block.ts";
 import { Progress } from "./progress.ts";
 import { QuietList } from "./quiet.ts";
 import { Receipt } from "./receipt.ts";
@@ -18,6 +18,8 @@ export interface TranscriptOptions {
   agent?: string;
   /** The screen can redraw a settled block. One that prints them cannot. */
   redraws?: boolean;
+  /** Without it, every block stays whole in memory. */
+  pack?: Pack;
 }
 
 /** Turns a conversation's entries and events into blocks. It draws nothing, so its cost does not depend on the screen. */
@@ -103,6 +105,7 @@ export class Transcript {
       case "step-start":
         this.list.answer = [];
         this.dropStreamed();
+        if (this.options.pack) this.list.packOld(this.options.pack);
         return;
       case "text":
         this.stream("prose", event.text, now);

@@ -1,4 +1,5 @@
 import { type Line, type Style, spansText } from "../../../view/line.ts";
+import { PackedBlock } from "../../../view/transcript/packing.ts";
 import { Field } from "../editing/field.ts";
 import type { Actions, Context } from "../keys/defaults.ts";
 import type { Focus } from "../keys/focus.ts";
@@ -41,6 +42,7 @@ export function findIn(lines: readonly Line[], query: string): Match[] {
 /** All the text inside a value, less the bulk that is never shown. */
 function textIn(value: unknown): string {
   if (typeof value === "string") return value;
+  if (value instanceof PackedBlock) return textIn(value.unpack());
   let text = "";
   if (typeof value !== "object") return text;
   for (const key in value) if (key !== "data") text += ` ${textIn(value[key as keyof typeof value])}`;

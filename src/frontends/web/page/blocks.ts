@@ -45,6 +45,8 @@ export function blockHtml(block: Block, open: boolean): Content {
       return commandViewHtml(block.view);
     case "compaction":
       return asideHtml(`Compacted ${tokenCount(block.tokensBefore)} tokens into a summary`, proseHtml(block.summary));
+    case "packed":
+      return blockHtml(block.unpack(), open);
     case "receipt":
       return html`<p class="receipt">${spansHtml(block.receipt.spans(ROW_COLUMNS))}</p>`;
   }
