@@ -2,6 +2,7 @@ import { expect, test } from "bun:test";
 import { connect, createServer } from "node:net";
 import { join } from "node:path";
 import { startProxy } from "../../src/workspace/sandbox/proxy.ts";
+import { upstreamProxy } from "../../src/workspace/web/upstream.ts";
 import { download } from "../../src/workspace/web/download.ts";
 import { App, needs, Scratch } from "../support/index.ts";
 
@@ -58,10 +59,14 @@ test("behind a proxy, WebFetch asks for an https page by name, unless the name i
   await using scratch = new Scratch({ env: { HTTPS_PROXY: "proxy.test:3128", NO_PROXY: "a.test, .direct.test" } });
   using _ = scratch.enter();
   const hosts = { "public.test": "93.184.216.34", "inner.test": "10.0.0.1", "x.direct.test": "93.184.216.35" };
-  const [sent, asked] = [[], []];
+  const [sent, asked, direct] = [[], [], []];
   const network = {
     resolve: async (name) => (hosts[name] ? [hosts[name]] : Promise.reject(new Error("no such host"))),
-    fetch: async (url) => sent.push(url.host) && new Response("page"),
+    fetch: async (url, { proxy }) => {
+      sent.push(url.host);
+      if (proxy === false) direct.push(url.host);
+      return new Response("page");
+    },
   };
   const options = {
     network,
@@ -70,6 +75,7 @@ test("behind a proxy, WebFetch asks for an https page by name, unless the name i
   };
   for (const name of ["unknown.test", ...Object.keys(hosts)]) await download(new URL(`https://${name}/`), options);
   expect([sent, asked]).toEqual([["unknown.test", "public.test", "10.0.0.1", "93.184.216.35"], ["10.0.0.1"]]);
+  expect(direct).toEqual(["10.0.0.1", "93.184.216.35"]);
   await expect(download(new URL("http://unknown.test/"), options)).rejects.toThrow("no such host");
 });
 
@@ -103,4 +109,22 @@ test("the sandbox's proxy sends allowed hosts on through the company's, and no o
     "GET http://ok.test/a?b HTTP/1.1",
   ]);
   expect(company.heads[0]).toContain(`Basic ${btoa("me:p@ss")}`);
+});
+
+test.each([
+  ["*", "a.test", true],
+  ["*.A.test", "b.a.test", true],
+  ["a.test", "ba.test", false],
+  ["a.test:443", "b.a.test", true],
+  ["a.test:8443", "a.test", false],
+  ["192.0.2.0/24", "192.0.2.9", true],
+  ["192.0.2.0/24", "192.0.3.9", false],
+  ["192.0.2.0/99 192.0.2.0/ 2.9", "192.0.2.9", false],
+  ["[2001:db8::1]:443", "2001:db8::1", true],
+  ["2001:db8::1", "2001:db8::1", true],
+  ["2001:db8::/32", "2001:db8::1", true],
+])("with NO_PROXY=%s, whether %s is exempt is %p", async (NO_PROXY, host, exempt) => {
+  await using scratch = new Scratch({ env: { HTTPS_PROXY: "proxy.test:3128", NO_PROXY } });
+  using _ = scratch.enter();
+  expect(upstreamProxy("https", host, 443)?.host).toBe(exempt ? undefined : "proxy.test:3128");
 });

@@ -54,14 +54,14 @@ async function serve(client: Socket, head: string, rest: Buffer, rules: ProxyRul
   };
   if (verdict === "refused") return refuse();
 
-  const upstream = upstreamProxy(tunnel ? "https" : "http", host);
+  const port = Number(url.port || 80);
+  const upstream = upstreamProxy(tunnel ? "https" : "http", host, port);
   // Behind another proxy, that one may be alone in resolving public names.
   const addresses = await rules.resolve(host).catch((error: unknown) => (upstream ? [] : Promise.reject(error)));
   const onward = addresses.every(isPublicAddress) ? upstream : undefined;
   const usable = addresses.filter((address) => verdict === "anywhere" || isPublicAddress(address));
   if (!onward && usable.length === 0) return refuse();
 
-  const port = Number(url.port || 80);
   // To an address that was checked: a second look-up could give another.
   const remote = await (onward ? openProxy(onward) : open(usable, port));
   if (tunnel && !onward) client.write("HTTP/1.1 200 Connection established\r\n\r\n");

@@ -67,8 +67,10 @@ async function connect(url: URL, allowed: Set<string>, options: DownloadOptions)
     return network.fetch(target, { headers, redirect: "manual", signal: deadline, ...route }).catch(failed);
   };
 
+  const scheme = url.protocol === "https:" ? "https" : "http";
+  const upstream = upstreamProxy(scheme, hostname, Number(url.port || (scheme === "https" ? 443 : 80)));
   // A proxy wants the name, and may be the only one who can resolve it. The certificate then proves the host.
-  if (isName && url.protocol === "https:" && upstreamProxy("https", hostname) && addresses.every(isPublicAddress)) {
+  if (isName && scheme === "https" && upstream && addresses.every(isPublicAddress)) {
     if (!allowed.has(url.host)) await authorize([{ kind: "fetch", url: url.href }]);
     allowed.add(url.host);
     const response = await request(url, withDeadline(signal), {});
@@ -89,7 +91,8 @@ async function connect(url: URL, allowed: Set<string>, options: DownloadOptions)
     const deadline = withDeadline(signal);
     const response = await request(pinned, deadline, {
       tls: isName ? { serverName: hostname } : undefined,
-      proxy: isPublic ? undefined : false,
+      // Bun would hold NO_PROXY against the address, not the name.
+      proxy: isPublic && upstream ? undefined : false,
     });
     if (response) return response;
     if (deadline.aborted) break;
