@@ -98,3 +98,32 @@ test("bare /config lets the user pick a setting and its value", async () => {
   await session.submit("/config");
   expect(userFile(app)).toContain("primer = false");
 });
+
+test("/config shows a list that it cuts down, and refuses what no project may set", async () => {
+  await using app = new App({
+    files: { ".chanto/config.local.toml": '\ufeff[permissions]\r\ndeny = ["Bash(rm:*)"]\r\n' },
+  });
+  const session = await app.open();
+  await session.submit('/config --local permissions.deny ["Bash(rm:*)", "WebFetch"]');
+  expect(session.views.at(-1).text).not.toContain("replaces");
+  await session.submit("/config --local permissions.deny WebSearch");
+  expect(session.views.at(-1).text).toContain('which was ["Bash(rm:*)", "WebFetch"]');
+  for (const change of ["upgrade_url /srv/chanto", "mode bypassPermissions"])
+    expect((await session.submit(`/config --project ${change}`)).problem.message).toContain("a project cannot set");
+  expect(app.exists(".chanto/config.toml")).toBe(false);
+});
+
+test("a signed URL and a key among a server's arguments are masked", async () => {
+  await using app = new App({
+    config: `upgrade_url = "https://files.test/c?sv=1&sig=s3cret"
+[mcp_servers.m]
+command = "true"
+args = ["--token", "s3cret", "--api-key=s3cret", "--port", "4711"]`,
+  });
+  for (const words of [["config"], ["--dump-config"], ["doctor", "--json"]]) {
+    const { stdout } = await app.run(words);
+    expect(stdout).toContain("files.test");
+    expect(stdout).not.toContain("s3cret");
+  }
+  expect((await app.run(["config", "mcp_servers"])).stdout).toContain("4711");
+});

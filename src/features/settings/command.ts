@@ -10,8 +10,9 @@ import { keyPathValue, valueAt } from "../../config/merge.ts";
 import { typeName } from "../../config/reference.ts";
 import { schemaAt, settingEntries } from "../../config/shape.ts";
 import { keysOf, tomlKey, tomlValue } from "../../config/toml-edit.ts";
-import { withheldWarning } from "../../config/trust.ts";
+import { withheldWarning, withinProjectLimits } from "../../config/trust.ts";
 import { replaceFile, saveSetting } from "../../config/write.ts";
+import { decodeAny } from "../../platform/encoding.ts";
 import { readLimited } from "../../platform/input.ts";
 import { withTilde } from "../../platform/paths.ts";
 import { Failure } from "../../protocol/problem.ts";
@@ -145,7 +146,14 @@ async function change(
   const value = text === undefined ? undefined : readValue(path, text);
   if (value !== undefined) checked({ scope, agent: "chanto", origin: "Not saved", values: keyPathValue(path, value) });
 
-  const before = existsSync(file) ? readLimited(file) : "";
+  const [refused] =
+    scope === "user" || value === undefined ? [] : withinProjectLimits(keyPathValue(path, value)).refused;
+  if (refused)
+    throw new Failure(`Not saved: a project cannot set ${refused}.`, {
+      fix: `Leave out --${scope} to set it for yourself.`,
+    });
+
+  const before = existsSync(file) ? readLimited(file) : Buffer.alloc(0);
   saveSetting(scope, path, value, root);
   // A value can be right by itself and still stop Chanto from starting, like a profile that does not exist.
   await loadConfig(launch).catch((error: unknown) => {
@@ -157,5 +165,13 @@ async function change(
   const { config } = session.runtime;
   const overruled = value !== undefined && setter(config, path)?.origin !== file;
   const why = overruled ? `\nThat is not the value in force. ${withheldWarning(config) ?? ""}`.trimEnd() : "";
-  show(`${value === undefined ? "Removed from" : "Saved in"} ${withTilde(file)}.${why}\n${describe(config, path)}`);
+  const done = `${value === undefined ? "Removed from" : "Saved in"} ${withTilde(file)}.`;
+  show(`${done}${why}${dropped(valueAt(parse(decodeAny(before)), path), value, path)}\n${describe(config, path)}`);
+}
+
+/** Whoever meant to add a deny rule must see that the others went. */
+function dropped(old: unknown, value: unknown, path: string[]): string {
+  if (!Array.isArray(old) || !Array.isArray(value)) return "";
+  if (old.every((item) => value.some((kept) => Bun.deepEquals(item, kept)))) return "";
+  return `\nIt replaces that file's list, which was ${tomlValue(masked(old, path))}.`;
 }
