@@ -59,3 +59,8 @@ export interface Status {
   /** How far a goal or a team has come: "◎ goal 2/5 · iteration 3". */
   progress: string | null;
 }
+
+/** A session's id as people see and type it. */
+export function shortId(sessionId: string): string {
+  return sessionId.slice(0, 8);
+}

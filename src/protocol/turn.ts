@@ -79,3 +79,7 @@ export interface TurnResult {
   /** Present when the work was to be verified. */
   verdict?: Verdict;
 }
+
+export function succeeded({ outcome }: Pick<TurnResult, "outcome">): boolean {
+  return outcome === "completed" || outcome === "stopped";
+}

@@ -1,5 +1,6 @@
 import { plural } from "../../platform/text.ts";
 import { UsageFailure } from "../../protocol/problem.ts";
+import { shortId } from "../../protocol/status.ts";
 import { addSpend, NO_SPEND } from "../../protocol/usage.ts";
 import type { View } from "../../protocol/view.ts";
 import type { CommandContext } from "../../session/command.ts";
@@ -39,7 +40,7 @@ function chosenLogs({ session, agent, words, args, fromShell }: CommandContext):
   const [flag, value = "", extra] = given.length > 0 ? given : ["--last", String(DEFAULT_SESSIONS)];
   if (flag === "--session" && value && !extra) {
     const saved = store.catalog.find(value, root);
-    return { subject: `Session ${saved.id.slice(0, 8)}`, logs: [store.view(saved)] };
+    return { subject: `Session ${shortId(saved.id)}`, logs: [store.view(saved)] };
   }
   const limit = Number(value || DEFAULT_SESSIONS);
   if (flag !== "--last" || extra || !Number.isInteger(limit) || limit < 1 || limit > MOST_SESSIONS) {

@@ -1,11 +1,11 @@
 import { oneLine, plural } from "../../platform/text.ts";
 import type { SelectOption } from "../../protocol/interaction.ts";
+import { shortId } from "../../protocol/status.ts";
 import type { View } from "../../protocol/view.ts";
 import type { Digest } from "../../store/log.ts";
 import { ago } from "../../view/format.ts";
 import type { Resumable } from "./resumable.ts";
 
-export const SHORT_ID = 8;
 const TITLE_COLUMNS = 60;
 
 export interface Row {
@@ -77,13 +77,7 @@ export function sessionTable(rows: Row[]): View {
     rows: rows.map(({ session, depth }) => {
       const [age = "", branch = "", files = "", mark] = facts(session, digestOf(session));
       const indent = depth > 0 ? `${"\u00a0\u00a0".repeat(depth - 1)}└ ` : "";
-      return [
-        session.id.slice(0, SHORT_ID),
-        indent + titleOf(session) + (mark ? ` (${mark})` : ""),
-        age,
-        branch,
-        files,
-      ];
+      return [shortId(session.id), indent + titleOf(session) + (mark ? ` (${mark})` : ""), age, branch, files];
     }),
   };
 }

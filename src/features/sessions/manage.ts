@@ -1,9 +1,10 @@
 import { Failure } from "../../protocol/problem.ts";
+import { shortId } from "../../protocol/status.ts";
 import type { View } from "../../protocol/view.ts";
 import type { CommandContext } from "../../session/command.ts";
 import type { Listing, SavedSession } from "../../store/catalog.ts";
 import { listClaude } from "../import/claude/saved.ts";
-import { asTree, SHORT_ID, sessionOption, sessionTable, titleOf } from "./listing.ts";
+import { asTree, sessionOption, sessionTable, titleOf } from "./listing.ts";
 import { openSaved, type Resumable } from "./resumable.ts";
 
 const ROWS_PRINTED = 200;
@@ -61,7 +62,7 @@ export async function switchTo({ session, show }: CommandContext, saved: Resumab
   if (saved.id === session.agent.log.info.id) return show("That is the open session.");
   if (saved.root !== runtime.config.root) {
     throw new Failure(`That session belongs to ${saved.root}.`, {
-      fix: `Open it there with: chanto -r ${saved.id.slice(0, SHORT_ID)}`,
+      fix: `Open it there with: chanto -r ${shortId(saved.id)}`,
     });
   }
   const forks = runtime.config.launch.forkSession && runtime.config.launch.resume === "";

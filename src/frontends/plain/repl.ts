@@ -5,6 +5,7 @@ import type { Client, Snapshot } from "../../protocol/client.ts";
 import { textOf, toBlocks } from "../../protocol/content.ts";
 import type { Event } from "../../protocol/event.ts";
 import { toProblem } from "../../protocol/problem.ts";
+import { shortId } from "../../protocol/status.ts";
 import type { Submission } from "../../protocol/turn.ts";
 import { headerLines, queueLines } from "../../view/chrome.ts";
 import { withEmoji } from "../../view/emoji.ts";
@@ -129,7 +130,7 @@ class Repl implements Follower {
   close(): void {
     this.started = false;
     const { saved, sessionId } = this.printer.transcript.status;
-    if (saved && !this.client.remote) this.hint(`Continue with chanto -r ${sessionId.slice(0, 8)}`);
+    if (saved && !this.client.remote) this.hint(`Continue with chanto -r ${shortId(sessionId)}`);
     this.draw();
     clearTimeout(this.frame?.timer);
     this.keyboard.close();

@@ -4,6 +4,7 @@ import { printable } from "../../platform/text.ts";
 import type { Client } from "../../protocol/client.ts";
 import { toBlocks } from "../../protocol/content.ts";
 import { Failure, problemText } from "../../protocol/problem.ts";
+import { succeeded } from "../../protocol/turn.ts";
 import { follow } from "./follow.ts";
 import { Printer } from "./printer.ts";
 import { Style } from "./style.ts";
@@ -42,8 +43,7 @@ export async function runScript(client: Client, firstPrompt?: string): Promise<n
       const text = line.trim();
       if (!text) continue;
       writeOut(`> ${printable(text)}\n`);
-      const { outcome } = await client.send("submit", { content: toBlocks(text) });
-      if (outcome !== "completed" && outcome !== "stopped") code = 1;
+      if (!succeeded(await client.send("submit", { content: toBlocks(text) }))) code = 1;
     }
   }
 

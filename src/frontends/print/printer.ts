@@ -4,12 +4,11 @@ import { type Event, MAIN_AGENT } from "../../protocol/event.ts";
 import type { Launch } from "../../protocol/launch.ts";
 import { problemText } from "../../protocol/problem.ts";
 import type { Status } from "../../protocol/status.ts";
-import type { Submission, TurnResult } from "../../protocol/turn.ts";
+import { type Submission, succeeded, type TurnResult } from "../../protocol/turn.ts";
 import { answerWithVerdict } from "../../protocol/verdict.ts";
 import type { View } from "../../protocol/view.ts";
 import { note, noteEvent } from "./notes.ts";
 import { chooseOutput, type Output } from "./output.ts";
-import { succeeded } from "./result.ts";
 
 /** Writes a session's events to stdout and stderr, and the result of each prompt. */
 export class Printer {

@@ -2,7 +2,7 @@ import { apiUsage } from "../../protocol/api-blocks.ts";
 import type { JsonObject } from "../../protocol/json.ts";
 import { type Problem, problemText } from "../../protocol/problem.ts";
 import type { Status } from "../../protocol/status.ts";
-import type { TurnResult } from "../../protocol/turn.ts";
+import { succeeded, type TurnResult } from "../../protocol/turn.ts";
 import { NO_SPEND, type Spend, totalSpend } from "../../protocol/usage.ts";
 
 export interface Ending extends TurnResult {
@@ -10,10 +10,6 @@ export interface Ending extends TurnResult {
   duringCalls?: boolean;
   /** How often the model was done and had to go on, as a Stop hook can ask. */
   sentBack?: number;
-}
-
-export function succeeded({ outcome }: Pick<TurnResult, "outcome">): boolean {
-  return outcome === "completed" || outcome === "stopped";
 }
 
 export function exitCodeOf(result: Pick<TurnResult, "outcome" | "verdict">): number {

@@ -1,6 +1,7 @@
 import { writeOut } from "../../platform/stdio.ts";
 import type { Frontend } from "../../protocol/client.ts";
 import { toBlocks } from "../../protocol/content.ts";
+import { shortId } from "../../protocol/status.ts";
 import { toAnsi } from "../../view/ansi.ts";
 import { BLANK, type Line } from "../../view/line.ts";
 import { packBlocks } from "../../view/transcript/packing.ts";
@@ -8,8 +9,6 @@ import { renderView } from "../../view/views.ts";
 import { App } from "./app.ts";
 import { Connection } from "./connection.ts";
 import { loadRenderLibrary } from "./terminal/library.ts";
-
-const SHORT_ID = 8;
 
 export const tui: Frontend = async (host, launch) => {
   // A broken config or an unknown session is reported before the terminal is touched.
@@ -52,7 +51,7 @@ function partingLines({ session, screen, canvas }: App): Line[] {
   const plain = { ...canvas, highlighter: undefined };
   const answer = !screen.inline && lastAnswer ? renderView({ kind: "markdown", text: lastAnswer }, plain) : [];
   if (!status.saved || session.client.remote) return answer;
-  const command = `chanto -r ${status.sessionId.slice(0, SHORT_ID)}`;
+  const command = `chanto -r ${shortId(status.sessionId)}`;
   const resume: Line = { spans: [{ text: "Resume with ", fg: "dim" }, { text: command }] };
   return answer.length > 0 ? [...answer, BLANK, resume] : [resume];
 }

@@ -21,6 +21,7 @@ export class Calls {
   follow(event: Event): void {
     if (event.type === "entry" && event.entry.kind === "assistant" && event.agent !== MAIN_AGENT)
       for (const { id } of callsOf(event.entry.content)) this.callers.set(id, event.agent);
+    if (event.type === "entry" && event.entry.kind === "result") this.callers.delete(event.entry.callId);
     if (event.type === "client-call") this.call(event.call);
     if (event.type === "interaction" && event.interaction.kind === "permission") this.ask(event.interaction);
     if ((event.type === "client-call-cancelled" || event.type === "interaction-end") && this.open.delete(event.id))

@@ -57,9 +57,7 @@ export class InputDialog implements Dialog {
   }
 
   private enter(): void {
-    const { text, caret } = this.field;
-    if (this.question.multiline && text[caret - 1] === "\\") this.field.replace(caret - 1, caret, "\n");
-    else this.answer(text);
+    if (!this.question.multiline || !this.field.continueLine()) this.answer(this.field.text);
   }
 
   private async editElsewhere(): Promise<void> {

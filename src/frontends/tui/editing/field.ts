@@ -37,6 +37,13 @@ export class Field extends Editor {
     return target !== undefined;
   }
 
+  /** Turns a backslash before the caret into a new line. Returns whether there was one. */
+  continueLine(): boolean {
+    const continues = this.text[this.caret - 1] === "\\";
+    if (continues) this.replace(this.caret - 1, this.caret, "\n");
+    return continues;
+  }
+
   /** For a field of one line. */
   insertFlat(text: string): void {
     this.insert(text.trim().replace(/\s*\n\s*/g, " "));

@@ -116,7 +116,7 @@ export class Prompt implements Focus {
 
   /** Takes back what was queued. */
   async takeBack(request: "interrupt" | "withdraw"): Promise<void> {
-    const typed = (await this.ui.session.client.send(request)).filter(({ automatic }) => !automatic);
+    const typed = await this.ui.session.client.send(request);
     if (typed.length > 0) this.restore(typed.map((submission) => this.attachments.draftOf(submission)));
   }
 
@@ -156,8 +156,7 @@ export class Prompt implements Focus {
   private enter(): void {
     const { field, completion } = this;
     if (this.empty) this.ui.attempt(this.ui.session.client.send("retryNow"));
-    else if (field.text[field.caret - 1] === "\\") field.replace(field.caret - 1, field.caret, "\n");
-    else if (!completion.open || completion.enter()) this.submit();
+    else if (!field.continueLine() && (!completion.open || completion.enter())) this.submit();
   }
 
   /** Tab with no list open. */
