@@ -124,7 +124,9 @@ test("a server's release installs through a redirect, whatever encoding it is la
       return search === "?key=hush" ? Response.redirect(`/files/${name}`) : new Response(null, { status: 403 });
     },
   });
-  const from = (path: string) => new Installed({}, { config: `upgrade_url = "${server.url}${path}"` });
+  using proxy = Bun.serve({ hostname: "127.0.0.1", port: 0, fetch: () => new Response(null, { status: 502 }) });
+  const env = { HTTP_PROXY: proxy.url.origin };
+  const from = (path: string) => new Installed({}, { env, config: `upgrade_url = "${server.url}${path}"` });
   await using app = from("latest/?key=hush");
   expect(await app.upgrade()).toMatchObject({ code: 0, stdout: expect.not.stringContaining("hush") });
   expect(app.left).toEqual([program("9.0.0")]);

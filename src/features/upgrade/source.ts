@@ -49,7 +49,9 @@ export function requireSecure({ protocol, hostname }: URL): void {
 async function download(url: URL, signal: AbortSignal, redirects = 0): Promise<Response> {
   // A server may label a .tar.gz as gzip-encoded, and the checksum is that of the packed file.
   const headers = { "accept-encoding": "identity" };
-  const response = await fetch(url, { signal, headers, decompress: false, redirect: "manual" });
+  // A proxy would take loopback for itself, and could answer plain http with anything.
+  const proxy = LOOPBACK.test(url.hostname) ? false : undefined;
+  const response = await fetch(url, { signal, headers, proxy, decompress: false, redirect: "manual" });
   if (response.ok) return response;
   await response.body?.cancel();
   const location = response.headers.get("location");
