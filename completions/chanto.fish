@@ -132,6 +132,7 @@ complete -c chanto -l host -x -d 'The address to listen on; 127.0.0.1 by default
 complete -c chanto -l port -x -d 'The port to listen on; 4141 by default, and 0 for any free one'
 complete -c chanto -l allow-host -x -d 'Another name that clients reach the server by'
 complete -c chanto -l runs -d 'Host background runs even off loopback'
+complete -c chanto -l no-open -d 'Do not open the page in a browser'
 complete -c chanto -l help -s h -d 'Show this help'
 complete -c chanto -l version -s v -d 'Show the version'
 complete -c chanto -l completions -x -a 'bash zsh fish powershell' -d 'Print a completion script'
