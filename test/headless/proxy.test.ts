@@ -2,8 +2,8 @@ import { expect, test } from "bun:test";
 import { connect, createServer } from "node:net";
 import { join } from "node:path";
 import { startProxy } from "../../src/workspace/sandbox/proxy.ts";
-import { upstreamProxy } from "../../src/workspace/web/upstream.ts";
 import { download } from "../../src/workspace/web/download.ts";
+import { upstreamProxy } from "../../src/workspace/web/upstream.ts";
 import { App, needs, Scratch } from "../support/index.ts";
 
 /** A company's proxy: it knows every name, and sends each connection to one local port. */
