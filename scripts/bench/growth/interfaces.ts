@@ -101,6 +101,6 @@ const EXCHANGES = {
 export const INTERFACES: Workload[] = [
   ...Object.entries(EXCHANGES).map(([name, exchange]) => through(`A turn: ${name}`, exchange, { chunkChars: 4 })),
   ...(["print", "TUI", "ACP"] as const).map((name) =>
-    through(`A paced turn's CPU: ${name}`, EXCHANGES[name], { chunkChars: 100, paceMs: 1 }),
+    through(`A paced turn's CPU: ${name}`, EXCHANGES[name], { chunkChars: 200, paceMs: 1 }),
   ),
 ];

@@ -89,7 +89,7 @@ export const SUBCOMMANDS: Workload[] = [
       return { wallMs: listed.wallMs + removed.wallMs, cpuMs: listed.cpuMs + removed.cpuMs };
     },
   },
-  { name: "`setup`, to its first question", ...RULES, run: (app) => onScreen(app, ["setup"], "1.") },
+  { name: "`setup`, to its first question", ...RULES, run: (app) => onScreen(app, ["setup"], "openai/scripted") },
   subcommand("providers", RULES, "openai"),
   subcommand("trust on", RULES, "rust"),
   subcommand("upgrade --check", RULES, "99.0.0"),

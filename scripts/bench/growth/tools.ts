@@ -141,8 +141,8 @@ export const TOOLS: Workload[] = [
       return call("BashOutput", { bash_id: id, wait_secs: 5 });
     };
     return [
-      [call("Bash", { command: "cat a.txt; sleep 60", run_in_background: true }), poll],
-      "stopped",
+      [call("Bash", { command: "cat a.txt; echo; sleep 60", run_in_background: true }), poll],
+      "Stopped",
       ...allowing("Bash"),
     ];
   }),
