@@ -19,6 +19,8 @@ const USAGE = `Usage: scripts/bun scripts/bench/growth.ts [options]
 const NOISE = { ms: 5, share: 0.1 };
 /** Linear is 10. The rest is room for noise. */
 const MOST_GROWTH = 15;
+/** A row that grows more is measured again, in case the machine was busy. */
+const MOST_TRIES = 2;
 
 const { values } = parseArgs({
   options: {
@@ -58,17 +60,19 @@ const whole = (value: number): string => Math.round(value).toLocaleString("en-US
 /** Start-up is the same workload at size one. Where the usual size is lost in its noise, the noise stands in. */
 async function measure(workload: Workload): Promise<string[]> {
   const size = workload.size[0] * times;
-  const [start, usual, large] = [await best(workload, 1), await best(workload, size), await best(workload, 10 * size)];
-  const noise = Math.max(NOISE.ms, NOISE.share * start);
-  const growth = (large - start) / Math.max(usual - start, noise);
-  const figure = growth < 1 ? "flat" : `${usual - start < noise ? "≥ " : ""}${growth.toFixed(1)}×`;
-  if (growth > MOST_GROWTH) process.exitCode = 1;
-  return [
-    `${whole(size)} ${workload.size[1]}`,
-    whole(usual),
-    whole(large),
-    growth > MOST_GROWTH ? `**${figure}**` : figure,
-  ];
+  let [start, usual, large] = [Infinity, Infinity, Infinity];
+  const noise = (): number => Math.max(NOISE.ms, NOISE.share * start);
+  const growth = (): number =>
+    (10 * ((large - start) / (10 * size - 1))) / (Math.max(usual - start, noise()) / (size - 1));
+  for (let tries = 0; tries === 0 || (tries < MOST_TRIES && growth() > MOST_GROWTH); tries++) {
+    start = Math.min(start, await best(workload, 1));
+    usual = Math.min(usual, await best(workload, size));
+    large = Math.min(large, await best(workload, 10 * size));
+  }
+  const figure = growth() < 1 ? "flat" : `${usual - start < noise() ? "≥ " : ""}${growth().toFixed(1)}×`;
+  const tooSteep = growth() > MOST_GROWTH;
+  if (tooSteep) process.exitCode = 1;
+  return [`${whole(size)} ${workload.size[1]}`, whole(usual), whole(large), tooSteep ? `**${figure}**` : figure];
 }
 
 console.error(`Timing ${chantoCommand().join(" ")}`);

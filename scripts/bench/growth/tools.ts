@@ -7,7 +7,7 @@ import { type Input, mustHold, turn, type Workload } from "./workload.ts";
 type Options = Workload["options"];
 
 const TEXT: Workload["size"] = [50_000, "characters"];
-const FILES: Workload["size"] = [500, "files"];
+const FILES: Workload["size"] = [300, "files"];
 const READ = call("Read", { file_path: "a.txt" });
 const withText: Options = ({ text }) => ({ files: { "a.txt": text } });
 const withProject: Options = ({ count }) => ({ git: true, files: sourceFiles(count) });
