@@ -1,11 +1,8 @@
 import { createParser } from "eventsource-parser";
 import { isObject, type JsonObject } from "../protocol/json.ts";
-import { Failure } from "../protocol/problem.ts";
 import { Broken } from "./failure.ts";
+import { gatherChunks } from "./gather.ts";
 import { Refusal } from "./refusal.ts";
-
-/** With a frame for each token, room for about half a million of them. */
-const MAX_REPLY_MEGABYTES = 200;
 
 /** Stands for the `[DONE]` line that ends an OpenAI stream. */
 export const DONE: JsonObject = {};
@@ -55,7 +52,7 @@ function whole(found: string[]): Splitter {
 }
 
 /**
- * A response's JSON frames, in one batch for each read from the network; a batch may be empty.
+ * A response's JSON frames, in batches, of which some may be empty.
  * Leaving early does not close the connection. A frame that is an error throws a `Refusal` when its turn comes.
  */
 export async function* readFrames(
@@ -76,13 +73,7 @@ export async function* readFrames(
       .map(parseFrame);
   const decoder = new TextDecoder();
   let split: Splitter | undefined;
-  let size = 0;
-  for await (const bytes of chunksOf(response)) {
-    size += bytes.length;
-    if (size > MAX_REPLY_MEGABYTES * 1e6)
-      throw new Failure(`The server's reply is over ${MAX_REPLY_MEGABYTES} MB, so Chanto stopped reading it.`, {
-        fix: "Check the server and its output limit, or pick another /model.",
-      });
+  for await (const bytes of response.body ? gatherChunks(response.body) : []) {
     const text = decoder.decode(bytes, { stream: true });
     // Some servers ignore `stream`, or send an error as one JSON body with status 200.
     if (text.trim()) split ??= (framing === "lines" ? lines : /^\s*[[{]/.test(text) ? whole : events)(found);
@@ -91,12 +82,4 @@ export async function* readFrames(
   }
   split?.("");
   yield batch();
-}
-
-async function* chunksOf(response: Response): AsyncGenerator<Uint8Array> {
-  try {
-    if (response.body) yield* response.body.values({ preventCancel: true });
-  } catch {
-    throw new Broken("cut");
-  }
 }
