@@ -21,6 +21,8 @@ interface Ledger {
 const FIRST_SNAPSHOT_PATIENCE = 15;
 /** Streams every file into one pack, which beats loose objects but slows borrowing. */
 const INTO_ONE_PACK = ["-c", "core.bigFileThreshold=1", "-c", "core.compression=1"];
+/** A change then rewrites a small file, and not the index of the whole project. */
+const SPLIT_INDEX = ["-c", "core.splitIndex=true", "-c", "splitIndex.sharedIndexExpire=now"];
 const FILES_WORTH_A_PACK = 200;
 /** Git compares each file that it streams with all before it in the pack. */
 const FILES_PER_PACK = 15_000;
@@ -108,7 +110,7 @@ export class Snapshots {
     const intoPacks = large && !borrowing;
     const batch = intoPacks ? FILES_PER_PACK : add.length;
     for (let start = 0; start < add.length; start += batch) {
-      const update = ["update-index", "--add", "--remove", "--replace", "-z", "--stdin"];
+      const update = [...SPLIT_INDEX, "update-index", "--add", "--remove", "--replace", "-z", "--stdin"];
       await git.run([...(intoPacks ? INTO_ONE_PACK : []), ...update], {
         input: nulSeparated(add.slice(start, start + batch)),
         signal,
