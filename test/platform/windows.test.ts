@@ -49,6 +49,7 @@ describe("paths on Windows", () => {
   });
 
   test("a device's name is no file's", () => {
+    expect(["C:/work/con.txt", "C:/CONIN$"].map(win).filter(paths.hasPlainNames)).toEqual([]);
     expect(["C:/work/NUL", "C:/work/com1", "C:/work/null", "C:/"].map(win).map(paths.hasPlainNames)).toEqual([
       false,
       false,
