@@ -17,6 +17,7 @@ import { contentsFor, copiesOf, historyOf } from "./storage.ts";
 
 const SAMPLE_PATHS = 5;
 const FILES_SHOWN = 20;
+const MOST_FETCHED_BYTES = 4_000_000;
 /** A wait this long is explained on screen. */
 const NOTICEABLE_MS = 300;
 
@@ -108,8 +109,9 @@ export class Recorder {
     return [...this.steps.values()];
   }
 
-  /** Holds on to what it has fetched until the turn ends. */
+  /** Holds on to what it has fetched until the turn ends, or until that has grown large. */
   contents(root: string): Contents {
+    if ((this.fetched.get(root)?.heldBytes ?? 0) > MOST_FETCHED_BYTES) this.fetched.delete(root);
     return this.fetched.getOrInsertComputed(root, () => contentsFor(this.agent, [root]));
   }
 

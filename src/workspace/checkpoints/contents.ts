@@ -27,6 +27,10 @@ export class Contents {
     }
   }
 
+  get heldBytes(): number {
+    return this.held.values().reduce((sum, bytes) => sum + bytes.length, 0);
+  }
+
   get(hash: string): Buffer | undefined {
     return this.held.get(hash);
   }
