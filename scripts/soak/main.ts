@@ -13,6 +13,7 @@ export interface Outcome {
 
 /** Kills Chanto `total` times while it works. The seed fixes the order of the work and where in it each kill falls. */
 export async function soak(total: number, seed: number, keepIn?: string): Promise<Outcome> {
+  if (!Number.isInteger(total) || total < 1) throw new Error("--kills takes a whole number above 0.");
   const random = new Random(seed);
   const outcome: Outcome = { kills: { start: 0, turn: 0, undo: 0, redo: 0, compact: 0 }, faults: [] };
   for (let done = 0, number = 0; done < total; number++) {

@@ -7,6 +7,8 @@ export type Tree = Record<string, string>;
 const LINES = 400;
 const WRITTEN = ["src/a.txt", "src/b.txt"];
 const GENERATED = Array.from({ length: 12 }, (_, index) => `gen/${index}.txt`);
+/** The agent's files that no step deletes. */
+export const LASTING = [...WRITTEN, ...GENERATED];
 export const USER_FILE = "notes.txt";
 
 /** Every line names the file and its version, so a torn or misplaced file shows. */
@@ -19,7 +21,7 @@ export function isWhole(name: string, text: string): boolean {
 }
 
 export function startingFiles(): Files {
-  return Object.fromEntries([...WRITTEN, ...GENERATED, USER_FILE].map((name) => [name, stamp(name, 0)]));
+  return Object.fromEntries([...LASTING, USER_FILE].map((name) => [name, stamp(name, 0)]));
 }
 
 export function treeOf(project: string): Tree {

@@ -9,12 +9,10 @@ import {
   type Running,
   type WireName,
 } from "../../test/support/index.ts";
-import { isWhole, stamp, startingFiles, stepsOf, type Tree, treeOf, USER_FILE } from "./project.ts";
+import { isWhole, LASTING, stamp, startingFiles, stepsOf, type Tree, treeOf, USER_FILE } from "./project.ts";
 
 export const MOMENTS = ["start", "turn", "undo", "redo", "compact"] as const;
 export type Moment = (typeof MOMENTS)[number];
-
-const SUMMARY = "The summary of the work so far.";
 
 /** How long each kind of work last took, so that kills fall all through it. */
 const durations = new Map<Moment, number>();
@@ -26,6 +24,8 @@ export class World implements AsyncDisposable {
   private readonly replies: Reply[] = [];
   private version = 0;
   private userVersion = 0;
+  /** The latest that the model wrote. No two are alike, so an old one cannot pass for it. */
+  private summary = "";
   /** The process that resumed after the last kill, which is the next to be killed. */
   private running!: Running;
 
@@ -34,10 +34,11 @@ export class World implements AsyncDisposable {
     wire: WireName,
     git: boolean,
   ) {
-    const otherwise = (request: ModelRequest): Reply =>
-      asksForSummary(request)
-        ? { text: SUMMARY, chunkChars: 4, paceMs: 1 }
-        : (this.replies.shift() ?? { text: "Yes." });
+    const otherwise = (request: ModelRequest): Reply => {
+      if (!asksForSummary(request)) return this.replies.shift() ?? { text: "Yes." };
+      this.summary = `The summary of the work up to task ${this.version}.`;
+      return { text: this.summary, chunkChars: 4, paceMs: 1 };
+    };
     this.app = new App({ wire, git, files: startingFiles(), otherwise });
   }
 
@@ -66,8 +67,9 @@ export class World implements AsyncDisposable {
     deepStrictEqual(this.tree(), before, "A last /undo did not restore the files.");
     await this.running.end();
     deepStrictEqual(this.query("PRAGMA integrity_check"), "ok");
-    for (const head of new Bun.Glob("history/**/HEAD").scanSync({ cwd: this.app.chantoHome, absolute: true }))
-      this.app.git("--git-dir", join(head, ".."), "fsck", "--no-dangling");
+    const heads = [...new Bun.Glob("history/**/HEAD").scanSync({ cwd: this.app.chantoHome, absolute: true })];
+    ok(heads.length > 0, "There is no checkpoint store.");
+    for (const head of heads) this.app.git("--git-dir", join(head, ".."), "fsck", "--no-dangling");
   }
 
   [Symbol.asyncDispose](): Promise<void> {
@@ -120,7 +122,8 @@ export class World implements AsyncDisposable {
     await this.wholeTurn();
     const tree = this.tree();
     const early = await this.killDuring("compact", "/compact");
-    await this.resumeWhole();
+    const next = await this.resumeWhole();
+    ok(early || mentions(next, `up to task ${this.version}.`), "A finished compaction was lost.");
     deepStrictEqual(this.tree(), tree);
     return early;
   }
@@ -164,7 +167,7 @@ export class World implements AsyncDisposable {
     const { requests } = this.app.server;
     const seen = requests.findLastIndex((one) => !asksForSummary(one));
     const next = await this.resume();
-    const summarized = requests.slice(seen).some(asksForSummary) && mentions(next, SUMMARY);
+    const summarized = requests.slice(seen).some(asksForSummary) && mentions(next, this.summary);
     ok(summarized || begins(next, requests[seen] ?? next), "The conversation lost messages.");
     return next;
   }
@@ -201,10 +204,12 @@ export class World implements AsyncDisposable {
     ok(!refused, `A request was not valid for its wire: ${refused?.refused}`);
   }
 
-  /** The agent's files. Throws unless each is whole and the user's is as the user left it. */
+  /** The agent's files. Throws unless each is there and whole, and the user's is as the user left it. */
   private tree({ sparing }: { sparing?: RegExp } = {}): Tree {
     const { [USER_FILE]: own, ...tree } = treeOf(this.app.project);
     ok(own === stamp(USER_FILE, this.userVersion), "The user's file was changed.");
+    const missing = LASTING.find((name) => !(name in tree));
+    ok(!missing, `${missing} is gone.`);
     const torn = Object.keys(tree).find((name) => !sparing?.test(name) && !isWhole(name, tree[name] ?? ""));
     ok(!torn, `${torn} is half-written or left over.`);
     return tree;
