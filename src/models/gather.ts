@@ -7,7 +7,7 @@ const MAX_REPLY_MEGABYTES = 200;
 const GATHER_MS = 40;
 
 /**
- * A body's bytes. The first come at once and so do the last; between them, a fast stream comes in batches.
+ * A body's bytes. The first come at once, and so do the last when the body ends; no other waits over `GATHER_MS`.
  * Reading never pauses, since Bun drops what it has buffered when a connection is cut.
  */
 export async function* gatherChunks(body: ReadableStream<Uint8Array>): AsyncGenerator<Uint8Array> {

@@ -26,7 +26,7 @@ export function reasonOf(error: unknown): string {
 }
 
 export interface ReadOptions {
-  /** Waits for a pipe, as in `--settings <(…)`. Only for a path that the user has just typed. */
+  /** Waits for a pipe, as in `--mcp-config <(…)`. Only for a path that the user has just typed. */
   pipes?: boolean;
 }
 
