@@ -1,5 +1,6 @@
 import type { Config } from "../config/config.ts";
 import { configOrDefaults, loadConfig } from "../config/load.ts";
+import { withToolLimits } from "../features/permissions/tool-limits.ts";
 import type { Isolation } from "../features/worktree/isolate.ts";
 import type { Client, Host, SavedSessions } from "../protocol/client.ts";
 import type { Launch } from "../protocol/launch.ts";
@@ -72,11 +73,13 @@ export class LocalHost implements Host {
     const store = new Store(Boolean(launch.ephemeral || launch.despiteSettings));
     const conversation = await openConversation(store, config);
     if (launch.worktree !== undefined && conversation.log.info.root !== config.root) conversation.log.move(config);
+    const limited = launch.forkSession ? withToolLimits(launch, conversation.log, (text) => store.warn(text)) : launch;
     // Another project's session resumes in that project, which --trust was not given for.
     const { root, cwd } = conversation.log.info;
-    if (root !== config.root) config = await loadConfig({ ...launch, cwd, trust: false });
+    if (root !== config.root) config = await loadConfig({ ...limited, cwd, trust: false });
+    else if (limited !== launch) config = await loadConfig(limited);
 
-    const session = new Session({ config, store, ...conversation, tools: chooseTools(launch), features: FEATURES });
+    const session = new Session({ config, store, ...conversation, tools: chooseTools(limited), features: FEATURES });
     this.sessions.add(session);
     session.runtime.events.subscribe(0, ({ type }) => {
       if (type === "closed" && !this.owners.has(session) && this.sessions.delete(session))

@@ -1,6 +1,6 @@
 import { type Access, isReadOnly } from "../protocol/call.ts";
 import { contentConcern, distanceConcern, pathRuleConcern, placeOf, writeConcerns } from "./files.ts";
-import { matchesWildcard, namesTool, type Rule } from "./rules.ts";
+import { matchesWildcard, namesTool, type Rule, spacedFor } from "./rules.ts";
 import type { Analysis } from "./shell/analysis.ts";
 import { type Concern, NO_RULE, ruleConcern, type Situation } from "./situation.ts";
 import { fetchConcern } from "./web.ts";
@@ -41,7 +41,7 @@ export async function judge(request: Request, situation: Situation): Promise<Ver
     (rule.spec === undefined ||
       (!MATCHED_BY_ACCESS.includes(rule.tool) &&
         [rule.spec.replace(/:\*$/, ""), rule.spec.replace(/:\*$/, " *"), rule.spec].some((one) =>
-          matchesWildcard(one, label),
+          matchesWildcard(spacedFor(rule, one), spacedFor(rule, label)),
         )));
   const found = [ruleConcern(rules, byName)];
   const places = new Map<string, string>();

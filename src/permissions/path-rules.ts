@@ -4,7 +4,7 @@ import { isInside, portablePath, relativePath } from "../platform/paths.ts";
 import { MACOS, WINDOWS } from "../platform/system.ts";
 import { fromPortable, portableRule } from "../platform/windows/paths.ts";
 import { escapeGlob, realPath } from "./paths.ts";
-import { perRule, type Rule } from "./rules.ts";
+import { perRule, plainSpaces, type Rule } from "./rules.ts";
 
 /** A folder or file, as `portablePath` spells it, and what must match below it. */
 interface Pattern {
@@ -23,7 +23,7 @@ function realBase(base: string): string {
 
 /** For deny and ask rules. macOS also takes "é" as one character and as two for the same name. */
 function loosely(text: string): string {
-  return (MACOS ? text.normalize() : text).toLowerCase();
+  return plainSpaces(MACOS ? text.normalize() : text).toLowerCase();
 }
 
 /** The folders that a rule's path may start from, and the rest of it. */
@@ -63,6 +63,7 @@ const patternsOf = perRule((rule): Pattern[] => {
     const base = posix.resolve(start, ...literal);
     // A link in a project must not lead an allow rule out of it.
     const bases = strict || /^(?:\/\/|~)/.test(specOf(rule)) ? [base, realBase(base)] : [base];
+    if (strict && plainSpaces(rest) !== rest) bases.push(realBase(posix.resolve(start, ...literal.map(plainSpaces))));
     const patterns = [...new Set(bases)].map((one) => below(one, names.slice(literal.length).join("/")));
     // Brackets are as often part of a name, as in app/[id]/page.tsx.
     if (rest.includes("[")) patterns.push(below(posix.resolve(start, ...names), ""));

@@ -1,5 +1,5 @@
 import { nearestName } from "../platform/suggest.ts";
-import { Failure } from "../protocol/problem.ts";
+import { Failure, type Problem } from "../protocol/problem.ts";
 
 export const EFFECTS = ["deny", "ask", "allow"] as const;
 export type Effect = (typeof EFFECTS)[number];
@@ -36,6 +36,27 @@ const PATHS_UNDER: Record<string, string> = {
 const COMMON_TOOLS = ["Bash", "Read", "Edit", "WebFetch", "WebSearch", "Task", "Agent", "Skill", "Cd", "Ls", "Lsp"];
 const KNOWN_TOOLS = [...COMMON_TOOLS, ...Object.keys(PATHS_UNDER)];
 
+/** The no-break space and its like, which text has when it is copied from a web page. */
+const ODD_SPACES = /[\u00a0\u2000-\u200a\u202f\u205f\u3000]/g;
+
+export function plainSpaces(text: string): string {
+  return text.replace(ODD_SPACES, " ");
+}
+
+/** A pattern or its subject, as a rule compares them. One that restricts takes every kind of space for the same. */
+export function spacedFor({ effect }: Rule, text: string): string {
+  return effect === "allow" ? text : plainSpaces(text);
+}
+
+/** An allow rule is taken as written, since `rm a b` does more with a plain space. This says so. */
+export function doubtAbout({ effect, text, spec = "", source }: Rule): Problem | undefined {
+  if (effect !== "allow" || plainSpaces(spec) === spec) return undefined;
+  return {
+    message: `The allow rule ${JSON.stringify(text)} (${source.origin}) has a no-break or other special space, and matches only that.`,
+    fix: "If you meant a plain space, retype it.",
+  };
+}
+
 /** Throws a `Failure` for a rule that could never match what its writer meant. */
 export function parseRule(effect: Effect, written: string, source: Source): Rule {
   const text = written.trim();
@@ -46,8 +67,7 @@ export function parseRule(effect: Effect, written: string, source: Source): Rule
 
   const known = KNOWN_TOOLS.find((one) => one.toLowerCase() === name.toLowerCase());
   const tool = known === "Agent" ? "Task" : (known ?? name);
-  // Copied from a web page, a rule may hold no-break spaces. One that restricts must not miss for that.
-  const pattern = (tool === "Bash" && effect !== "allow" ? inside?.replaceAll("\u00a0", " ") : inside)?.trim();
+  const pattern = inside?.trim();
   const spec = pattern === "*" && tool !== "Read" && tool !== "Edit" ? undefined : pattern;
   if (spec === "") throw refuse("its parentheses are empty", `Write ${tool} to match every call.`);
   if (effect === "allow" && tool.includes("*") && !/^mcp__[^*]+__/.test(tool))

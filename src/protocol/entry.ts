@@ -74,7 +74,7 @@ export interface State {
 }
 
 /** The keys of the state that says how the user wants to work. A fork from an earlier prompt keeps the latest. */
-export const SETTING_STATE = { model: "model", mode: "mode", style: "output-style" } as const;
+export const SETTING_STATE = { model: "model", mode: "mode", style: "output-style", tools: "tool-limits" } as const;
 
 /** The files that a command changed. They are worked out after its result has gone to the model. */
 export interface CommandChanges {

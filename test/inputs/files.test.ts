@@ -3,7 +3,6 @@ import { readFileSync, symlinkSync, truncateSync, writeFileSync } from "node:fs"
 import { readTable } from "../../src/config/read.ts";
 import { saveSetting } from "../../src/config/write.ts";
 import { readJobs } from "../../src/features/runner/jobs.ts";
-import { parseRule } from "../../src/permissions/rules.ts";
 import { encode } from "../../src/platform/encoding.ts";
 import { App, needs, Scratch } from "../support/index.ts";
 import { tryFile, USER_FILES } from "./user-files.ts";
@@ -49,9 +48,9 @@ test.each([
   expect(() => readTable(scratch.path(name))).toThrow(message);
 });
 
-test("a no-break space does not switch off a deny rule, or widen an allow rule", () => {
-  const spec = (effect) => parseRule(effect, "Bash(git\u00a0push:*)", { origin: "test" }).spec;
-  expect([spec("deny"), spec("ask"), spec("allow")]).toEqual(["git push:*", "git push:*", "git\u00a0push:*"]);
+test("an allow rule with a no-break space is reported", async () => {
+  await using app = new App({ config: '[permissions]\nallow = ["Edit(my\u00a0notes/**)"]', script: ["Hello."] });
+  expect((await app.print("hi")).stderr).toMatch(/allow rule "Edit\(my\snotes.*config\.toml.* has a no-break/);
 });
 
 test("a job's name may have its accent as a separate character", async () => {

@@ -1,5 +1,6 @@
 import { afterAll, describe, expect, test } from "bun:test";
 import { symlinkSync } from "node:fs";
+import { judge } from "../../src/permissions/judge.ts";
 import { parseRule } from "../../src/permissions/rules.ts";
 import { dangerOf } from "../../src/permissions/shell/dangerous.ts";
 import { effectsOf } from "../../src/permissions/shell/effects.ts";
@@ -386,4 +387,34 @@ test("a command that is too large or too deep asks", async () => {
     `${"$(".repeat(5000)}ls${")".repeat(5000)}`,
     `${"env ".repeat(9000)}ls`,
   );
+});
+
+describe.each(["\u00a0", "\u202f"])("a special space %#", (odd) => {
+  test.each(["deny", "ask"] as const)("does not switch off a %s rule", async (effect) => {
+    for (const [written, real] of [
+      [odd, " "],
+      [" ", odd],
+      [odd, odd],
+    ]) {
+      const rules = [
+        `Read(my${written}keys/**)`,
+        `Edit(*${written}b.md)`,
+        `Bash(ls a${written}b:*)`,
+        `Skill(a${written}b)`,
+      ];
+      const setup = { mode: "acceptEdits", allow: ["Skill"], [effect]: rules } as const;
+      const skill = await judge({ names: ["Skill"], label: `a${real}b`, access: [] }, project.situation(setup));
+      const decisions = [await decide("read", `my${real}keys/x`, setup), await decide("write", `a${real}b.md`, setup)];
+      expect([...decisions, skill.decision]).toEqual([effect, effect, effect]);
+      await all(effect, setup, `ls a${real}b`, `cat "my${real}keys/x"`);
+    }
+  });
+
+  test("does not hide where a denied link leads, or widen an allow rule", async () => {
+    const name = `link${odd.charCodeAt(0)}`;
+    symlinkSync("docs", project.path(`my ${name}`));
+    expect(await decide("read", "docs/guide.md", { deny: [`Read(./my${odd}${name}/**)`] })).toBe("deny");
+    await all("ask", { allow: [`Bash(rm a${odd}b)`] }, "rm a b");
+    expect(await decide("write", "a b", { allow: [`Edit(a${odd}b)`] })).toBe("ask");
+  });
 });

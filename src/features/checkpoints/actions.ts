@@ -8,7 +8,7 @@ import { type CodePlan, planCode } from "./code-plan.ts";
 import { type PromptRecord, readJournal } from "./journal.ts";
 import { recorderOf } from "./recorder.ts";
 import { countMoves, diffOf, nameFiles, planNotes } from "./report.ts";
-import { planRedo, redo, restoreInFork, rewind, type Scope } from "./rewind.ts";
+import { canRedo, planRedo, redo, restoreInFork, rewind, type Scope } from "./rewind.ts";
 
 const QUOTE_COLUMNS = 60;
 
@@ -23,10 +23,14 @@ async function stopAgents({ agent, ask }: CommandContext): Promise<void> {
   await Promise.all(running.map((member) => member.stop()));
 }
 
-/** The conversation's prompts, once every checkpoint under way is in the log. Throws if there are none. */
-export async function listPrompts(context: CommandContext): Promise<PromptRecord[]> {
-  const { agent } = context;
+/** Stops the agents, and gives the same prompts with all that those did until then. */
+export async function withAgentsStopped(context: CommandContext, prompts: PromptRecord[]): Promise<PromptRecord[]> {
   await stopAgents(context);
+  return promptsFrom(await listPrompts(context), String(prompts[0]?.number));
+}
+
+/** The conversation's prompts, once every checkpoint under way is in the log. Throws if there are none. */
+export async function listPrompts({ agent }: CommandContext): Promise<PromptRecord[]> {
   await agent.use(recorderOf).idle();
   const prompts = readJournal(agent);
   if (prompts.length === 0) throw new Failure("There is no earlier prompt to go back to.");
@@ -45,13 +49,14 @@ export function promptsFrom(prompts: PromptRecord[], number: string): PromptReco
 /** Resolves to the files that it restored, as `redoLast` does. */
 export async function rewindTo(
   context: CommandContext,
-  prompts: PromptRecord[],
+  chosen: PromptRecord[],
   scope: Scope,
   all = false,
 ): Promise<string[]> {
   const { session, agent } = context;
-  if (scope === "code" && prompts.every(({ imported, steps }) => imported && steps.length === 0))
+  if (scope === "code" && chosen.every(({ imported, steps }) => imported && steps.length === 0))
     throw new Failure("That prompt was imported, so there is no checkpoint of its code.");
+  const prompts = await withAgentsStopped(context, chosen);
   const plan = scope === "conversation" ? undefined : await settle(context, await planCode(agent, prompts, all), all);
   const stuck = await rewind(session, prompts, scope, plan);
   const text = prompts[0]?.text ?? "";
@@ -69,19 +74,20 @@ export async function rewindTo(
 }
 
 export async function redoLast(context: CommandContext): Promise<string[]> {
-  await stopAgents(context);
+  if (canRedo(context.agent)) await stopAgents(context);
   const plan = await settle(context, await planRedo(context.agent), false);
   return report(context, "Put back what the last rewind took.", plan, await redo(context.session, plan), false);
 }
 
-/** Continues in a fork from just before the first of `prompts`, with `text` in its place if given. */
+/** Continues in a fork from just before the first of `chosen`, with `text` in its place if given. */
 export async function branchFrom(
   context: CommandContext,
-  prompts: PromptRecord[],
+  chosen: PromptRecord[],
   withCode: boolean,
   text?: string,
 ): Promise<void> {
   const { session, agent } = context;
+  const prompts = await withAgentsStopped(context, chosen);
   const plan = withCode ? await settle(context, await planCode(agent, prompts, false), false) : undefined;
   await session.open(session.store.fork(agent.log, { before: prompts[0]?.id }), "fork");
   const stuck = plan ? await restoreInFork(session, plan) : [];

@@ -2,7 +2,7 @@ import type { Agent } from "../../agent/agent.ts";
 import { oneLine } from "../../platform/text.ts";
 import type { SelectOption } from "../../protocol/interaction.ts";
 import type { CommandContext } from "../../session/command.ts";
-import { branchFrom, promptsFrom, rewindTo } from "./actions.ts";
+import { branchFrom, promptsFrom, rewindTo, withAgentsStopped } from "./actions.ts";
 import { planCode } from "./code-plan.ts";
 import { filesChanged, type PromptRecord } from "./journal.ts";
 import { nameFiles, preview } from "./report.ts";
@@ -46,7 +46,8 @@ export async function pickRewind(context: CommandContext, all: PromptRecord[]): 
   const [number] =
     (await ask({ kind: "select", title: "Go back to before which prompt?", options, filter: "" }))?.values ?? [];
   if (!number) return;
-  const prompts = promptsFrom(all, number);
+  // Before the preview, which would otherwise lack what they go on to do.
+  const prompts = await withAgentsStopped(context, promptsFrom(all, number));
   const initial = prompts[0]?.text ?? "";
   const plan = await planCode(agent, prompts, false);
   const hasCode = !plan.imported || plan.moves.length + plan.conflicts.length > 0;

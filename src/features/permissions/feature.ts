@@ -7,6 +7,7 @@ import { isHidden } from "./hiding.ts";
 import { chooseMode, cycleMode, leaveForbiddenMode, modeMemory, restoreMode, saveMode } from "./mode.ts";
 import { refuseMovedPaths } from "./moved.ts";
 import { exitPlanModeTool, remindOfMode } from "./plan.ts";
+import { saveToolLimits } from "./tool-limits.ts";
 
 export const permissionsFeature: Feature = {
   commands: async () => (await import("./commands.ts")).commands,
@@ -38,6 +39,7 @@ export const permissionsFeature: Feature = {
   },
   beforeStep({ agent }) {
     saveMode(agent);
+    saveToolLimits(agent);
     remindOfMode(agent);
   },
   async authorize(call, access, turn) {

@@ -6,10 +6,10 @@ import type { Config, Layer } from "../../config/config.ts";
 import { valueAt } from "../../config/merge.ts";
 import { readTable } from "../../config/read.ts";
 import { realPath } from "../../permissions/paths.ts";
-import { EFFECTS, type Effect, parseRule, type Rule, type Source } from "../../permissions/rules.ts";
+import { doubtAbout, EFFECTS, type Effect, parseRule, type Rule, type Source } from "../../permissions/rules.ts";
 import type { Grounds } from "../../permissions/situation.ts";
 import { chantoHome, isInside, mainCheckout, projectKey, resolvePath, shortPath } from "../../platform/paths.ts";
-import { problemText, toProblem } from "../../protocol/problem.ts";
+import { type Problem, problemText, toProblem } from "../../protocol/problem.ts";
 
 export const SESSION = "this session";
 export const SAVED = "saved for this project";
@@ -88,7 +88,15 @@ export class Grants {
   /** Throws a `Failure` for a malformed rule. */
   parse(effect: Effect, text: string, origin = SESSION): Rule {
     const { cwd, root } = this.runtime.config;
-    return parseRule(effect, text, { origin, cwd, root, anchor: root });
+    return this.read(effect, text, { origin, cwd, root, anchor: root });
+  }
+
+  private read(effect: Effect, text: string, source: Source): Rule {
+    const rule = parseRule(effect, text, source);
+    // Those that were saved from an approval spell a real name.
+    const doubt = source.origin === SAVED ? undefined : doubtAbout(rule);
+    if (doubt) this.report(doubt);
+    return rule;
   }
 
   /** Adds a rule until the session ends or moves. Throws a `Failure` for a malformed one. */
@@ -198,7 +206,7 @@ export class Grants {
       agent === "claude" && scope === "user" ? realPath(dirname(origin)) : root;
     const read = (table: unknown, from: Source, managed = false): Rule[] =>
       EFFECTS.filter((effect) => effect !== "allow" || managed || this.takesAllowRules).flatMap((effect) =>
-        strings(valueAt(table, [effect])).flatMap((text) => this.tolerate(() => parseRule(effect, text, from)) ?? []),
+        strings(valueAt(table, [effect])).flatMap((text) => this.tolerate(() => this.read(effect, text, from)) ?? []),
       );
     const saved = launch.restricted ? undefined : this.tolerate(() => readTable(savedRulesFile(root)));
     return [
@@ -221,11 +229,14 @@ export class Grants {
     try {
       return attempt();
     } catch (error) {
-      const problem = toProblem(error);
-      if (!this.shared.reported.has(problemText(problem))) this.runtime.notify("warning", problem);
-      this.shared.reported.add(problemText(problem));
+      this.report(toProblem(error));
       return undefined;
     }
+  }
+
+  private report(problem: Problem): void {
+    if (!this.shared.reported.has(problemText(problem))) this.runtime.notify("warning", problem);
+    this.shared.reported.add(problemText(problem));
   }
 }
 

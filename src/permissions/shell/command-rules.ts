@@ -1,5 +1,5 @@
 import { programName } from "../../platform/programs.ts";
-import { literalRuns, matchesRuns, perRule, type Rule } from "../rules.ts";
+import { literalRuns, matchesRuns, perRule, type Rule, spacedFor } from "../rules.ts";
 import type { Arg, SimpleCommand } from "./analysis.ts";
 import { gitSubcommand } from "./git.ts";
 
@@ -19,8 +19,8 @@ interface Pattern {
   words?: { operands: string[]; options: string[] };
 }
 
-const patternOf = perRule(({ spec = "*" }): Pattern => {
-  const text = spec.replace(/:\*$/, " *");
+const patternOf = perRule((rule): Pattern => {
+  const text = spacedFor(rule, rule.spec ?? "*").replace(/:\*$/, " *");
   const runs = literalRuns(text);
   const stem = text.endsWith(" *") ? literalRuns(text.slice(0, -2)) : undefined;
   const words = stem?.length === 1 ? split((stem[0] ?? "").split(/\s+/)) : undefined;
@@ -36,7 +36,8 @@ function split(words: string[]): { operands: string[]; options: string[] } {
 }
 
 export function matchesText(rule: Rule, text: string): boolean {
-  return patternOf(rule).forms.some((runs) => matchesRuns(runs, text));
+  const subject = spacedFor(rule, text);
+  return patternOf(rule).forms.some((runs) => matchesRuns(runs, subject));
 }
 
 export function isExactly(rule: Rule, text: string): boolean {
