@@ -1,9 +1,9 @@
 // Whether memory, open files and processes stay flat over one long turn. Linux only. Takes [steps] [print|tui].
-import { readdirSync, statSync } from "node:fs";
+import { statSync } from "node:fs";
 import { join } from "node:path";
 import { App, call, type Reply, type Step } from "../../test/support/index.ts";
 import { openTerminal } from "../../test/support/terminal.ts";
-import { cpuMs, processesOf, residentMb } from "./processes.ts";
+import { cpuMs, openFiles, processesOf, residentMb } from "./processes.ts";
 
 const [steps = "5000", only] = process.argv.slice(2);
 const STEPS = Number(steps);
@@ -38,7 +38,7 @@ async function endure(frontend: string): Promise<void> {
     const cpu = cpuMs(pid);
     rows[step] = {
       "RSS, MB": Math.round(residentMb(pid)),
-      "open files": readdirSync(`/proc/${pid}/fd`).length,
+      "open files": openFiles(pid),
       "other processes": processesOf(app.home).length - 1,
       "CPU a step, ms": Number(((cpu - cpuBefore) / (STEPS / SAMPLES)).toFixed(1)),
       "database, MB": Number((statSync(join(app.chantoHome, "sessions.db")).size / 2 ** 20).toFixed(1)),

@@ -23,6 +23,10 @@ export function residentMb(pid: number): number {
   return Number(readProc(`${pid}/status`).match(/^VmRSS:\s*(\d+)/m)?.[1] ?? 0) / 1024;
 }
 
+export function openFiles(pid: number): number {
+  return readdirSync(`/proc/${pid}/fd`).length;
+}
+
 const TICK_MS = 10;
 
 /** The CPU time of a process and of the children that it has waited for. */

@@ -1,8 +1,7 @@
 // Measures chanto serve: 100 sessions that stream at once, and the time of a turn. Usage: scripts/bun scripts/bench/serve.ts [crowd|turns|churn]
-import { readdirSync } from "node:fs";
 import { type Api, serve } from "../../test/server/support.ts";
 import { App, call } from "../../test/support/index.ts";
-import { cpuMs, processesOf, residentMb, sum } from "./processes.ts";
+import { cpuMs, openFiles, processesOf, residentMb, sum } from "./processes.ts";
 
 const SESSIONS = 100;
 const PIECES = 1000;
@@ -94,9 +93,7 @@ async function churn(): Promise<void> {
     await api.send("DELETE", session.path);
     app.server.requests.length = 0;
     if (count % 250 === 0)
-      console.log(
-        `After ${count} sessions: ${residentMb(pid).toFixed(0)} MB, ${readdirSync(`/proc/${pid}/fd`).length} open files`,
-      );
+      console.log(`After ${count} sessions: ${residentMb(pid).toFixed(0)} MB, ${openFiles(pid)} open files`);
   }
 }
 
