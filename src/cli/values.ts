@@ -91,6 +91,12 @@ export function serverTable(value: string): JsonObject {
   throw new UsageFailure('expected {"mcpServers": {"<name>": {"command": …}}}.');
 }
 
+/** JSON or a file's path. A pipe, as in `<(…)`, is read here, since each reload would find it empty. */
+export function settingsSource(value: string): string {
+  if (!value || value.trimStart().startsWith("{")) return value;
+  return targetStatOf(absolute(value))?.isFIFO() ? JSON.stringify(jsonTable(value)) : absolute(value);
+}
+
 /** JSON, or a file of it. */
 function jsonTable(value: string): JsonObject {
   return parseJsonTable(/^\s*([{[]|$)/.test(value) ? value : fileText(value));

@@ -46,9 +46,11 @@ test("endless standard input is refused, in each mode that reads it", async () =
 });
 
 test("a flag's file may be a pipe", async () => {
-  await using app = new CappedApp({ script: ["Fine."] });
+  await using app = new CappedApp({ otherwise: "Fine." });
   await app.shell('"$@" -p hi --system-prompt-file <(echo Be; sleep 0.2; echo brief) </dev/null');
   expect(app.server.last.system).toContain("Be\nbrief");
+  await app.shell(`"$@" -p hi --settings <(echo '{"model": "piped"}') </dev/null`);
+  expect(app.server.last.model).toBe("piped");
 });
 
 test("tools, mentions and imports refuse vast and endless files", async () => {

@@ -1,6 +1,16 @@
 import { UsageFailure } from "../../protocol/problem.ts";
 import type { Flag } from "../flag.ts";
-import { absolute, agentTable, existingFolder, override, serverTable, setting, teamSize, toolList } from "../values.ts";
+import {
+  absolute,
+  agentTable,
+  existingFolder,
+  override,
+  serverTable,
+  setting,
+  settingsSource,
+  teamSize,
+  toolList,
+} from "../values.ts";
 import { field, on, settingSources, switchSetting } from "./effects.ts";
 
 export const settings: Flag[] = [
@@ -10,7 +20,7 @@ export const settings: Flag[] = [
     value: "file|json",
     completes: "file",
     summary: "Extra settings: JSON in Claude Code's keys, or a .toml file in Chanto's",
-    apply: field("settings", (value) => (value.trimStart().startsWith("{") ? value : value && absolute(value))),
+    apply: field("settings", settingsSource),
   },
   {
     names: ["setting-sources"],
