@@ -1,7 +1,6 @@
 import { UsageFailure } from "../../protocol/problem.ts";
 import type { Flag } from "../flag.ts";
 import {
-  absolute,
   agentTable,
   existingFolder,
   override,
