@@ -5,7 +5,16 @@ import { findJob, jobOfToken, startJob } from "../features/runner/launch.ts";
 import { Scheduler, StillAtWork } from "../features/runner/scheduler.ts";
 import { connectTo } from "../features/runs/connect.ts";
 import { applyRun, cancelRun, removeRun, resumeRun } from "../features/runs/control.ts";
-import { findRun, isActive, listRuns, RUN_ID, type Run, readRun, runFile } from "../features/runs/record.ts";
+import {
+  damagedRuns,
+  findRun,
+  isActive,
+  listRuns,
+  RUN_ID,
+  type Run,
+  readRun,
+  runFile,
+} from "../features/runs/record.ts";
 import { startRun } from "../features/runs/start.ts";
 import { Secrets } from "../features/secrets/secrets.ts";
 import { mainCheckout } from "../platform/paths.ts";
@@ -47,6 +56,7 @@ export function runDesk(server: Launch, root: string, launchIn: (cwd: string) =>
   });
   return {
     list: () => listRuns().map(infoOf),
+    damaged: damagedRuns,
     find(id) {
       const run = RUN_ID.test(id) ? readRun(id) : undefined;
       return run && infoOf(run);

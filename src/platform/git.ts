@@ -1,10 +1,14 @@
 import { existsSync, statSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { Failure } from "../protocol/problem.ts";
-import { readLimited } from "./input.ts";
+import { readBody, readLimited } from "./input.ts";
 import { APART } from "./process-tree.ts";
 
+const MAX_OUTPUT_BYTES = 500_000_000;
+
 export interface GitOptions {
+  /** Git is stopped if it writes more. */
+  maxBytes?: number;
   input?: string;
   signal?: AbortSignal;
   env?: Record<string, string>;
@@ -12,7 +16,7 @@ export interface GitOptions {
 
 /** Runs git with none of the caller's `GIT_*` variables, which a git hook sets to the user's own index. */
 export async function git(cwd: string, args: string[], options: GitOptions = {}): Promise<Buffer> {
-  const { input, signal, env } = options;
+  const { input, signal, env, maxBytes = MAX_OUTPUT_BYTES } = options;
   signal?.throwIfAborted();
   const program = Bun.which("git", { PATH: process.env.PATH });
   if (!program) throw new Failure("git is not installed");
@@ -28,15 +32,21 @@ export async function git(cwd: string, args: string[], options: GitOptions = {})
     ...APART,
     signal,
   });
+  async function read(stream: ReadableStream): Promise<Buffer> {
+    const { bytes, truncated } = await readBody(new Response(stream), maxBytes);
+    if (!truncated) return bytes;
+    child.kill();
+    throw new Failure(`git's output is over ${maxBytes / 1e6} MB`);
+  }
   const [stdout, stderr, exitCode] = await Promise.all([
-    new Response(child.stdout).arrayBuffer(),
-    new Response(child.stderr).text(),
+    read(child.stdout),
+    read(child.stderr).then(String),
     child.exited,
   ]);
   signal?.throwIfAborted();
   if (exitCode !== 0)
     throw new Failure(`git failed (${stderr.trim().split("\n").at(-1) || `exit ${exitCode}`})`, { detail: stderr });
-  return Buffer.from(stdout);
+  return stdout;
 }
 
 interface ProjectOptions extends GitOptions {

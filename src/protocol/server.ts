@@ -1,6 +1,7 @@
 import type { Client, Host } from "./client.ts";
 import type { JsonObject } from "./json.ts";
 import type { Launch } from "./launch.ts";
+import type { Problem } from "./problem.ts";
 
 export interface ServerOptions {
   host?: string;
@@ -42,6 +43,8 @@ export interface JobHandle {
 /** Background runs and the jobs that start them. */
 export interface RunDesk {
   list(): RunInfo[];
+  /** About the runs that `list` leaves out, as their records cannot be read. */
+  damaged(): Problem[];
   /** By its whole id. */
   find(id: string): RunInfo | undefined;
   /** Holds its session's events as lines of JSON, less the pieces of replies. */

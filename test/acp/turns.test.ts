@@ -222,3 +222,13 @@ test("a secret is hidden in calls, live and replayed, and in an unsaved buffer",
   expect(app.server.requests[1].lastResult).toContain("+token = ");
   expect(app.server.requests[1].raw + JSON.stringify(editor.lines)).not.toContain(secret);
 });
+
+test("a loop runs in the editor's thread until it is stopped", async () => {
+  await using app = new App({ script: ["Checked."], untooled: "A title" });
+  const editor = await openEditor(app);
+  expect(await editor.prompt("/loop 5m Check")).toBe("end_turn");
+  await editor.sees("Checked.");
+  expect(editor.said()).not.toContain("ctrl+c");
+  await editor.prompt("/loop stop");
+  await editor.sees("Stopped the loop.");
+});

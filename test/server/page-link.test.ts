@@ -33,10 +33,22 @@ test("a terminal's chanto web opens a browser, with the token in a private file 
   expect(existsSync(door)).toBe(false);
 });
 
-test("output that goes to a file does not hold the token", async () => {
+test.each(["> log", "| tee log", "2>&1 | tee log"])("output that goes to a file has no token: %s", async (ending) => {
   await using app = new App();
-  terminalWith(app, ["sh", "-c", 'exec "$@" > log', "sh", ...chantoCommand(), "web", "--port", "0"]);
+  const terminal = terminalWith(app, [
+    "sh",
+    "-c",
+    `exec "$@" ${ending}`,
+    "sh",
+    ...chantoCommand(),
+    "web",
+    "--port",
+    "0",
+  ]);
   const log = await eventually(() => app.exists("log") && app.read("log"));
   expect(log).toMatch(/Open ~\/\.chanto\/web-token-\d+\.html/);
   expect(log).not.toContain(JSON.parse(readFileSync(join(app.chantoHome, "server.json"), "utf8")).token);
+  if (!ending.startsWith("2>")) await terminal.sees("#token=");
+  terminal.press("ctrl+c");
+  await eventually(() => !existsSync(join(app.chantoHome, "server.json")));
 });

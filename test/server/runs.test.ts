@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
 import { join } from "node:path";
 import { RunsApp, write } from "../runs/support.ts";
-import { eventually, stallAfter } from "../support/index.ts";
+import { App, eventually, stallAfter } from "../support/index.ts";
 import { serve } from "./support.ts";
 
 test("a run is started, answered, followed across a resume, applied and removed", async () => {
@@ -67,4 +67,13 @@ test("a server that hosts no runs refuses each of their routes", async () => {
   const { runRoutes } = await import("../../src/frontends/http/routes/runs.ts");
   const call = { hostsRuns: false, id: "x", body: {}, query: {}, request: new Request("http://localhost") };
   for (const { handle } of runRoutes) await expect((async () => handle(call))()).rejects.toMatchObject({ status: 403 });
+});
+
+test("the list names a run whose record is damaged", async () => {
+  await using app = new App();
+  const api = await serve(app);
+  expect((await api.get("/runs")).body).toEqual({ runs: [], warnings: [] });
+  app.write({ [join(app.chantoHome, "runs/0badc0de/run.json")]: "{" });
+  const warnings = [expect.stringMatching(/0badc0de.run\.json cannot be read/)];
+  expect((await api.get("/runs")).body).toEqual({ runs: [], warnings });
 });

@@ -150,3 +150,42 @@ browse(
     expect((await page.getByText("The end.").first().boundingBox()).y).toBeLessThan(820);
   },
 );
+
+const release = Promise.withResolvers();
+browse(
+  "hidden tabs hold no connection while their sessions work, and still show a question",
+  { otherwise: () => release.promise.then(() => call("Write", { file_path: "a.txt", content: "a" })) },
+  async ({ page, url }) => {
+    const show = (tab, visible) =>
+      tab.evaluate((hidden) => {
+        Object.defineProperty(document, "hidden", { value: hidden, configurable: true });
+        document.dispatchEvent(new Event("visibilitychange"));
+      }, !visible);
+    const tabs = [];
+    for (let count = 0; count < 7; count++) {
+      const tab = await page.context().newPage();
+      await tab.goto(url.href);
+      await tab.getByRole("heading", { level: 1, name: "New session" }).waitFor();
+      await tab.locator("#draft").fill("Write");
+      await tab.locator("#draft").press("Enter");
+      await tab.locator("#stop").waitFor();
+      await show(tab, false);
+      tabs.push(tab);
+    }
+    release.resolve();
+    for (const tab of tabs) await eventually(async () => (await tab.title()).startsWith("?"));
+    await show(tabs[0], true);
+    await tabs[0].locator("#question:not([aria-disabled])").waitFor();
+    expect(await tabs[0].locator(".prompt > p").allInnerTexts()).toEqual(["Write"]);
+    expect(await tabs[0].locator("#offline").isVisible()).toBe(false);
+  },
+);
+
+browse("a loop runs on the page until it is stopped", { script: ["Checked."] }, async ({ say, sees, idle }) => {
+  await say("/loop 5m Check");
+  await sees("Checked.");
+  await sees(/^\/loop stop ends it/);
+  await idle();
+  await say("/loop stop");
+  await sees("Stopped the loop.");
+});

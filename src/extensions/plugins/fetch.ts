@@ -9,6 +9,7 @@ import { Fields } from "../fields.ts";
 import { pluginsHome, within } from "./plugin.ts";
 
 const MAX_PACKAGE_BYTES = 200_000_000;
+const MAX_UNPACKED_BYTES = 500_000_000;
 const MAX_PLUGIN_FILES = 50_000;
 
 /** A folder beside the installed plugins, so that what is made in it can be moved among them in one step. */
@@ -62,8 +63,19 @@ async function unpack(fields: Fields, into: string, signal: AbortSignal): Promis
   );
   const [archive] = readdirSync(into);
   if (exitCode !== 0 || !archive) throw new Failure(`npm could not fetch ${wanted}: ${stderr.trim().split("\n")[0]}`);
-  await new Bun.Archive(readLimited(join(into, archive), MAX_PACKAGE_BYTES)).extract(into);
+  await untar(readLimited(join(into, archive), MAX_PACKAGE_BYTES), into, wanted);
   return within(into, "package");
+}
+
+/** Counts what a gzipped archive holds before any of it reaches the disk. */
+export async function untar(packed: Buffer, into: string, name: string): Promise<void> {
+  const { createGunzip } = await import("node:zlib");
+  let size = 0;
+  for await (const chunk of createGunzip({ chunkSize: 1 << 20 }).end(packed)) {
+    size += chunk.length;
+    if (size > MAX_UNPACKED_BYTES) throw new Failure(`${name} unpacks to over ${MAX_UNPACKED_BYTES / 1e6} MB.`);
+  }
+  await new Bun.Archive(packed).extract(into);
 }
 
 /** A link could lead anywhere on this machine, so a plugin that holds one is refused. */

@@ -9,6 +9,7 @@ import { wakeupTool } from "./wakeup-tool.ts";
 
 /** For estimating what a self-paced loop costs. */
 const ASSUMED_PACE_MS = HOUR_MS / 6;
+const STOP_KEYS: Record<string, string> = { tui: "esc", plain: "ctrl+c" };
 
 export const loopCommand: Command = {
   name: "loop",
@@ -45,7 +46,7 @@ export const loopCommand: Command = {
     const fresh = new Loop(session, plan);
     fresh.start();
     show(`Looping ${fresh.summary}`);
-    const key = runtime.config.launch.frontend === "tui" ? "esc" : "ctrl+c";
-    show({ kind: "text", text: `${key} or /loop stop ends it`, tone: "dim" });
+    const key = STOP_KEYS[runtime.config.launch.frontend];
+    show({ kind: "text", text: `${key ? `${key} or ` : ""}/loop stop ends it`, tone: "dim" });
   },
 };

@@ -104,7 +104,11 @@ export class ShadowGit {
   async objects(ids: string[]): Promise<Map<string, Buffer>> {
     const found = new Map<string, Buffer>();
     if (ids.length === 0) return found;
-    const output = await this.run(["cat-file", "--batch", "--buffer"], { input: `${ids.join("\n")}\n` });
+    // A restore must not be refused for its size.
+    const output = await this.run(["cat-file", "--batch", "--buffer"], {
+      input: `${ids.join("\n")}\n`,
+      maxBytes: Infinity,
+    });
     for (let at = 0; at < output.length; ) {
       const lineEnd = output.indexOf("\n", at);
       const [id = "", , size] = output.toString("latin1", at, lineEnd).split(" ");

@@ -2,6 +2,7 @@ import { getDocumentProxy } from "unpdf";
 import { clipMiddle, plural } from "../../platform/text.ts";
 import { Failure, toProblem } from "../../protocol/problem.ts";
 import { fingerprint, readBytes } from "./disk.ts";
+import { refuseVastStreams } from "./pdf-streams.ts";
 import type { Reading, ReadOptions } from "./read.ts";
 
 const MAX_PDF_BYTES = 100_000_000;
@@ -30,6 +31,7 @@ export async function readPdf(filePath: string, size: number, options: ReadOptio
 
 /** The text of as many of the wanted pages as fit. */
 export async function pdfText(bytes: Uint8Array, { pages, maxBytes, signal }: ReadOptions): Promise<PdfText> {
+  refuseVastStreams(Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length));
   // At any other verbosity pdf.js writes warnings to the terminal.
   const pdf = await getDocumentProxy(new Uint8Array(bytes), { verbosity: 0 }).catch((error: unknown) => {
     throw new Failure(`The PDF cannot be opened: ${toProblem(error).message}`, {

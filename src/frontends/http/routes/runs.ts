@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { resolvePath } from "../../../platform/paths.ts";
-import { Failure } from "../../../protocol/problem.ts";
+import { Failure, problemText } from "../../../protocol/problem.ts";
 import { RUN_STATES, type RunDesk, type RunInfo } from "../../../protocol/server.ts";
 import { apiEvent, mode } from "../events.ts";
 import { cursorOf, sinceQuery } from "../feed.ts";
@@ -93,8 +93,14 @@ const list = route({
   path: "/runs",
   name: "listRuns",
   summary: "List the runs, newest first",
-  reply: z.object({ runs: z.array(run) }),
-  handle: async (call) => ({ runs: (await deskOf(call)).list().map(describe) }),
+  reply: z.object({
+    runs: z.array(run),
+    warnings: z.array(z.string()).describe("One for each run whose record cannot be read"),
+  }),
+  async handle(call) {
+    const desk = await deskOf(call);
+    return { runs: desk.list().map(describe), warnings: desk.damaged().map(problemText) };
+  },
 });
 
 const show = route({

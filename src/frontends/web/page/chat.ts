@@ -47,6 +47,8 @@ export class Chat {
   private readonly session: Follower;
   private question?: QuestionPanel;
   private rewound = false;
+  /** A message has gone out, and nothing has been heard of it yet. */
+  private sent = false;
   private due?: ReturnType<typeof setTimeout>;
   private restUntil = 0;
   private readonly ticker = setInterval(() => this.status.busy && this.schedule(), TICK_MS);
@@ -64,7 +66,7 @@ export class Chat {
       this.link = link;
       this.schedule();
     };
-    client.watchesUnseen = () => this.status.busy;
+    client.watchesUnseen = () => this.status.busy || this.sent;
     this.unsubscribe = this.session.follow((event) => this.receive(event), fromStart ? 0 : snapshot.seq);
     this.draw();
     if (this.status.saved) void this.checkRewound();
@@ -90,6 +92,7 @@ export class Chat {
   async submit(text: string): Promise<void> {
     const submission = { content: toBlocks(text) };
     this.session.expect(submission);
+    this.sent = true;
     this.screen.conversation.toEnd();
     try {
       await this.client.send("submit", submission);
@@ -119,6 +122,7 @@ export class Chat {
 
   private receive(event: Event): void {
     const { composer, changed } = this.screen;
+    if (this.status.busy) this.sent = false;
     this.schedule();
     if (event.type === "reset") changed(this.status);
     else if (event.type === "draft") composer.restore([event.text]);

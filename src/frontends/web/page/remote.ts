@@ -5,6 +5,7 @@ import { call, get, post, statusOf } from "./api.ts";
 import { sleep } from "./dom.ts";
 
 const RETRY_MS = 1000;
+const GLANCE_MS = 2000;
 /** The server writes something every 15 s. A phone that changes networks is not told that its connection died. */
 const SILENCE_MS = 35_000;
 
@@ -13,10 +14,11 @@ export type Link = "live" | "lost" | "ended";
 /** A session of the server's, as a client. Its events go on from where they stopped when the connection drops. */
 export class Remote implements Client {
   onLink: (link: Link) => void = () => {};
-  /** Whether a tab that is out of sight needs events. A browser keeps only six connections to one server. */
+  /** Whether a tab that is out of sight needs events. */
   watchesUnseen: () => boolean = () => true;
   readonly path: string;
   private readonly left = new AbortController();
+  private nextGlance = 0;
 
   constructor(readonly handle: string) {
     this.path = `/sessions/${handle}`;
@@ -52,8 +54,10 @@ export class Remote implements Client {
     let seq = afterSeq;
     while (!this.left.signal.aborted) {
       try {
-        if (!this.unwatched)
-          await this.read(seq, (event) => {
+        const latest = document.hidden ? await this.glance() : 0;
+        const wanted = (): boolean => !document.hidden || seq < latest;
+        if (wanted())
+          await this.read(seq, wanted, (event) => {
             seq = event.seq;
             listener(event);
             if (event.type === "closed") this.end();
@@ -70,11 +74,19 @@ export class Remote implements Client {
     }
   }
 
-  private get unwatched(): boolean {
-    return document.hidden && !this.watchesUnseen();
+  /**
+   * A browser keeps only six connections to one server, so a tab that is out of sight holds none. It asks now and
+   * then how far the events have got, and reads up to there.
+   */
+  private async glance(): Promise<number> {
+    if (!this.watchesUnseen() || performance.now() < this.nextGlance) return 0;
+    this.nextGlance = performance.now() + GLANCE_MS;
+    const { seq } = await this.snapshotNow(false);
+    this.onLink("live");
+    return seq;
   }
 
-  private async read(seq: number, listener: (event: Event) => void): Promise<void> {
+  private async read(seq: number, wanted: () => boolean, listener: (event: Event) => void): Promise<void> {
     const dropped = new AbortController();
     const drop = (): void => dropped.abort();
     const signal = AbortSignal.any([this.left.signal, dropped.signal]);
@@ -88,11 +100,12 @@ export class Remote implements Client {
       const { body } = await call(`${this.path}/native/events?since=${seq}`, { signal });
       this.onLink("live");
       const reader = body?.pipeThrough(new TextDecoderStream()).getReader();
+      document.addEventListener("visibilitychange", () => wanted() || reader?.cancel().catch(() => {}), { signal });
       for (let part = await reader?.read(); part?.value !== undefined; part = await reader?.read()) {
         clearTimeout(watchdog);
         watchdog = setTimeout(drop, SILENCE_MS);
         parser.feed(part.value);
-        if (this.unwatched) break;
+        if (!wanted()) break;
       }
     } finally {
       clearTimeout(watchdog);
