@@ -1,10 +1,13 @@
 import * as z from "zod";
+import { fitImage } from "../../../platform/image.ts";
 import type { Params, RequestName } from "../../../protocol/client.ts";
+import type { InputBlock } from "../../../protocol/content.ts";
 import type { Answers } from "../../../protocol/interaction.ts";
+import { toProblem } from "../../../protocol/problem.ts";
 import { anyObject, mode } from "../events.ts";
 import { cursorOf, sinceQuery } from "../feed.ts";
 import { waitingFor } from "../respond.ts";
-import { type Route, read, route } from "../route.ts";
+import { Refusal, type Route, read, route } from "../route.ts";
 
 const text = z.string();
 const none = z.tuple([]);
@@ -84,6 +87,17 @@ const events = route({
   handle: ({ id, request, query, sessions }) => sessions.get(id).nativeEvents(request, cursorOf(request, query)),
 });
 
+async function fitted(given: InputBlock): Promise<InputBlock> {
+  if (given.type !== "image") return given;
+  try {
+    return (await fitImage(Buffer.from(given.data, "base64"))).block;
+  } catch (error) {
+    throw new Refusal(400, `An image cannot be read: ${toProblem(error).message}`, {
+      fix: "Leave it out, or convert it to PNG or JPEG.",
+    });
+  }
+}
+
 const request = route({
   method: "POST",
   path: "/sessions/:id/native/requests",
@@ -95,8 +109,10 @@ const request = route({
     const served = sessions.get(id);
     const { client } = served;
     // Its result comes as an event, so that no connection is held for the whole turn.
-    if (name === "submit") served.submit(...read(REQUESTS.submit, params));
-    else if (name === "answer") {
+    if (name === "submit") {
+      const [given] = read(REQUESTS.submit, params);
+      served.submit({ ...given, content: await Promise.all(given.content.map(fitted)) });
+    } else if (name === "answer") {
       const [{ id, answer }] = read(REQUESTS.answer, params);
       const { kind } = await waitingFor(client, id);
       await client.send("answer", { id, answer: read<Answers[typeof kind]>(ANSWERS[kind], answer) });

@@ -5,6 +5,7 @@ import { Chat } from "./chat.ts";
 import { Composer } from "./composer.ts";
 import { Conversation } from "./conversation.ts";
 import { attempt, byId, complain, onClick } from "./dom.ts";
+import { Images } from "./images.ts";
 import { Remote } from "./remote.ts";
 import { SessionList } from "./session-list.ts";
 
@@ -23,6 +24,7 @@ function openSession(resume?: string): Promise<Opened> {
 /** The page: a list of sessions, and one of them on show. */
 export class App {
   readonly composer = new Composer((text) => this.submit(text));
+  private readonly images = new Images(this.composer);
   private readonly conversation = new Conversation();
   private readonly list = new SessionList((id) => this.open(id, "pushState"));
   private chat?: Chat;
@@ -91,8 +93,9 @@ export class App {
   }
 
   private async submit(text: string): Promise<void> {
+    const images = await this.images.in(text);
     await this.opening;
     if (!this.chat || this.chat.link === "ended") await this.open(this.chat?.status.sessionId);
-    await this.chat?.submit(text);
+    await this.chat?.submit(text, images);
   }
 }

@@ -1,7 +1,7 @@
 import { oneLine } from "../../../platform/text.ts";
 import type { Mode } from "../../../protocol/call.ts";
 import type { Snapshot } from "../../../protocol/client.ts";
-import { toBlocks } from "../../../protocol/content.ts";
+import { type ImageBlock, toBlocks } from "../../../protocol/content.ts";
 import { shownText } from "../../../protocol/entry.ts";
 import { type Event, MAIN_AGENT } from "../../../protocol/event.ts";
 import type { Answer } from "../../../protocol/interaction.ts";
@@ -89,8 +89,8 @@ export class Chat {
     this.schedule();
   }
 
-  async submit(text: string): Promise<void> {
-    const submission = { content: toBlocks(text) };
+  async submit(text: string, images: ImageBlock[]): Promise<void> {
+    const submission = { content: [...toBlocks(text), ...images] };
     this.session.expect(submission);
     this.sent = true;
     this.screen.conversation.toEnd();
