@@ -85,15 +85,17 @@ test("/undo does nothing beside a working agent, or stops it and takes back its 
   const session = await app.open(BYPASS);
   await session.submit("go");
   await eventually(() => app.exists("b.txt"));
-  session.answers.push(false, true);
+  session.answers.push(false, false, true);
   for (const [mistake, message] of [
     ["/redo", "nothing to redo"],
     ["/rewind undo", "nothing to redo"],
     ["/rewind 9", "no prompt number 9"],
     ["/rewind 1 cod", "not a part to restore"],
     ["/edit-prompt 9 x", "no prompt number 9"],
+    ["/fork --at 9", "no prompt number 9"],
   ])
     expect((await session.submit(mistake)).problem?.message).toContain(message);
+  expect((await session.submit("/fork --at 1")).problem?.message).toContain("Still at work");
   expect((await session.submit("/undo")).problem?.message).toContain("Still at work: agent_1 (edit)");
   expect(app.exists("b.txt")).toBe(true);
   await session.submit("/undo");

@@ -13,7 +13,7 @@ import { canRedo, planRedo, redo, restoreInFork, rewind, type Scope } from "./re
 const QUOTE_COLUMNS = 60;
 
 /** An agent that worked on would write over the restored files, and report to a conversation that never asked. */
-async function stopAgents({ agent, ask }: CommandContext): Promise<void> {
+export async function stopAgents({ agent, ask }: CommandContext): Promise<void> {
   const running = agent.runtime.use(roster).members.filter((member) => member.running);
   if (running.length === 0) return;
   const names = running.map(({ name, assignment }) => `${name} (${oneLine(assignment.description, QUOTE_COLUMNS)})`);

@@ -93,7 +93,7 @@ async function choosePoint(
 ): Promise<{ prompt?: { id: string; text: string } } | undefined> {
   const { agent, ask } = context;
   if (at === undefined && agent.runtime.config.launch.frontend !== "tui") return {};
-  const [{ listPrompts, promptsFrom }, { promptOptions }] = await Promise.all([
+  const [{ listPrompts, promptsFrom, stopAgents }, { promptOptions }] = await Promise.all([
     import("../checkpoints/actions.ts"),
     import("../checkpoints/picker.ts"),
   ]);
@@ -102,7 +102,9 @@ async function choosePoint(
   const number =
     at ?? (await ask({ kind: "select", title: "Fork from before which prompt?", options, filter: "" }))?.values[0];
   if (number === undefined) return undefined;
-  return number === "now" ? {} : { prompt: promptsFrom(prompts, number)[0] };
+  const point = number === "now" ? {} : { prompt: promptsFrom(prompts, number)[0] };
+  await stopAgents(context);
+  return point;
 }
 
 export const commands: Command[] = [resumeCommand, sessionsCommand, clearCommand, renameCommand, forkCommand];
