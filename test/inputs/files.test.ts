@@ -11,7 +11,7 @@ const capped = needs("prlimit", "mkfifo");
 const SLOW_MS = 60_000;
 const vast = (_, path) => [writeFileSync(path, ""), truncateSync(path, 4e9)];
 
-for (const [kind, { text, flag, shows = "café" }] of Object.entries(USER_FILES)) {
+for (const [kind, { text, flag, pipe = flag, shows = "café" }] of Object.entries(USER_FILES)) {
   capped(
     `${kind}: reads as Windows saves it, and is refused by name when vast, endless or a pipe`,
     async () => {
@@ -19,7 +19,7 @@ for (const [kind, { text, flag, shows = "café" }] of Object.entries(USER_FILES)
       expect((await tryFile(kind, (_, path) => writeFileSync(path, windows))).effect).toContain(shows);
       expect((await tryFile(kind, vast)).said).toMatch(/it is over \d+ [KM]B/);
       // A flag may name a pipe or a device, and waits for it.
-      const special = flag ? (_, path) => symlinkSync("/dev/zero", path) : (_, path) => Bun.spawnSync(["mkfifo", path]);
+      const special = pipe ? (_, path) => symlinkSync("/dev/zero", path) : (_, path) => Bun.spawnSync(["mkfifo", path]);
       expect((await tryFile(kind, special)).said).toContain(flag ? "it is over 10 MB" : "it is not a regular file");
     },
     SLOW_MS,

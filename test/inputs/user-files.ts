@@ -45,7 +45,7 @@ export const USER_FILES = {
     use: withDrink(),
   },
   "settings.json": { path: ".claude/settings.json", text: SETTINGS, use: withDrink() },
-  "--settings": { path: "given.json", text: SETTINGS, use: withDrink("--settings", "given.json") },
+  "--settings": { path: "given.json", text: SETTINGS, use: withDrink("--settings", "given.json"), pipe: true },
   ".mcp.json": { path: ".mcp.json", text: SERVERS, use: listed("mcp", "get", "cafe") },
   "--mcp-config": {
     path: "servers.json",
