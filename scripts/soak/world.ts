@@ -93,9 +93,10 @@ export class World implements AsyncDisposable {
     const early = await this.killDuring("turn", `Task ${this.version}.`);
     const asked = this.app.server.requests.slice(sent).filter((one) => !asksForSummary(one)).length;
     const finished = steps.slice(0, Math.max(asked - 1, 0));
-    const next = await this.resumeWhole();
+    const resumed = this.app.server.requests.length;
+    await this.resumeWhole();
     ok(this.savedResults() - saved >= finished.flatMap(({ reply }) => reply.calls).length, "A finished step was lost.");
-    ok(early || mentions(next, `Finished ${this.version}.`), "A finished answer was lost.");
+    ok(early || this.sentAnswer(resumed), "A finished answer was lost.");
     for (const name of finished.flatMap(({ leaves }) => leaves))
       ok(this.app.read(name) === stamp(name, this.version), `A finished write to ${name} was lost.`);
     return early;
@@ -108,7 +109,9 @@ export class World implements AsyncDisposable {
     const after = this.tree();
     if (redo) await this.say("/undo");
     const early = await this.killDuring(redo ? "redo" : "undo", redo ? "/redo" : "/undo");
-    const isThere = mentions(await this.resume(), `Finished ${this.version}.`);
+    const resumed = this.app.server.requests.length;
+    await this.resume();
+    const isThere = this.sentAnswer(resumed);
     ok(early || isThere === redo, "A finished restore was lost.");
     deepStrictEqual(
       versions(this.tree()),
@@ -170,6 +173,11 @@ export class World implements AsyncDisposable {
     const summarized = requests.slice(seen).some(asksForSummary) && mentions(next, this.summary);
     ok(summarized || begins(next, requests[seen] ?? next), "The conversation lost messages.");
     return next;
+  }
+
+  /** Whether a request from this one on held the latest answer. A resumed session may have it summarized at once. */
+  private sentAnswer(first: number): boolean {
+    return this.app.server.requests.slice(first).some((one) => mentions(one, `Finished ${this.version}.`));
   }
 
   private query(sql: string): unknown {
