@@ -64,7 +64,10 @@ export function isRemote(path: string, known: string): boolean {
 
 /** Whether each program takes an absolute path for the same ordinary file. */
 export function hasPlainNames(path: string): boolean {
-  return withPlainNames(path) === path && !/\\(?:con|conin\$|conout\$|prn|aux|nul|com[1-9]|lpt[1-9])(?:\.[^\\]*)?$/i.test(path);
+  return (
+    withPlainNames(path) === path &&
+    !/\\(?:con|conin\$|conout\$|prn|aux|nul|com[1-9]|lpt[1-9])(?:\.[^\\]*)?$/i.test(path)
+  );
 }
 
 /** Whether a word names the same file from any folder of its drive, or could: `/x`, `\x`, `C:\x`, `C:x`. */
