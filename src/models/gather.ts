@@ -5,6 +5,8 @@ import { Broken } from "./failure.ts";
 const MAX_REPLY_MEGABYTES = 200;
 /** Waking everything downstream for each token of a fast model costs more than all else in a turn. */
 const GATHER_MS = 40;
+/** A flood is handed on as it comes, so that it is not held twice. */
+const FULL_BATCH_BYTES = 64 * 1024;
 
 /**
  * A body's bytes. The first come at once, and so do the last when the body ends; no other waits over `GATHER_MS`.
@@ -13,9 +15,12 @@ const GATHER_MS = 40;
 export async function* gatherChunks(body: ReadableStream<Uint8Array>): AsyncGenerator<Uint8Array> {
   const reader = body.getReader();
   const held: Uint8Array[] = [];
+  let heldBytes = 0;
   let ended: { error?: Error } | undefined;
   let resting: Timer | undefined;
   let wake = (): void => {};
+
+  const isDue = (): boolean => held.length > 0 && (!resting || heldBytes >= FULL_BATCH_BYTES);
 
   async function pump(): Promise<Error | undefined> {
     for (let size = 0; ; ) {
@@ -27,7 +32,8 @@ export async function* gatherChunks(body: ReadableStream<Uint8Array>): AsyncGene
           fix: "Check the server and its output limit, or pick another /model.",
         });
       held.push(value);
-      if (!resting) wake();
+      heldBytes += value.length;
+      if (isDue()) wake();
     }
   }
   void pump()
@@ -39,14 +45,15 @@ export async function* gatherChunks(body: ReadableStream<Uint8Array>): AsyncGene
 
   try {
     while (!ended || held.length > 0) {
-      if (!ended && (resting || held.length === 0)) await new Promise<void>((resolve) => (wake = resolve));
+      if (!ended && !isDue()) await new Promise<void>((resolve) => (wake = resolve));
       else {
         clearTimeout(resting);
         resting = setTimeout(() => {
           resting = undefined;
           wake();
         }, GATHER_MS);
-        yield Buffer.concat(held.splice(0));
+        heldBytes = 0;
+        yield held.length === 1 ? (held.pop() as Uint8Array) : Buffer.concat(held.splice(0));
       }
     }
     if (ended.error) throw ended.error;
