@@ -6,13 +6,12 @@ import { withheldWarning } from "../config/trust.ts";
 import { writeErr } from "../platform/stdio.ts";
 import { printable } from "../platform/text.ts";
 import type { Frontend } from "../protocol/client.ts";
+import { EVERY_QUESTION } from "../protocol/interaction.ts";
 import type { FrontendName, Launch } from "../protocol/launch.ts";
 import type { Plan } from "./flag.ts";
 import { SERVERS } from "./servers.ts";
 
 type SessionFrontend = Exclude<FrontendName, "http" | "acp">;
-
-const EVERY_QUESTION: Launch["attends"] = ["confirm", "select", "input", "permission"];
 
 const FRONTENDS: Record<SessionFrontend, () => Promise<Frontend>> = {
   print: async () => (await import("../frontends/print/index.ts")).print,

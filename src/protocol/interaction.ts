@@ -123,3 +123,5 @@ export function unattendedAnswer(question: Question): Answer {
   if (question.kind === "confirm") return question.unattended;
   return question.kind === "permission" ? { decision: "deny" } : null;
 }
+
+export const EVERY_QUESTION: Question["kind"][] = ["confirm", "select", "input", "permission"];

@@ -1,4 +1,4 @@
-import { mkdtempSync, rmSync } from "node:fs";
+import { mkdtempDisposableSync } from "node:fs";
 import { join } from "node:path";
 import { authorize } from "../../agent/pipeline.ts";
 import type { Call } from "../../agent/policy.ts";
@@ -62,8 +62,8 @@ function turnOf({ agent, context, signal }: Lead): Turn {
 
 /** The criteria get a fresh copy of their files, in the one part of Chanto's home that the sandbox may read. */
 export async function runCriteria(lead: Lead, contract: Contract): Promise<CheckRun[]> {
-  const folder = mkdtempSync(join(workingFolder("shell"), "goal-"));
-  using _ = { [Symbol.dispose]: () => rmSync(folder, { recursive: true, force: true }) };
+  using temporary = mkdtempDisposableSync(join(workingFolder("shell"), "goal-"));
+  const folder = temporary.path;
   for (const [name, text] of Object.entries(contractFiles(contract))) writeFile(join(folder, name), text);
   const env = { CHANTO_GOAL_DIR: folder, CHANTO_PROJECT_ROOT: lead.agent.runtime.config.root };
   const commands = contract.criteria.map(({ check }) => ({ command: check }));

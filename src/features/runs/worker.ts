@@ -8,6 +8,7 @@ import type { Ask, Tell } from "../../platform/remote/wire.ts";
 import { WINDOWS } from "../../platform/system.ts";
 import type { Client, Host } from "../../protocol/client.ts";
 import { toBlocks } from "../../protocol/content.ts";
+import { EVERY_QUESTION } from "../../protocol/interaction.ts";
 import type { Launch } from "../../protocol/launch.ts";
 import { problemText, toProblem } from "../../protocol/problem.ts";
 import type { TurnResult } from "../../protocol/turn.ts";
@@ -21,7 +22,6 @@ type Ending = Pick<Run, "state" | "problem">;
 
 const CARRY_ON =
   "Your work was cut off. Look at the files as they are now, since the last step may be half done, and finish the task.";
-const EVERY_QUESTION: Launch["attends"] = ["confirm", "select", "input", "permission"];
 const IDLE_POLL_MS = 100;
 
 /** The whole life of a run's process. Resolves to the exit code. */

@@ -1,4 +1,4 @@
-import { mkdtempSync, rmSync } from "node:fs";
+import { mkdtempDisposableSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, join } from "node:path";
 import type { Agent } from "../../agent/agent.ts";
@@ -48,8 +48,8 @@ export async function patchFor(agent: Agent, from: string, to: string, changes: 
 export async function checkBranch(lead: Lead, team: Team): Promise<CheckRun[]> {
   const { root } = team;
   const { config } = lead.agent.runtime;
-  const folder = canonicalPath(mkdtempSync(join(tmpdir(), "chanto-team-")));
-  using _ = { [Symbol.dispose]: () => rmSync(folder, { recursive: true, force: true }) };
+  using temporary = mkdtempDisposableSync(join(tmpdir(), "chanto-team-"));
+  const folder = canonicalPath(temporary.path);
   const cwd = join(folder, basename(root));
   await changeWorktrees(root, ["add", "--quiet", "--detach", "--", cwd, await branchTip(team)], config.launch.trust);
   try {

@@ -1,3 +1,4 @@
+import { EVERY_QUESTION } from "../../protocol/interaction.ts";
 import type { Launch } from "../../protocol/launch.ts";
 import type { ServerHost } from "../../protocol/server.ts";
 import { Refusal } from "./route.ts";
@@ -72,9 +73,7 @@ export class Sessions {
       });
     if (this.host.closing.aborted) throw new Refusal(503, "The server is shutting down.");
     const { interactive, settings } = opening;
-    const attends: Launch["attends"] = interactive
-      ? ["confirm", "select", "input", "permission"]
-      : ["select", "permission"];
+    const attends: Launch["attends"] = interactive ? EVERY_QUESTION : ["select", "permission"];
     const launch = { ...this.launch, ...opening.launch, attends };
     this.opening++;
     const client = await this.host.open(launch, settings).finally(() => this.opening--);
